@@ -1,0 +1,10 @@
+"""Reinforcement-learning environments and AI players for two Discworld games.
+
+Importing the package registers the environment ids. It loads no PyTorch and compiles nothing.
+"""
+
+import pettingzoo
+
+for _game in ("ankh_morpork", "narrative"):
+    pettingzoo.register("aec", f"morpork/{_game}-v0", f"morpork.envs.{_game}_v0:env")
+    pettingzoo.register("parallel", f"morpork/{_game}-v0", f"morpork.envs.{_game}_v0:parallel_env")

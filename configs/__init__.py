@@ -1,0 +1,1 @@
+"""The training recipes and narrative scenarios that ship with the package, as TOML files."""

@@ -1,0 +1,167 @@
+"""Any of our games as a PettingZoo environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from morpork.envs._core.contract import FEATURE_LIMIT, OVER
+from morpork.envs._core.dealing import new_slots
+from morpork.envs._core.game import Game
+from morpork.envs._core.inputs import InputError, Names, checked_seed, unknown, whole_number
+from morpork.envs._core.rules import View, make_rules
+
+ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
+RENDER_MODES = Names("render mode", ["ansi", "human"])
+
+
+def feature_space(size: int) -> spaces.Box:
+    return spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (size,), np.float32)
+
+
+class GameEnv(AECEnv):
+    """Checks the order of calls itself: PettingZoo's wrappers would cost more than the game does."""
+
+    def __init__(
+        self,
+        game: str,
+        render_mode: str | None = None,
+        *,
+        illegal: str = "raise",
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        rules = make_rules(game, **options)
+        self.metadata = {"name": rules.env_id, "render_modes": list(RENDER_MODES), "is_parallelizable": False}
+        self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
+        self.agents = []
+        engine = rules.engine
+        self.action_spaces = {agent: spaces.Discrete(engine.NUM_ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=feature_space(engine.OBSERVATION_SIZE),
+                action_mask=spaces.Box(0, 1, (engine.NUM_ACTIONS,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = feature_space(engine.HIDDEN_STATE_SIZE)
+        self._rules = rules
+        self._forfeits = ILLEGAL_MODES.spelled(illegal) == "forfeit"
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._slots = new_slots(None, [0])
+        self._game: Game | None = None
+        # As elsewhere in PettingZoo, a cycle is as many steps as there are agents.
+        self._max_steps = max_cycles and whole_number("max_cycles", max_cycles, 1, 10**9) * rules.num_players
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Without a seed, plays the next deal. `options["personalities"]` fixes some or all seats' ones."""
+        game = Game(self._rules, self._rules.opening((options or {}).get("personalities")))
+        if seed is not None:
+            self._slots = new_slots(checked_seed(seed), [0])
+        self._game = game
+        self._steps = 0
+        self._cut_short = False
+        self._paid = [0.0] * game.num_players
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        to_move = game._kernels.resolve_chance(game._states, self._rules.setup, self._slots, True)
+        self.agent_selection = self.possible_agents[to_move]
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        game = self._started()
+        if not self.agents:
+            raise InputError("the game is over; call reset() to start another")
+        actor = self.agent_selection
+        if self.terminations[actor] or self.truncations[actor]:
+            self._was_dead_step(action)
+            return
+        if not game._try(action):
+            if not self._forfeits:
+                raise game._illegal(action)
+            game._kernels.forfeit(game._states, self._rules.setup, self._seats[actor])
+        to_move = game._kernels.resolve_chance(game._states, self._rules.setup, self._slots, False)
+        self._pay(game.returns(), actor)
+        self._steps += 1
+        if to_move == OVER:
+            self._finish(game._ending(), actor)
+        elif self._steps == self._max_steps:
+            self._cut_short = True
+            self._finish("truncated", actor)
+        else:
+            self.agent_selection = self.possible_agents[to_move]
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        observation, mask = self._started()._observe(self._seat(agent))
+        if self._cut_short:
+            mask.fill(0)
+        return {"observation": observation, "action_mask": mask}
+
+    def view(self, agent: str) -> View:
+        """What `agent` knows, as our agents take it."""
+        return self._started().view(self._seat(agent))
+
+    def state(self) -> np.ndarray:
+        """The hidden state, for a critic."""
+        game = self._started()
+        out = np.zeros((1, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
+        game._kernels.reveal(game._states, self._rules.setup, out)
+        return out[0]
+
+    def render(self, agent: str | None = None) -> str | None:
+        """The public facts, and with `agent` also what it knows. "human" prints them; "ansi" returns them."""
+        if self.render_mode is None:
+            return None
+        text = self._started().render(None if agent is None else self._seat(agent))
+        if self.render_mode == "ansi":
+            return text
+        print(text)
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _started(self) -> Game:
+        if self._game is None:
+            raise InputError("call reset() before using the environment")
+        return self._game
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        return self._seats[agent]
+
+    def _pay(self, returns: list[float], actor: str) -> None:
+        self._cumulative_rewards[actor] = 0.0
+        if returns == self._paid:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+            return
+        self.rewards = {agent: returns[seat] - self._paid[seat] for agent, seat in self._seats.items()}
+        self._paid = returns
+        self._accumulate_rewards()
+
+    def _finish(self, ending: str, actor: str) -> None:
+        flags = self.truncations if ending == "truncated" else self.terminations
+        for agent in self.agents:
+            flags[agent] = True
+            self.infos[agent] = {"ending": ending}
+            if ending == "forfeit":
+                self.infos[agent]["illegal_action"] = agent == actor
+        # From seat 0, so that the order does not tell who made the last decision.
+        self.agent_selection = self.agents[0]

@@ -1,0 +1,57 @@
+"""Chance for the environments. A deal is a seed; each kind of chance draws from its own stream of it."""
+
+from typing import Any
+
+import numpy as np
+
+from morpork.envs._core.contract import MAX_SEATS, MAX_STREAMS
+from morpork.envs._core.jit import record, rule
+
+# A place where games are played one after another.
+SLOT = record(
+    series=np.uint64,  # seeds the deals of this slot
+    games=np.uint64,  # how many it has started
+    deal=np.uint64,
+    draws=(np.uint64, MAX_STREAMS),
+    paid=(np.float64, MAX_SEATS),  # the part of the returns already given out as rewards
+    opening=np.int64,  # which of the batch's opening states its games start from
+)
+
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
+
+
+@rule
+def mix(seed: Any, index: Any) -> Any:
+    """The `index`th number of SplitMix64 from `seed`. Ufuncs, because uncompiled operators warn as they wrap."""
+    bits = np.add(seed, np.multiply(np.add(np.uint64(index), np.uint64(1)), _INCREMENT))
+    bits = np.multiply(bits ^ (bits >> np.uint64(30)), _FIRST_FACTOR)
+    bits = np.multiply(bits ^ (bits >> np.uint64(27)), _SECOND_FACTOR)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@rule
+def next_deal(slot: Any) -> None:
+    slot.deal = mix(slot.series, slot.games)
+    slot.games += np.uint64(1)
+    for stream in range(MAX_STREAMS):
+        slot.draws[stream] = 0
+    for seat in range(MAX_SEATS):
+        slot.paid[seat] = 0.0
+
+
+@rule
+def uniform(slot: Any, stream: int) -> float:
+    bits = mix(mix(slot.deal, stream), slot.draws[stream])
+    slot.draws[stream] += np.uint64(1)
+    return (bits >> np.uint64(11)) / 2.0**53
+
+
+def new_slots(seed: int | None, numbers: Any) -> np.ndarray:
+    """A slot for each of `numbers`. Its deals depend on the seed and its number, and on nothing else."""
+    # The spawn key keeps deals independent of an agent's generator that was given an equal seed.
+    root = np.random.SeedSequence(seed, spawn_key=(0xDEA1,)).generate_state(1, np.uint64)[0]
+    slots = np.zeros(len(numbers), SLOT)
+    slots["series"] = mix(root, np.asarray(numbers))
+    return slots

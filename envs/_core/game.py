@@ -1,0 +1,157 @@
+"""One game, with chance left to the caller."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from morpork.envs._core.contract import CHANCE, OVER
+from morpork.envs._core.inputs import InputError, quoted, whole_number
+from morpork.envs._core.rules import Personalities, Rules, View, make_rules, rules_class
+
+
+class Game:
+    """A game in progress. It holds no deck order and no generator: each draw and roll is a chance step.
+
+    Make one with `new_game` or `from_view`.
+    """
+
+    __slots__ = ("_kernels", "_rules", "_states")
+
+    def __init__(self, rules: Rules, states: np.ndarray) -> None:
+        self._rules = rules
+        self._states = states
+        self._kernels = rules.kernels
+
+    @property
+    def num_players(self) -> int:
+        return self._rules.num_players
+
+    @property
+    def to_move(self) -> int:
+        """The seat that must decide; -1 at a chance step, -2 once the game is over."""
+        return self._states["to_move"].item()
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.to_move == OVER
+
+    @property
+    def is_chance(self) -> bool:
+        return self.to_move == CHANCE
+
+    def legal_actions(self) -> list[int]:
+        """In rising order. Empty unless a seat must decide."""
+        return sorted(self._options()) if self.to_move >= 0 else []
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """Each outcome with its probability, in rising order. Empty unless this is a chance step."""
+        if not self.is_chance:
+            return []
+        outcomes = self._options()
+        probabilities = np.empty(len(outcomes))
+        self._kernels.probabilities(self._states, self._rules.setup, probabilities)
+        return sorted(zip(outcomes, probabilities.tolist(), strict=True))
+
+    def apply(self, action: int) -> None:
+        """Takes a legal action or a chance outcome. Anything else is a ValueError, and changes nothing."""
+        if not self._try(action):
+            raise self._illegal(action)
+
+    def action_name(self, action: int) -> str:
+        """What an action, or at a chance step an outcome, means now. Seats in names are absolute."""
+        engine = self._rules.engine
+        count = engine.NUM_OUTCOMES if self.is_chance else engine.NUM_ACTIONS
+        return self._rules.option_name(self._states, whole_number("an action", action, 0, count - 1))
+
+    def returns(self) -> list[float]:
+        """What each seat has been paid so far."""
+        return self._states["returns"][0, : self.num_players].tolist()
+
+    def view(self, seat: int) -> View:
+        """All that the seat knows, ready for JSON."""
+        seat = self._checked(seat)
+        legal = self.legal_actions() if seat == self.to_move else []
+        return {
+            "game": self._rules.name,
+            **self._rules.view(self._states, seat),
+            "legal": [
+                {"id": action, "name": self._rules.option_name(self._states, action)} for action in legal
+            ],
+        }
+
+    def observe(self, seat: int) -> np.ndarray:
+        """The seat's view as a float32 array."""
+        return self._observe(self._checked(seat))[0]
+
+    def render(self, seat: int | None = None) -> str:
+        """The public facts as text, and with a seat also what that seat knows."""
+        return self._rules.render(self._states, None if seat is None else self._checked(seat))
+
+    def clone(self) -> "Game":
+        # Copying bytes is many times quicker than NumPy's copy, which goes field by field.
+        return Game(self._rules, np.frombuffer(bytearray(self._states.view(np.uint8)), self._states.dtype))
+
+    __copy__ = clone
+
+    def __deepcopy__(self, memo: Any) -> "Game":
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_bytes, (self._rules.name, self._rules.options(), self._states.tobytes())
+
+    def _options(self) -> list[int]:
+        return self._states["options"][0, : self._states["num_options"].item()].tolist()
+
+    def _ending(self) -> str:
+        return self._rules.endings[self._states["ending"].item()]
+
+    def _checked(self, seat: Any) -> int:
+        return whole_number("seat", seat, 0, self.num_players - 1)
+
+    def _observe(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        engine = self._rules.engine
+        observation = np.empty(engine.OBSERVATION_SIZE, np.float32)
+        mask = np.empty(engine.NUM_ACTIONS, np.int8)
+        self._kernels.observe(self._states, self._rules.setup, seat, observation, mask)
+        return observation, mask
+
+    def _try(self, action: Any) -> bool:
+        engine = self._rules.engine
+        try:
+            option = whole_number("an action", action, 0, max(engine.NUM_ACTIONS, engine.NUM_OUTCOMES) - 1)
+        except InputError:
+            return False
+        return self._kernels.apply(self._states, self._rules.setup, option)
+
+    def _illegal(self, action: Any) -> InputError:
+        if self.is_terminal:
+            return InputError(f"illegal action {quoted(action)}: the game is over")
+        try:
+            attempt = f"{action} ({self.action_name(action)})"
+        except InputError:
+            attempt = quoted(action)
+        who = "chance" if self.is_chance else f"player_{self.to_move}"
+        legal = ", ".join(f"{option} ({self.action_name(option)})" for option in sorted(self._options()))
+        return InputError(f"illegal action {attempt} for {who}; the legal ones are {legal}")
+
+
+def _from_bytes(game: str, options: dict[str, Any], state: bytes) -> Game:
+    rules = make_rules(game, **options)
+    return Game(rules, np.frombuffer(bytearray(state), rules.engine.STATE))
+
+
+def new_game(game: str, *, personalities: Personalities | None = None, **options: Any) -> Game:
+    """A game of "ankh_morpork" or "narrative" before anything is dealt. Options: `num_players`, `scenario`."""
+    rules = make_rules(game, **options)
+    return Game(rules, rules.opening(personalities))
+
+
+def from_view(view: Mapping[str, Any], rng: np.random.Generator) -> Game:
+    """Samples a whole game that fits the view of the seat that must decide. It never moves the game on."""
+    if not isinstance(view, Mapping):
+        raise InputError(f"a view is a JSON object, not {quoted(view)}")
+    game = next((value for key, value in view.items() if str(key).strip().lower() == "game"), None)
+    if game is None:
+        raise InputError("view: game: is missing")
+    return Game(*rules_class(game).restore(view, rng))

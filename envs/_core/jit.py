@@ -1,0 +1,122 @@
+"""The two ways in which code is compiled here: `rule` for inner functions, `kernel` for entry points.
+
+With NUMBA_DISABLE_JIT=1 both leave the function as plain Python.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import caching, types
+from numba.core.registry import CPUDispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_SUFFIXES = (".py", ".csv")
+
+
+def record(**fields: Any) -> np.dtype:
+    """A record type whose fields read as attributes, compiled or not. A field is a type or (type, shape)."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+class _Rule(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile one copy for each literal, and each width of integer, that callers pass.
+        return super().get_call_template([_widen(argument) for argument in args], kws)
+
+    def __call__(self, *args: Any) -> Any:
+        # No Python wrapper is compiled, so a call from Python runs the source.
+        return self.py_func(*args)
+
+
+def _widen(argument: Any) -> Any:
+    plain = types.unliteral(argument)
+    is_integer = isinstance(plain, types.Integer | types.IntEnumMember)
+    return types.int64 if is_integer and plain != types.uint64 else plain
+
+
+def rule(function: Function) -> Function:
+    """Compiles a function for other compiled code to call. It takes positional arguments and cannot allocate."""
+    if numba.config.DISABLE_JIT:
+        return function
+    options = {
+        "nopython": True,
+        "error_model": "numpy",
+        "_nrt": False,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
+    return cast(Function, _Rule(function, targetoptions=options))
+
+
+@cache
+def cache_folder(*sources: Path) -> Path:
+    """Where code compiled from these files and folders is kept. Any edit to them gives another folder."""
+    digest = hashlib.sha256(f"{numba.__version__} {np.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in (Path(__file__), *sources):
+        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
+            if file.suffix in _SOURCE_SUFFIXES:
+                digest.update(file.name.encode() + file.read_bytes())
+    root = os.environ.get("MORPORK_CACHE_DIR") or platformdirs.user_cache_dir("morpork")
+    return Path(root) / digest.hexdigest()[:20]
+
+
+@cache
+def _announce(what: str, folder: Path) -> None:
+    print(f"morpork: compiling {what} into {folder}. This happens once.", file=sys.stderr, flush=True)
+
+
+def _cache_in(folder: Path, what: str) -> type:
+    """Numba's own cache misses edits to callees and tables, and its settings are shared with the user's code."""
+
+    class Locator(caching._CacheLocator):
+        def get_cache_path(self) -> str:
+            return str(folder)
+
+        def get_source_stamp(self) -> str:
+            return folder.name
+
+        def get_disambiguator(self) -> str:
+            return "kernel"
+
+        @classmethod
+        def from_function(cls, function: Any, file: str) -> "Locator":
+            return cls()
+
+    class Implementation(caching.CompileResultCacheImpl):
+        _locator_classes = (Locator,)
+
+    class Cache(caching.FunctionCache):
+        _impl_class = Implementation
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            found = super().load_overload(signature, context)
+            if found is None:
+                _announce(what, folder)
+            return found
+
+    return Cache
+
+
+def kernel(what: str, *sources: Path, parallel: bool = False) -> Callable[[Function], Function]:
+    """Compiles an entry point for Python to call, and caches it for as long as `sources` stay the same.
+
+    `sources` must cover everything that the function calls or reads. `what` names it in the compile notice.
+    """
+
+    def decorate(function: Function) -> Function:
+        if numba.config.DISABLE_JIT:
+            return function
+        compiled = numba.njit(function, error_model="numpy", parallel=parallel, no_cfunc_wrapper=True)
+        compiled._cache = _cache_in(cache_folder(*sources), what)(function)
+        return cast(Function, compiled)
+
+    return decorate

@@ -1,0 +1,206 @@
+"""The compiled entry points, written once. `rules.load_kernels` runs this module anew for each engine.
+
+Python passes a single record as an array of one. Callers check every index before it gets here.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import config, prange, typeof
+
+from morpork.envs._core import contract, dealing
+from morpork.envs._core.contract import CHANCE, MAX_STREAMS, OVER, Setup, State
+from morpork.envs._core.dealing import next_deal, uniform
+from morpork.envs._core.jit import kernel, rule
+
+engine: Any = globals()["engine"]  # put here by the loader
+SOURCES = (Path(engine.__file__).parent, Path(__file__), Path(contract.__file__), Path(dealing.__file__))
+entry = kernel(engine.TITLE, *SOURCES)
+
+RESTART = -1  # in place of an action: begin the slot's next deal
+_PLAYOUT_STREAM = MAX_STREAMS - 1
+
+
+@rule
+def _is_option(state: State, option: int) -> bool:
+    found = False
+    for index in range(state.num_options):
+        found |= state.options[index] == option
+    return found
+
+
+@rule
+def _sample_outcome(state: State, setup: Setup, slot: Any) -> int:
+    remaining = uniform(slot, state.stream)
+    for index in range(state.num_options - 1):
+        remaining -= engine.probability(state, setup, state.options[index])
+        if remaining < 0.0:
+            return state.options[index]
+    return state.options[state.num_options - 1]
+
+
+@rule
+def _resolve_chance(state: State, setup: Setup, slot: Any) -> None:
+    while state.to_move == CHANCE:
+        engine.apply(state, setup, _sample_outcome(state, setup, slot))
+
+
+@rule
+def _write_observation(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    for index in range(len(out)):
+        out[index] = 0.0
+    engine.observe(state, setup, seat, out)
+
+
+@rule
+def _write_mask(state: State, seat: int, mask: np.ndarray) -> None:
+    for index in range(len(mask)):
+        mask[index] = 0
+    if state.to_move == seat:
+        for index in range(state.num_options):
+            mask[state.options[index]] = 1
+
+
+@entry
+def apply(states: np.ndarray, setups: np.ndarray, option: int) -> bool:
+    """Takes an action or a chance outcome. False, and nothing changes, if it is not on offer."""
+    if not _is_option(states[0], option):
+        return False
+    engine.apply(states[0], setups[0], option)
+    return True
+
+
+@entry
+def resolve_chance(states: np.ndarray, setups: np.ndarray, slots: np.ndarray, new_deal: bool) -> int:
+    """Lets the slot's deal decide until a seat must, and says who that is."""
+    if new_deal:
+        next_deal(slots[0])
+    _resolve_chance(states[0], setups[0], slots[0])
+    return states[0].to_move
+
+
+@entry
+def probabilities(states: np.ndarray, setups: np.ndarray, out: np.ndarray) -> None:
+    for index in range(len(out)):
+        out[index] = engine.probability(states[0], setups[0], states[0].options[index])
+
+
+@entry
+def forfeit(states: np.ndarray, setups: np.ndarray, seat: int) -> None:
+    engine.forfeit(states[0], setups[0], seat)
+
+
+@entry
+def observe(states: np.ndarray, setups: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    _write_observation(states[0], setups[0], seat, out)
+    _write_mask(states[0], seat, mask)
+
+
+@entry
+def reveal(states: np.ndarray, setups: np.ndarray, out: np.ndarray) -> None:
+    for index in range(len(states)):
+        engine.reveal(states[index], setups[0], out[index])
+
+
+@entry
+def play_out(states: np.ndarray, setups: np.ndarray, slots: np.ndarray) -> None:
+    """Plays to the end with uniformly random actions, on the slot's next deal."""
+    state, setup, slot = states[0], setups[0], slots[0]
+    next_deal(slot)
+    while state.to_move != OVER:
+        if state.to_move == CHANCE:
+            option = _sample_outcome(state, setup, slot)
+        else:
+            option = state.options[int(uniform(slot, _PLAYOUT_STREAM) * state.num_options)]
+        engine.apply(state, setup, option)
+
+
+@entry
+def first_illegal(rows: np.ndarray, actions: np.ndarray, states: np.ndarray) -> int:
+    for index in range(len(rows)):
+        if not _is_option(states[rows[index]], actions[index]):
+            return index
+    return -1
+
+
+@rule
+def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
+    states, setups, slots, openings = games
+    observation, mask, to_move, rewards, done, ending, personalities, final_observation = results
+    state, setup, slot = states[row], setups[0], slots[row]
+    if action != RESTART:
+        if _is_option(state, action):
+            engine.apply(state, setup, action)
+            _resolve_chance(state, setup, slot)
+        else:
+            engine.forfeit(state, setup, state.to_move)
+        for seat in range(state.num_players):
+            rewards[row, seat] = state.returns[seat] - slot.paid[seat]
+            slot.paid[seat] = state.returns[seat]
+        if state.to_move == OVER:
+            done[row] = True
+            ending[row] = state.ending
+            for seat in range(state.num_players):
+                personalities[row, seat] = state.personality[seat]
+                if len(final_observation):
+                    _write_observation(state, setup, seat, final_observation[row, seat])
+    if action == RESTART or state.to_move == OVER:
+        states[row] = openings[slot.opening]
+        next_deal(slot)
+        _resolve_chance(state, setup, slot)
+    to_move[row] = state.to_move
+    _write_observation(state, setup, state.to_move, observation[row])
+    _write_mask(state, state.to_move, mask[row])
+
+
+@entry
+def step(rows: np.ndarray, actions: np.ndarray, games: Any, results: Any) -> None:
+    for index in range(len(rows)):
+        _step_slot(rows[index], actions[index], games, results)
+
+
+@kernel(engine.TITLE, *SOURCES, parallel=True)
+def step_in_parallel(rows: np.ndarray, actions: np.ndarray, games: Any, results: Any) -> None:
+    for index in prange(len(rows)):
+        _step_slot(rows[index], actions[index], games, results)
+
+
+def new_results(games: int, seats: int, final_observations: bool) -> tuple[np.ndarray, ...]:
+    """The arrays that `step` writes, in the order of `_step_slot`."""
+    return (
+        np.zeros((games, engine.OBSERVATION_SIZE), np.float32),
+        np.zeros((games, engine.NUM_ACTIONS), np.int8),
+        np.zeros(games, np.int64),
+        np.zeros((games, seats), np.float32),
+        np.zeros(games, np.bool_),
+        np.zeros(games, np.int8),
+        np.zeros((games, seats), np.int8),
+        np.zeros((games if final_observations else 0, seats, engine.OBSERVATION_SIZE), np.float32),
+    )
+
+
+def compile_all_at_first_use() -> None:
+    """Only entry points are cached. One left for a later process would compile all the rules again."""
+    if config.DISABLE_JIT:
+        return
+    states, setups, slots = (np.zeros(1, kind) for kind in (engine.STATE, engine.SETUP, dealing.SLOT))
+    results = new_results(1, 1, False)
+    floats, masks, rows = results[:3]
+    batch = (rows, rows, (states, setups, slots, states), results)
+    examples: dict[Any, tuple[Any, ...]] = {
+        apply: (states, setups, 0),
+        resolve_chance: (states, setups, slots, False),
+        probabilities: (states, setups, np.zeros(1)),
+        forfeit: (states, setups, 0),
+        observe: (states, setups, 0, floats[0], masks[0]),
+        reveal: (states, setups, floats),
+        play_out: (states, setups, slots),
+        first_illegal: (rows, rows, states),
+        step: batch,
+        step_in_parallel: batch,
+    }
+    for function, arguments in examples.items():
+        function.compile(tuple(typeof(argument) for argument in arguments))
+        if not function.stats.cache_misses:
+            return

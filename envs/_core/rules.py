@@ -1,0 +1,104 @@
+"""A game with its options chosen: the Python face of an engine, and the list of the games."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cache
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from morpork.envs._core.inputs import Names, unknown
+
+View = dict[str, Any]
+Personalities = Sequence[str | None]
+
+GAMES = Names("game", ["ankh_morpork", "narrative"])
+
+
+class Rules(ABC):
+    """Immutable, and shared by every copy of a game. A subclass's arguments are the game's options.
+
+    `states` is always an array of one state, and every seat and id passed in has been checked.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int]  # of the observation and action layouts
+    engine: ClassVar[Any]  # a package as described in contract.py
+    endings: ClassVar[Names]  # includes "forfeit", and "truncated" if the game can be cut short
+    personalities: ClassVar[Names] = Names("personality", [])
+    competitive: ClassVar[bool]  # True: returns are shares of a win, and sum to zero. False: they are scores
+
+    num_players: int
+    setup: np.ndarray  # one record of the engine's SETUP
+    max_decisions: int  # no game has more
+    return_bounds: tuple[float, float]
+
+    @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """JSON-ready arguments that build these rules again, with no path in them."""
+
+    @abstractmethod
+    def opening(self, personalities: Personalities | None = None) -> np.ndarray:
+        """A new game, with its first options on offer."""
+
+    @abstractmethod
+    def view(self, states: np.ndarray, seat: int) -> View:
+        """All that the seat knows, less `game` and `legal`, which `Game` adds."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+        """Checks an untrusted view, and samples a state that fits it."""
+
+    @abstractmethod
+    def option_name(self, states: np.ndarray, option: int) -> str:
+        """Names an action, legal or not, or at a chance step an outcome. No two on offer share a name."""
+
+    @abstractmethod
+    def render(self, states: np.ndarray, seat: int | None) -> str:
+        """The public facts as text, and with a seat also what that seat knows."""
+
+    @property
+    def env_id(self) -> str:
+        return f"{self.name}_v{self.version}"
+
+    @property
+    def kernels(self) -> Any:
+        return load_kernels(self.engine)
+
+
+def rules_class(game: object) -> type[Rules]:
+    """Games are imported only when asked for, so that one never pays for the other."""
+    return importlib.import_module(f"morpork.envs._{GAMES.spelled(game)}.rules").RULES
+
+
+def make_rules(game: object, **options: Any) -> Rules:
+    """An option that is None keeps its default."""
+    chosen = rules_class(game)
+    valid = inspect.signature(chosen).parameters
+    given = {key: value for key, value in options.items() if value is not None}
+    for key in given.keys() - valid.keys():
+        raise unknown(f"option of {chosen.name}", key, valid)
+    return chosen(**given)
+
+
+@cache
+def load_kernels(engine: ModuleType) -> Any:
+    """A copy of kernels.py bound to this engine. Numba caches globals, but not functions passed as arguments."""
+    name = f"{engine.__name__}_kernels"
+    template = importlib.util.find_spec("morpork.envs._core.kernels")
+    assert template is not None
+    spec = importlib.util.spec_from_file_location(name, template.origin)
+    assert spec is not None
+    assert spec.loader is not None
+    module: Any = importlib.util.module_from_spec(spec)
+    module.engine = engine
+    sys.modules[name] = module
+    spec.loader.exec_module(module)
+    module.compile_all_at_first_use()
+    return module
