@@ -1,0 +1,12 @@
+"""The board game's rules, compiled. See `_core/contract.py` for what is exported, and `steps.py` for the design."""
+
+from morpork.envs._ankh_morpork.engine.actions import NUM_ACTIONS
+from morpork.envs._ankh_morpork.engine.data import NUM_CARDS as NUM_OUTCOMES
+from morpork.envs._ankh_morpork.engine.flow import TITLE, apply, forfeit, probability
+from morpork.envs._ankh_morpork.engine.observation import HIDDEN_STATE_SIZE, OBSERVATION_SIZE, observe, reveal
+from morpork.envs._ankh_morpork.engine.state import SETUP, STATE
+
+__all__ = [
+    "HIDDEN_STATE_SIZE", "NUM_ACTIONS", "NUM_OUTCOMES", "OBSERVATION_SIZE", "SETUP", "STATE", "TITLE",
+    "apply", "forfeit", "observe", "probability", "reveal",
+]

@@ -1,0 +1,114 @@
+"""The loop that runs the stack of steps."""
+
+from pathlib import Path
+
+import numpy as np
+
+# Importing these defines their steps.
+from morpork.envs._ankh_morpork.engine import events  # noqa: F401
+from morpork.envs._ankh_morpork.engine.actions import POWER, SKIP
+from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_CARDS, NUM_OWNERS, Ending
+from morpork.envs._ankh_morpork.engine.effects import exchanges, gambles, personalities, removals  # noqa: F401
+from morpork.envs._ankh_morpork.engine.goals import end_game
+from morpork.envs._ankh_morpork.engine.hands import tally
+from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.offers import offer
+from morpork.envs._ankh_morpork.engine.powers import offer_powers, use_power
+from morpork.envs._ankh_morpork.engine.state import NONE
+from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, dispatcher
+from morpork.envs._ankh_morpork.engine.turn import open_turn
+from morpork.envs._core import contract
+from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
+from morpork.envs._core.jit import kernel, rule
+
+TITLE = "the Ankh-Morpork rules (about a minute)"
+
+_offers = dispatcher("offers", "state, step")
+_resolve = dispatcher("resolve", "state, step, option")
+_STREAM = np.array([NONE if (stream := DEFINITIONS[kind].stream) is None else stream for kind in Kind])
+
+
+@rule
+def _list_options(state: State) -> None:
+    """Of the top step."""
+    step = state.pending[state.depth - 1]
+    state.num_options = 0
+    if step.named & state.immune:
+        return
+    _offers(state, step)
+    if step.opens_symbol:
+        if step.kind != Kind.EVENT:
+            offer(state, SKIP)
+        offer_powers(state, step.seat)
+    state.stream = max(_STREAM[step.kind], 0)
+    state.to_move = step.seat + 0 if _STREAM[step.kind] == NONE else CHANCE
+
+
+@rule
+def _take(state: State, option: int) -> None:
+    is_action = state.to_move != CHANCE
+    if is_action and option >= POWER:  # the step waits beneath the power's own
+        use_power(state, state.to_move, option - POWER)
+        return
+    state.depth -= 1
+    if not (is_action and option == SKIP):
+        state.current[0] = state.pending[state.depth]
+        state.current[0].opens_symbol = 0
+        _resolve(state, state.current[0], option)
+
+
+@rule
+def apply(state: State, setup: Setup, option: int) -> None:
+    while True:
+        _take(state, option)
+        if state.to_move == OVER:
+            return
+        while True:
+            _list_options(state)
+            if state.num_options:
+                break
+            state.depth -= 1
+        if state.num_options > 1:
+            return
+        option = state.options[0] + 0
+
+
+@rule
+def probability(state: State, setup: Setup, outcome: int) -> float:
+    return 1.0 / state.num_options
+
+
+@rule
+def forfeit(state: State, setup: Setup, seat: int) -> None:
+    end_game(state, (1 << state.num_players) - 1 & ~(1 << seat), Ending.FORFEIT)
+
+
+@rule
+def _recount(state: State) -> None:
+    for owner in range(NUM_OWNERS):
+        state.presence[owner] = state.on_board[owner] = 0
+        for area in range(NUM_AREAS):
+            state.on_board[owner] += state.minions[area, owner]
+            if state.minions[area, owner]:
+                state.presence[owner] |= 1 << area
+    state.deck = 0
+    for seat in range(MAX_SEATS):
+        state.estates[seat] = state.hand_size[seat] = state.loans[seat] = state.penalties[seat] = 0
+    for area in range(NUM_AREAS):
+        if state.building[area] != NONE:
+            state.estates[state.building[area]] |= 1 << area
+    for card in range(NUM_CARDS):
+        tally(state, state.where[card], 1)
+
+
+@kernel(TITLE, Path(__file__).parent, Path(contract.__file__))
+def complete(states: np.ndarray) -> None:
+    """Finishes a state that Python filled in: its derived fields and its options. It never moves the game on.
+
+    With no steps pending, the state stands at the start of `state.turn`'s turn.
+    """
+    state = states[0]
+    _recount(state)
+    if state.depth == 0:
+        open_turn(state, state.turn)
+    _list_options(state)

@@ -1,0 +1,327 @@
+"""What a network sees. The floats are laid out as the records below, with players counted from the observer.
+
+Counts are divided by powers of two, so a scripted player can read them back exactly.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from morpork.envs._ankh_morpork.engine.actions import relative
+from morpork.envs._ankh_morpork.engine.board import inhabited
+from morpork.envs._ankh_morpork.engine.data import (
+    AREAS_TO_CONTROL,
+    AREAS_TO_OCCUPY,
+    BIT_COUNT,
+    CHRYSOPRASE,
+    DEMON,
+    DRAGON_KING,
+    LORDS,
+    NUM_AREAS,
+    NUM_CARDS,
+    NUM_EVENTS,
+    NUM_OWNERS,
+    NUM_PERSONALITIES,
+    NUM_SYMBOLS,
+    PERSONALITIES_IN_USE,
+    SELACHII,
+    SYMBOL_COUNT,
+    SYMBOLS,
+    TROLL,
+    TROUBLE_TO_WIN,
+    VETINARI,
+    VIMES,
+    WORTH_TO_WIN,
+    Symbol,
+)
+from morpork.envs._ankh_morpork.engine.goals import areas_occupied, controller, lead, points, worth
+from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
+from morpork.envs._ankh_morpork.engine.powers import ready_powers
+from morpork.envs._ankh_morpork.engine.state import (
+    DISCARDS,
+    HAND,
+    LEFT_OUT,
+    LOAN,
+    NONE,
+    NUM_MEASURES,
+    has,
+    seat_after,
+)
+from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
+from morpork.envs._core.jit import record, rule
+
+PER_PIECE = 1 / 4  # minions in an area, cards in a hand, and other small counts
+PER_TOTAL = 1 / 8  # counts over the whole board
+PER_DOLLAR = 1 / 32
+PER_POINT = 1 / 64
+PER_DECK_CARD = 1 / 64
+PER_TURN = 1 / 16
+
+_FLOAT = np.float32
+# One personality for each goal: the three Lords share theirs.
+GOALS = (VETINARI, SELACHII, DRAGON_KING, CHRYSOPRASE, VIMES)
+_LOW_DECKS = (4, 8, 16)
+_PER_MEASURE = np.array([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4])
+_SYMBOL_TOTALS = np.stack([(symbol == SYMBOLS).sum(1) for symbol in Symbol], 1) * _FLOAT(PER_PIECE)
+_SYMBOL_TOTALS = _SYMBOL_TOTALS.astype(_FLOAT)
+
+AREA_FEATURES = record(
+    minions=(_FLOAT, NUM_OWNERS),
+    building=(_FLOAT, MAX_SEATS),
+    control=(_FLOAT, MAX_SEATS),
+    trouble=_FLOAT,
+    present=_FLOAT,
+    empty=_FLOAT,
+    lead=_FLOAT,
+    retired=_FLOAT,
+    power_ready=_FLOAT,
+    threatened=_FLOAT,
+    in_question=_FLOAT,
+)
+
+PLAYER_FEATURES = record(
+    seated=_FLOAT,
+    active=_FLOAT,
+    money=_FLOAT,
+    hand_size=_FLOAT,
+    loans=_FLOAT,
+    penalties=_FLOAT,
+    minions=_FLOAT,
+    buildings=_FLOAT,
+    points=_FLOAT,
+    occupied=_FLOAT,
+    controlled=_FLOAT,
+    worth=_FLOAT,
+    goal_met=(_FLOAT, 3),
+    goal_near=(_FLOAT, 3),
+    may_be=(_FLOAT, len(GOALS)),
+    turns_taken=_FLOAT,
+    last_turn=(_FLOAT, NUM_MEASURES),
+    all_turns=(_FLOAT, NUM_MEASURES),
+)
+
+OBSERVATION = record(
+    areas=(AREA_FEATURES, (NUM_AREAS,)),
+    players=(PLAYER_FEATURES, (MAX_SEATS,)),
+    personality=(_FLOAT, NUM_PERSONALITIES),
+    progress=_FLOAT,
+    deck=_FLOAT,
+    deck_low=(_FLOAT, len(_LOW_DECKS)),
+    trouble=_FLOAT,
+    trouble_met=_FLOAT,
+    trouble_near=_FLOAT,
+    past_events=(_FLOAT, NUM_EVENTS),
+    step=(_FLOAT, NUM_DECISION_KINDS),
+    step_number=_FLOAT,
+    step_target=(_FLOAT, MAX_SEATS),
+    step_owner=(_FLOAT, NUM_OWNERS),
+    opens_symbol=_FLOAT,
+    quietly=_FLOAT,
+    plays_owed=_FLOAT,
+    plays_allowed=_FLOAT,
+    event=(_FLOAT, NUM_EVENTS),
+    symbols_left=(_FLOAT, NUM_SYMBOLS),
+    hand_symbols=(_FLOAT, NUM_SYMBOLS),
+    hand=(_FLOAT, NUM_CARDS),
+    gone=(_FLOAT, NUM_CARDS),
+    known_holder=(_FLOAT, NUM_CARDS),
+)
+OBSERVATION_SIZE = OBSERVATION.itemsize // 4
+
+HIDDEN_STATE = record(
+    observation=(_FLOAT, OBSERVATION_SIZE),
+    seat=(_FLOAT, MAX_SEATS),
+    personalities=(_FLOAT, (MAX_SEATS, NUM_PERSONALITIES)),
+    hands=(_FLOAT, (MAX_SEATS, NUM_CARDS)),
+)
+HIDDEN_STATE_SIZE = HIDDEN_STATE.itemsize // 4
+
+_NEAR_WORTH = 6
+
+
+def _kinds(*kinds: Kind) -> np.ndarray:
+    return np.isin(np.arange(len(Kind)), kinds)
+
+
+# The decisions for which these fields of a step mean something.
+USES_TARGET = _kinds(
+    Kind.PICK_PAYEE,
+    Kind.GIVE_ALMS,
+    Kind.GIVE_CARDS,
+    Kind.GIVE_SOLD_CARD,
+    Kind.KEEP_CARD,
+    Kind.DISCARD_THEIRS,
+    Kind.PAY_OR_PENALTY,
+    Kind.PAY_OR_BURN,
+    Kind.BURN,
+)
+USES_PIECE = _kinds(Kind.MOVE_TO, Kind.SWAP_WITH)
+USES_AREA = USES_PIECE | _kinds(
+    Kind.PLACE_NEARBY, Kind.REMOVE_THERE, Kind.STOP_REMOVAL, Kind.STOP_MOVE, Kind.REVIVE, Kind.PLACE_REVIVED
+)
+
+
+@rule
+def _capped(value: float) -> float:
+    return max(-FEATURE_LIMIT, min(FEATURE_LIMIT, value))
+
+
+@rule
+def _observe_areas(state: State, seat: int, seen: Any) -> None:
+    occupied = inhabited(state)
+    ready = ready_powers(state, state.turn)
+    for area in range(NUM_AREAS):
+        here = seen.areas[area]
+        for places in range(state.num_players):
+            here.minions[places] = state.minions[area, seat_after(state, seat, places)] * PER_PIECE
+        here.minions[TROLL] = state.minions[area, TROLL] * PER_PIECE
+        here.minions[DEMON] = state.minions[area, DEMON] * PER_PIECE
+        # Where there is no owner, a zero is written somewhere harmless: quicker than a branch.
+        builder, holder = state.building[area], controller(state, area)
+        here.building[relative(state, seat, max(builder, 0))] = builder != NONE
+        places = relative(state, seat, max(holder, 0))
+        here.control[places] = holder != NONE
+        seen.players[places].controlled += (holder != NONE) * PER_TOTAL
+        here.trouble = has(state.trouble, area)
+        here.present = has(state.presence[seat], area)
+        here.empty = not has(occupied, area)
+        here.lead = lead(state, area, seat) * PER_PIECE
+        here.retired = has(state.retired, area)
+        here.power_ready = has(ready, area)
+
+
+@rule
+def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
+    player.seated = 1
+    player.active = seat == state.turn
+    player.money = _capped(state.money[seat] * PER_DOLLAR)
+    player.hand_size = _capped(state.hand_size[seat] * PER_PIECE)
+    player.loans = state.loans[seat]
+    player.penalties = state.penalties[seat]
+    player.minions = state.on_board[seat] * PER_TOTAL
+    player.buildings = BIT_COUNT[state.estates[seat]] * PER_PIECE
+    player.points = _capped(points(state, seat) * PER_POINT)
+    occupied, wealth = areas_occupied(state, seat), worth(state, seat)
+    player.occupied = occupied * PER_TOTAL
+    player.worth = _capped(wealth * PER_DOLLAR)
+    to_occupy = AREAS_TO_OCCUPY[state.num_players] - occupied
+    to_control = AREAS_TO_CONTROL[state.num_players] - player.controlled / PER_TOTAL
+    player.goal_met[0], player.goal_near[0] = to_occupy <= 0, to_occupy <= 1
+    player.goal_met[1], player.goal_near[1] = to_control <= 0, to_control <= 1
+    player.goal_met[2], player.goal_near[2] = wealth >= WORTH_TO_WIN, wealth >= WORTH_TO_WIN - _NEAR_WORTH
+
+    # For the observer itself: what the table cannot rule out.
+    possible = (
+        PERSONALITIES_IN_USE[state.num_players] & ~state.ruled_out[seat] & ~state.seen_unused[viewer, seat]
+    )
+    if seat != viewer and state.personality[viewer] != NONE:
+        possible &= ~(1 << state.personality[viewer])
+    player.may_be[0] = has(possible, VETINARI)
+    player.may_be[1] = BIT_COUNT[possible & LORDS] * PER_PIECE
+    player.may_be[2] = has(possible, DRAGON_KING)
+    player.may_be[3] = has(possible, CHRYSOPRASE)
+    player.may_be[4] = has(possible, VIMES)
+    player.turns_taken = _capped(state.turns_taken[seat] * PER_TURN)
+    for which in range(NUM_MEASURES):
+        player.last_turn[which] = _capped(state.last_turn[seat, which] * _PER_MEASURE[which])
+        player.all_turns[which] = _capped(state.all_turns[seat, which] * _PER_MEASURE[which])
+
+
+@rule
+def _progress(state: State, seat: int, me: Any) -> float:
+    """How near the seat's own goal is, where 1 is met."""
+    personality = state.personality[seat]
+    if personality == VETINARI:
+        return areas_occupied(state, seat) / AREAS_TO_OCCUPY[state.num_players]
+    if has(LORDS, personality):
+        return me.controlled / PER_TOTAL / AREAS_TO_CONTROL[state.num_players]
+    if personality == DRAGON_KING:
+        return BIT_COUNT[state.trouble] / TROUBLE_TO_WIN
+    if personality == CHRYSOPRASE:
+        return _capped(worth(state, seat) / WORTH_TO_WIN)
+    return 1.0 - state.deck / NUM_CARDS
+
+
+@rule
+def _observe_cards(state: State, seat: int, seen: Any) -> None:
+    own = HAND + seat
+    for card in range(NUM_CARDS):
+        place = state.where[card]
+        seen.hand[card] = place == own
+        seen.gone[card] = (place == DISCARDS) | (place == LEFT_OUT) | (place >= LOAN)
+    for card in range(NUM_CARDS):
+        if state.where[card] == own:
+            for symbol in range(NUM_SYMBOLS):
+                seen.hand_symbols[symbol] += _SYMBOL_TOTALS[card, symbol]
+        elif has(state.known_to[card], seat):
+            seen.known_holder[card] = relative(state, seat, state.where[card] - HAND) * PER_PIECE
+    for symbol in range(NUM_SYMBOLS):
+        seen.hand_symbols[symbol] = _capped(seen.hand_symbols[symbol])
+    if state.last_card != NONE:
+        seen.hand[state.last_card] = -1
+    if state.card != NONE:
+        seen.hand[state.card] = -1
+        for place in range(state.symbols_begun, SYMBOL_COUNT[state.card]):
+            seen.symbols_left[SYMBOLS[state.card, place]] += 1
+
+
+@rule
+def _observe_step(state: State, seat: int, seen: Any) -> None:
+    """For the seat that must decide, and for no other: the question itself can tell what is in a hand."""
+    step = state.pending[state.depth - 1]
+    seen.step[step.kind] = 1
+    seen.step_number = step.number * PER_PIECE
+    seen.opens_symbol = step.opens_symbol
+    seen.quietly = step.quietly
+    if USES_TARGET[step.kind]:
+        seen.step_target[relative(state, seat, step.target)] = 1
+    if USES_PIECE[step.kind]:
+        seen.step_owner[relative(state, seat, step.owner)] = 1
+    if USES_AREA[step.kind]:
+        seen.areas[step.area].in_question = 1
+    if state.event != NONE:
+        for area in range(NUM_AREAS):
+            at_risk = state.marked[area, seat] + has(state.marked_buildings & state.estates[seat], area)
+            seen.areas[area].threatened = at_risk * PER_PIECE
+
+
+@rule
+def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    seen = out.view(OBSERVATION)[0]
+    _observe_areas(state, seat, seen)
+    for places in range(state.num_players):
+        _observe_player(state, seat, seat_after(state, seat, places), seen.players[places])
+    _observe_cards(state, seat, seen)
+    if state.personality[seat] != NONE:
+        seen.personality[state.personality[seat]] = 1
+        seen.progress = _progress(state, seat, seen.players[0])
+    seen.deck = state.deck * PER_DECK_CARD
+    for index in range(len(_LOW_DECKS)):
+        seen.deck_low[index] = state.deck <= _LOW_DECKS[index]
+    trouble = BIT_COUNT[state.trouble]
+    seen.trouble = trouble * PER_TOTAL
+    seen.trouble_met = trouble >= TROUBLE_TO_WIN
+    seen.trouble_near = trouble >= TROUBLE_TO_WIN - 1
+    for event in range(NUM_EVENTS):
+        seen.past_events[event] = has(state.past_events, event)
+    if state.event != NONE:
+        seen.event[state.event] = 1
+    seen.plays_owed = _capped(state.plays_owed * 1.0)
+    seen.plays_allowed = _capped(state.plays_allowed * 1.0)
+    if state.to_move == seat:
+        _observe_step(state, seat, seen)
+
+
+@rule
+def reveal(state: State, setup: Setup, out: np.ndarray) -> None:
+    """The deciding seat's observation (the active seat's, if none decides), then all personalities and hands."""
+    seat = state.to_move if state.to_move >= 0 else state.turn
+    observe(state, setup, seat, out[:OBSERVATION_SIZE])
+    hidden = out.view(HIDDEN_STATE)[0]
+    hidden.seat[seat] = 1
+    for other in range(state.num_players):
+        if state.personality[other] != NONE:
+            hidden.personalities[relative(state, seat, other), state.personality[other]] = 1
+    for card in range(NUM_CARDS):
+        if HAND <= state.where[card] < LOAN:
+            hidden.hands[relative(state, seat, state.where[card] - HAND), card] = 1

@@ -1,0 +1,286 @@
+"""Sampling a whole state that fits a view, or saying what in the view is impossible."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from morpork.envs._ankh_morpork.engine.data import (
+    DEMON,
+    EFFECT,
+    MAX_BUILDINGS,
+    MAX_DEMONS,
+    MAX_MINIONS,
+    MAX_TROLLS,
+    NUM_AREAS,
+    NUM_GREEN,
+    NUM_PERSONALITIES,
+    PERSONALITIES_IN_USE,
+    SYMBOL_COUNT,
+    SYMBOL_STEP,
+    SYMBOLS,
+    TROLL,
+    Event,
+    Symbol,
+)
+from morpork.envs._ankh_morpork.engine.flow import complete
+from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
+from morpork.envs._ankh_morpork.engine.state import (
+    DECK,
+    DISCARDS,
+    HAND,
+    IN_PLAY,
+    LEFT_OUT,
+    LOAN,
+    NONE,
+    NUM_MEASURES,
+    PENALTY,
+    has,
+    push,
+)
+from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
+from morpork.envs._ankh_morpork.opening import blank_state
+from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, TurnView
+from morpork.envs._ankh_morpork.views import members
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, STEPS
+from morpork.envs._core.contract import State
+from morpork.envs._core.inputs import InputError, validated
+
+_TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
+# Chance is resolved before anyone decides, but for these two, which can wait behind a reply.
+_WAITING_CHANCE = (Kind.SHOW_CARD, Kind.ROLL_VICTIM)
+_STEPS_IN_VIEWS = {
+    kind
+    for kind in Kind
+    if kind not in (*_TURN_STEPS, Kind.BEGIN_TURN)
+    and (DEFINITIONS[kind].stream is None or kind in _WAITING_CHANCE)
+}
+
+
+def _require(condition: object, problem: str) -> None:
+    if not condition:
+        raise InputError(f"impossible view: {problem}")
+
+
+def _bits(indices: Iterable[int]) -> int:
+    return sum(1 << index for index in set(indices))
+
+
+def _or_none(index: int | None) -> int:
+    return NONE if index is None else index
+
+
+def _write_measures(out: np.ndarray, measures: Mapping[int, int]) -> None:
+    out[:] = [measures.get(which, 0) for which in range(NUM_MEASURES)]
+
+
+def restore_state(data: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
+    view = validated(BoardGameView, data, "view")
+    _require(view.result is None and view.deck > 0, "the game is already over")
+    _check_seats(view)
+    states = blank_state(len(view.players))
+    state = states[0]
+    state.turn = view.turn
+    _restore_board(state, view)
+    _restore_players(state, view)
+    _deal_unseen_cards(state, view, _restore_seen_cards(state, view), rng)
+    if view.this_turn is not None:
+        _restore_turn(state, view, view.this_turn)
+    else:
+        _require(view.pending is None, "it has `pending` but not `this_turn`")
+    complete(states)
+    _require(state.num_options, "the step at the top of `pending` has no legal action")
+    _deal_personalities(state, view, rng)
+    return states
+
+
+def _check_seats(view: BoardGameView) -> None:
+    players = len(view.players)
+    seats = [("seat", view.seat), ("turn", view.turn)]
+    seats += [(f"the building in {AREAS[area.name]}", area.building or 0) for area in view.areas]
+    if view.pending:
+        steps = view.pending.steps
+        owners = [owner for step in steps for owner in (step.owner, step.other_owner)]
+        owners += [mark.owner for mark in view.pending.marked]
+        others = [seat for step in steps for seat in (step.seat, step.target)] + [view.pending.shield or 0]
+        seats += [("`pending`", seat) for seat in owners + others if seat < TROLL]
+    for what, seat in seats:
+        _require(seat < players, f"{what} names seat {seat}, but there are {players} players")
+
+
+def _restore_board(state: State, view: BoardGameView) -> None:
+    players = len(view.players)
+    areas = sorted(view.areas, key=lambda area: area.name)
+    for index in set(range(NUM_AREAS)) - {area.name for area in areas}:
+        _require(False, f"{AREAS[index]} is missing from the areas")
+    for area in areas:
+        _require(
+            len(area.minions) == players, f"{AREAS[area.name]} needs {players} counts of minions, one a seat"
+        )
+    state.minions[:, :players] = [area.minions for area in areas]
+    state.minions[:, TROLL:] = [(area.trolls, area.demons) for area in areas]
+    state.building[:] = builders = [_or_none(area.building) for area in areas]
+    state.trouble = _bits(area.name for area in areas if area.trouble)
+    state.retired = retired = _bits(area.name for area in areas if area.retired)
+
+    totals = state.minions.sum(0).tolist()
+    for seat in range(players):
+        _require(totals[seat] <= MAX_MINIONS, f"seat {seat} has {totals[seat]} minions, of {MAX_MINIONS}")
+        built = builders.count(seat)
+        _require(built <= MAX_BUILDINGS, f"seat {seat} has {built} buildings, of {MAX_BUILDINGS}")
+    _require(totals[TROLL] <= MAX_TROLLS, f"there are {totals[TROLL]} trolls, of {MAX_TROLLS}")
+    _require(totals[DEMON] <= MAX_DEMONS, f"there are {totals[DEMON]} demons, of {MAX_DEMONS}")
+    _require(retired.bit_count() <= 1, "more than one area is retired")
+
+    traces = {Event.TROLLS: totals[TROLL], Event.DEMONS: totals[DEMON], Event.JOHNSON: retired}
+    evident = [event for event, trace in traces.items() if trace]
+    events = evident if view.events is None else view.events
+    for event in evident:
+        _require(event in events, f"the board shows that {EVENTS[event]} has happened, but `events` lacks it")
+    state.past_events = _bits(events)
+
+
+def _restore_players(state: State, view: BoardGameView) -> None:
+    for seat, player in enumerate(view.players):
+        state.money[seat] = player.money
+        state.ruled_out[seat] = _bits(player.ruled_out)
+        state.seen_unused[view.seat, seat] = _bits(player.seen_unused)
+        state.turns_taken[seat] = player.turns_taken
+        _write_measures(state.last_turn[seat], player.last_turn)
+        _write_measures(state.all_turns[seat], player.all_turns)
+
+
+def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
+    """Returns the hand of each card that the viewer cannot name."""
+    held = view.players[view.seat].hand_size
+    _require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
+    seen = [(card, HAND + view.seat) for card in view.hand] + [(card, DISCARDS) for card in view.discard]
+    unseen_places = []
+    for seat, player in enumerate(view.players):
+        for card in player.loans:
+            _require(EFFECT[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
+        for card in player.penalties:
+            _require(EFFECT[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
+        seen += [(card, LOAN + seat) for card in player.loans]
+        seen += [(card, PENALTY + seat) for card in player.penalties]
+        if seat != view.seat:
+            unknown_cards = player.hand_size - len(player.known_cards)
+            _require(unknown_cards >= 0, f"seat {seat} has more known cards than its hand_size")
+            seen += [(card, HAND + seat) for card in player.known_cards]
+            state.known_to[list(player.known_cards)] = 1 << view.seat
+            unseen_places += [HAND + seat] * unknown_cards
+    played = view.this_turn and view.this_turn.card
+    if played is not None and not any(card == played and place >= LOAN for card, place in seen):
+        seen.append((played, IN_PLAY))
+
+    where = state.where
+    for card, count in Counter(card for card, _ in seen).items():
+        if count > 1 or where[card] == LEFT_OUT:
+            _require(count == 1, f"{CARDS[card]} is in {count} places")
+            _require(False, f"{CARDS[card]} is left out of a game of two")
+    where[[card for card, _ in seen]] = [place for _, place in seen]
+    state.discarded_at[list(view.discard)] = range(len(view.discard))
+    state.discard_clock = len(view.discard)
+    return unseen_places
+
+
+def _deal_unseen_cards(
+    state: State, view: BoardGameView, places: list[int], rng: np.random.Generator
+) -> None:
+    unseen = (state.where == DECK).nonzero()[0]
+    expected = len(unseen) - len(places)
+    _require(
+        view.deck == expected, f"deck is {view.deck}, but the hands and the piles leave {expected} cards"
+    )
+    green, brown = unseen[unseen < NUM_GREEN], unseen[unseen >= NUM_GREEN]
+    all_brown = np.count_nonzero(state.where[NUM_GREEN:] != LEFT_OUT)
+    brown_drawn = all_brown - min(view.deck, all_brown)
+    brown_seen = all_brown - len(brown)
+    _require(
+        brown_seen <= brown_drawn,
+        f"{brown_seen} brown cards are in sight, but with {view.deck} in the deck {brown_drawn} have been drawn",
+    )
+    brown_held = rng.permutation(brown)[: brown_drawn - brown_seen]
+    green_held = rng.permutation(green)[: len(places) - len(brown_held)]
+    state.where[np.concatenate([green_held, brown_held])] = rng.permutation(places)
+
+
+def _restore_turn(state: State, view: BoardGameView, turn: TurnView) -> None:
+    state.turns_begun = turn.number
+    _write_measures(state.turn_start, turn.start)
+    state.plays_owed, state.plays_allowed = turn.plays_owed, turn.plays_allowed
+    state.spent_powers = _bits(turn.spent_powers)
+    state.card, state.last_card, state.event = map(_or_none, (turn.card, turn.last_card, turn.event))
+    state.symbols_begun = turn.symbols_begun
+    if turn.card is None:
+        _require(
+            turn.symbols_begun == 0 and turn.event is None, "a symbol is under way, but no card is in play"
+        )
+    else:
+        symbols = SYMBOLS[turn.card, : turn.symbols_begun].tolist()
+        is_valid = 0 < turn.symbols_begun <= SYMBOL_COUNT[turn.card] and max(symbols) < Symbol.AGAIN
+        _require(is_valid, f"{CARDS[turn.card]} cannot have {turn.symbols_begun} symbols begun")
+        _require(turn.last_card is None, "`last_card` is set while another card is in play")
+    _require(turn.last_card in (None, *view.discard), "`last_card` is not among the discards")
+
+    if view.pending is not None:
+        _restore_pending(state, view, turn, view.pending)
+    elif turn.card is None and turn.plays_owed and not turn.spent_powers:  # all can see what comes next
+        push(state, Kind.END_TURN, view.turn)
+        push(state, Kind.PLAY, view.turn)
+    else:
+        raise InputError(f"seat {view.seat} has nothing to decide in this view; use the deciding seat's")
+
+
+def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending: PendingView) -> None:
+    base = [(kind, view.turn) for kind in _TURN_STEPS[: 2 if turn.card is None else 3]]
+    steps = pending.steps
+    given = [step.model_dump(exclude_defaults=True) for step in steps[: len(base)]]
+    _require(
+        given == [{"kind": kind, "seat": seat} for kind, seat in base],
+        "`pending` does not start as a turn does",
+    )
+    _require(
+        steps[-1].seat == view.seat and steps[-1].kind < NUM_DECISION_KINDS,
+        "the next step is not this seat's",
+    )
+    for index, step in enumerate(steps[len(base) :], len(base)):
+        _require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
+        # These two take the card in play and lay it in front of a player, which can happen only once.
+        if step.opens_symbol or step.kind in (Kind.LOAN, Kind.EXTORT_HAND, Kind.PAY_OR_PENALTY):
+            symbol = Kind.EXTORT_HAND if step.kind == Kind.PAY_OR_PENALTY else step.kind
+            fits = (
+                index == len(_TURN_STEPS) == len(base)
+                and SYMBOL_STEP[turn.card, turn.symbols_begun - 1] == symbol
+            )
+            _require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
+    state.depth = len(steps)
+    state.pending[: len(steps)] = [tuple(value for _, value in step) for step in steps]
+    state.immune = _bits(pending.immune)
+    state.shield = _or_none(pending.shield)
+    state.flooded = _bits(pending.flooded)
+    state.marked_buildings = _bits(pending.marked_buildings)
+    for mark in pending.marked:
+        state.marked[mark.area, mark.owner] = mark.count
+
+
+def _deal_personalities(state: State, view: BoardGameView, rng: np.random.Generator) -> None:
+    players, own = len(view.players), view.personality
+    in_use = members(PERSONALITIES_IN_USE[players], range(NUM_PERSONALITIES))
+    _require(own in in_use, f"{PERSONALITIES[own]} is left out of a game of two")
+    if has(state.ruled_out[view.seat], own):
+        raise InputError(
+            f"the game is already won: seat {view.seat} began its turn meeting {PERSONALITIES[own]}'s goal"
+        )
+    rivals = [seat for seat in range(players) if seat != view.seat]
+    excluded = (state.ruled_out | state.seen_unused[view.seat])[rivals].tolist()
+    fitting = [
+        deal
+        for deal in permutations([each for each in in_use if each != own], len(rivals))
+        if not any(bits >> personality & 1 for bits, personality in zip(excluded, deal, strict=True))
+    ]
+    _require(fitting, "no personalities are left for the other players")
+    state.personality[view.seat] = own
+    state.personality[rivals] = fitting[rng.integers(len(fitting))]

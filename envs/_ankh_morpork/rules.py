@@ -1,0 +1,58 @@
+"""The board game, as the shared code sees it."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from morpork.envs._ankh_morpork import engine
+from morpork.envs._ankh_morpork.engine.data import MAX_MINIONS, MAX_TURNS, NUM_CARDS
+from morpork.envs._ankh_morpork.opening import opening_state
+from morpork.envs._ankh_morpork.rendering import render_view
+from morpork.envs._ankh_morpork.restoring import restore_state
+from morpork.envs._ankh_morpork.views import write_view
+from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES, option_name
+from morpork.envs._core.contract import MAX_SEATS
+from morpork.envs._core.inputs import whole_number
+from morpork.envs._core.rules import Personalities, Rules, View
+
+
+class AnkhMorporkRules(Rules):
+    name = "ankh_morpork"
+    version = 0
+    engine = engine
+    endings = ENDINGS
+    personalities = PERSONALITIES
+    competitive = True
+    # History Monks and Doctor Mossy Lawn let cards come round again, but Mossy Lawn ends the turn and the
+    # Monks cannot draw themselves. So no card is played twice before the Monks are, nor more than twice in a
+    # turn, and none asks for more than a decision on each card in the game and on each minion.
+    max_decisions = MAX_TURNS * 2 * NUM_CARDS * (NUM_CARDS + 3 * MAX_SEATS * MAX_MINIONS)
+    return_bounds = (-1.0, 1.0)
+
+    def __init__(self, num_players: int = 4) -> None:
+        self.num_players = whole_number("num_players", num_players, 2, MAX_SEATS)
+        self.setup = np.zeros(1, engine.SETUP)
+
+    def options(self) -> dict[str, Any]:
+        return {"num_players": self.num_players}
+
+    def opening(self, personalities: Personalities | None = None) -> np.ndarray:
+        return opening_state(self.num_players, personalities)
+
+    def view(self, states: np.ndarray, seat: int) -> View:
+        return write_view(states[0], seat)
+
+    @classmethod
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+        states = restore_state(view, rng)
+        return cls(states["num_players"].item()), states
+
+    def option_name(self, states: np.ndarray, option: int) -> str:
+        return option_name(states[0], option)
+
+    def render(self, states: np.ndarray, seat: int | None) -> str:
+        return render_view(write_view(states[0], seat or 0), with_private=seat is not None)
+
+
+RULES = AnkhMorporkRules

@@ -1,0 +1,118 @@
+"""The names of things, as users may spell them, and the names of actions."""
+
+from morpork.envs._ankh_morpork.engine import data
+from morpork.envs._ankh_morpork.engine.actions import (
+    AREA,
+    CARD,
+    PAY,
+    PIECE,
+    PLAYER,
+    POWER,
+    SKIP,
+    YES,
+    chosen_player,
+    piece_area,
+    piece_owner,
+)
+from morpork.envs._ankh_morpork.engine.data import (
+    DEMON,
+    MOSSY_LAWN,
+    NUM_AREAS,
+    NUM_OWNERS,
+    TROLL,
+    Ending,
+    Event,
+)
+from morpork.envs._ankh_morpork.engine.effects.placing import place
+from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.replies import arriving
+from morpork.envs._ankh_morpork.engine.state import NONE, Measure, Step
+from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
+from morpork.envs._core.contract import CHANCE, State
+from morpork.envs._core.inputs import Names
+
+CARDS = Names("card", data.CARD_NAMES)
+AREAS = Names("area", data.AREA_NAMES)
+PERSONALITIES = Names("personality", data.PERSONALITY_NAMES)
+EVENTS = Names("event", data.EVENT_NAMES)
+ENDINGS = Names("ending", [ending.name.lower() for ending in Ending])
+STEPS = Names("step", [kind.name.lower() for kind in Kind])
+MEASURES = Names("measure", [each.name.lower() for each in Measure])
+
+
+def player_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def piece_name(area: int, owner: int) -> str:
+    piece = {TROLL: "a troll", DEMON: "a demon"}.get(owner, f"{player_name(owner)}'s minion")
+    return f"{piece} in {AREAS[area]}"
+
+
+def option_name(state: State, option: int) -> str:
+    """An option on offer is named by what it does; any other, by what it points at."""
+    is_offered = option in state.options[: state.num_options].tolist()
+    if not is_offered:
+        return f"outcome {option}" if state.to_move == CHANCE else _object(state, option)
+    step = state.pending[state.depth - 1]
+    kind = Kind(step.kind)
+    if state.to_move == CHANCE:
+        subject, prompt = _outcome(kind, option), DEFINITIONS[kind].prompt
+    else:
+        subject, prompt = _object(state, option), _prompt(state, step, kind, option)
+    return prompt.format(
+        subject,
+        seat=player_name(step.seat),
+        target=player_name(step.target),
+        area=AREAS[step.area],
+        piece=piece_name(step.area, step.owner),
+        number=step.number,
+        rolled_area=AREAS[option % NUM_AREAS],
+    )
+
+
+def _outcome(kind: Kind, outcome: int) -> str:
+    stream = DEFINITIONS[kind].stream
+    if stream == Stream.DICE:
+        return str(outcome + 1)
+    names = {Stream.PERSONALITIES: PERSONALITIES, Stream.EVENTS: EVENTS}
+    return (names[stream] if stream in names else CARDS)[outcome]
+
+
+def _object(state: State, action: int) -> str:
+    seat = state.to_move if state.to_move >= 0 else state.turn
+    if action < CARD:
+        return ("skip", "yes", "pay", "refuse")[action]
+    if action < AREA:
+        return CARDS[action - CARD]
+    if action < PIECE:
+        return AREAS[action - AREA]
+    if action >= POWER:
+        return f"the power of {AREAS[action - POWER]}"
+    if action >= PLAYER:
+        is_seated = action - PLAYER + 1 < state.num_players
+        return player_name(chosen_player(state, seat, action)) if is_seated else "an empty seat"
+    if state.num_players <= (action - PIECE) % NUM_OWNERS < TROLL:
+        return f"an empty seat's minion in {AREAS[piece_area(action)]}"
+    return piece_name(piece_area(action), piece_owner(state, seat, action))
+
+
+def _prompt(state: State, step: Step, kind: Kind, action: int) -> str:
+    prompt = DEFINITIONS[kind].prompt
+    if action == SKIP:
+        return "skip: end the turn" if kind == Kind.PLAY else "skip"
+    if action == PAY:
+        return "pay ${number}"
+    if action >= POWER:
+        return "use {}"
+    if kind == Kind.PLAY and action == CARD + MOSSY_LAWN:
+        return f"take back {CARDS[state.last_card]} with {{}}"
+    if kind == Kind.RENEW_HAND and action == YES:
+        return "draw up to five cards"
+    if kind == Kind.SHIELD and action < PIECE:
+        return prompt.format("the card of {}" if state.event == Event.JOHNSON else "the building in {}")
+    if kind == Kind.SHIELD and arriving(state) != NONE:
+        return "pay $3 to Small Gods not to have {}"
+    if DEFINITIONS[kind].resolve is place and action >= PIECE:
+        return "lift {}"
+    return prompt
