@@ -1,0 +1,326 @@
+"""What a seat knows, as floats. It depends on the plot and the party alone, so the solver can rebuild it."""
+
+import numpy as np
+
+from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
+from morpork.envs._core.jit import rule
+from morpork.envs._narrative.engine import auditor, dice, layout, sheet
+from morpork.envs._narrative.engine.dice import FACES, MAX_STRENGTH, STRENGTH_ROWS
+from morpork.envs._narrative.engine.layout import (
+    BARRED,
+    MAX_FORESIGHT,
+    MAX_LINGER,
+    MAX_TAGS,
+    NONE,
+    NUM_ATTRIBUTES,
+    NUM_ENTRIES,
+    Hero,
+)
+from morpork.envs._narrative.engine.sheet import has
+
+BLOCKS: dict[str, slice] = {}
+
+
+def _block(name: str, size: int = 1) -> int:
+    start = max((block.stop for block in BLOCKS.values()), default=0)
+    BLOCKS[name] = slice(start, start + size)
+    return start
+
+
+SCENES_SHOWN = MAX_FORESIGHT + 1
+COUNT_SCALE = 4.0  # small counts are divided by this
+CLOCK_SCALE = 16.0  # and counts of scenes by this
+
+_PHASE = _block("phase", layout.NUM_DECISION_PHASES)
+_SCENES_LEFT = _block("scenes_left")
+_UNTIL_FINALE = _block("until_finale")
+_LAST_SCENES = _block("last_scenes", 3)
+_CARE_LEFT = _block("care_left")
+_UNASSIGNED = _block("unassigned")
+_SELFISHNESS = _block("selfishness")
+_LEFTOVER = _block("leftover")
+_EASE = _block("ease", MAX_LINGER)
+# The present scene and those in sight.
+_SCENE_SEEN = _block("scene_seen", SCENES_SHOWN)
+_SCENE_DIFFICULTY = _block("scene_difficulty", SCENES_SHOWN)
+_SCENE_WORTH = _block("scene_worth", SCENES_SHOWN)
+_SCENE_HURTS = _block("scene_hurts", SCENES_SHOWN)
+_SCENE_KILLS = _block("scene_kills", SCENES_SHOWN)
+_SCENE_IMPROBABLE = _block("scene_improbable", SCENES_SHOWN)
+_SCENE_TEMPTS = _block("scene_tempts", SCENES_SHOWN)
+_SCENE_GOAL = _block("scene_goal", SCENES_SHOWN)
+_SCENE_CHANCE = _block("scene_chance", SCENES_SHOWN)
+_FITS = _block("fits", NUM_ATTRIBUTES)
+_DOMAIN = _block("domain", MAX_TAGS)
+# The seat's ways of taking the present scene.
+_ROLL_CHANCE = _block("roll_chance", NUM_ATTRIBUTES)
+ROLL_WAY, SKILL_WAY, MILLION_WAY, CAST_WAY = range(4)  # CAST_WAY is the first of five
+NUM_WAYS = CAST_WAY + MAX_STRENGTH
+_WAY_SUCCESS = _block("way_success", NUM_WAYS)
+_WAY_PAYOFF = _block("way_payoff", NUM_WAYS)
+_LINGERING = _block("lingering", MAX_STRENGTH)
+_CHOICE_MERIT = _block("choice_merit", MAX_TAGS)
+# The seat's own sheet.
+_POINTS_HELD = _block("points_held", MAX_STRENGTH)
+_ATTRIBUTES = _block("attributes", NUM_ATTRIBUTES)
+_TRACKS = _block("tracks", NUM_ATTRIBUTES)
+_INJURIES = _block("injuries", NUM_ATTRIBUTES)
+_ENTRIES = _block("entries", NUM_ENTRIES)
+_SKILL_DOMAINS = _block("skill_domains", MAX_TAGS)
+_VICES = _block("vices", MAX_TAGS)
+_GOAL = _block("goal", MAX_TAGS)
+_GOAL_MET = _block("goal_met")
+# Every seat, counted from this one.
+_LIVING = _block("living", MAX_SEATS)
+_GHOST = _block("ghost", MAX_SEATS)
+_NARRATIVIUM = _block("narrativium", MAX_SEATS)
+_POOL = _block("pool", MAX_SEATS)
+_HURT = _block("hurt", MAX_SEATS)
+_IN_LINE = _block("in_line", MAX_SEATS)
+_TEMPTED = _block("tempted", MAX_SEATS)
+_PRESENT_CHANCE = _block("present_chance", MAX_SEATS)
+_SKILLED_CHANCE = _block("skilled_chance", MAX_SEATS)
+_CASTING_CHANCE = _block("casting_chance", MAX_SEATS)
+_PARTY_ATTRIBUTES = _block("party_attributes", NUM_ATTRIBUTES)
+OBSERVATION_SIZE = BLOCKS["party_attributes"].stop
+
+# Each seat's goal and whether it is met, counted from the actor.
+HIDDEN_STATE_SIZE = MAX_SEATS * (MAX_TAGS + 1)
+
+
+@rule
+def _capped(value: float) -> float:
+    return min(value, FEATURE_LIMIT)
+
+
+@rule
+def _serves_goal(state: State, setup: Setup, hero: Hero, ahead: int) -> bool:
+    tag = setup.scenes[state.plot.scenes[ahead]].goal
+    if tag == NONE or tag != hero.goal or has(hero.triumphs, tag):
+        return False
+    return int(state.plot.scenes_played) % setup.scenes_per_session + ahead < setup.scenes_per_session
+
+
+@rule
+def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
+    plot = state.plot
+    if plot.phase < layout.NUM_DECISION_PHASES:
+        out[_PHASE + int(plot.phase)] = 1
+    left = setup.total_scenes - int(plot.scenes_played)
+    out[_SCENES_LEFT] = left / CLOCK_SCALE
+    out[_UNTIL_FINALE] = (left - 1) % setup.scenes_per_session / CLOCK_SCALE
+    if 1 <= left <= 3:
+        out[_LAST_SCENES + left - 1] = 1
+    out[_CARE_LEFT] = plot.care_left / COUNT_SCALE
+    out[_UNASSIGNED] = plot.unassigned / COUNT_SCALE
+    out[_SELFISHNESS] = setup.selfishness
+    out[_LEFTOVER] = _capped(setup.leftover_score / setup.typical_score)
+    for ahead in range(MAX_LINGER):
+        out[_EASE + ahead] = plot.ease[ahead] / 2
+
+
+@rule
+def _observe_scene(state: State, setup: Setup, hero: Hero, ahead: int, out: np.ndarray) -> None:
+    scene = setup.scenes[state.plot.scenes[ahead]]
+    difficulty = auditor.scene_difficulty(state, setup, hero, ahead)
+    best_score = auditor.scene_worth(state, setup, hero, ahead) * setup.scores[dice.PROFICIENT]
+    faces = auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[1]
+    out[_SCENE_SEEN + ahead] = 1
+    out[_SCENE_DIFFICULTY + ahead] = sheet.on_the_scale(difficulty) / 2
+    out[_SCENE_WORTH + ahead] = _capped(best_score / setup.typical_score)
+    out[_SCENE_HURTS + ahead] = scene.stakes == layout.INJURY
+    out[_SCENE_KILLS + ahead] = scene.stakes == layout.DEATH
+    out[_SCENE_IMPROBABLE + ahead] = scene.improbable
+    out[_SCENE_TEMPTS + ahead] = has(hero.vices, scene.temptation)
+    out[_SCENE_GOAL + ahead] = _serves_goal(state, setup, hero, ahead)
+    out[_SCENE_CHANCE + ahead] = faces / FACES
+
+
+@rule
+def _observe_way(setup: Setup, way: int, faces: int, worth: float, prize: float, out: np.ndarray) -> None:
+    regular, proficient = dice.chance_of(dice.REGULAR, faces), dice.chance_of(dice.PROFICIENT, faces)
+    score = regular * setup.scores[dice.REGULAR] + proficient * setup.scores[dice.PROFICIENT]
+    out[_WAY_SUCCESS + way] = regular + proficient
+    out[_WAY_PAYOFF + way] = _capped(score * worth + (regular + proficient) * prize)
+
+
+@rule
+def _total_ease(state: State, setup: Setup, strength: int, row: int, waiting: int) -> float:
+    effect = setup.strengths[(strength - 1) * STRENGTH_ROWS + row]
+    scenes = min(effect.scenes, setup.total_scenes - int(state.plot.scenes_played) - waiting)
+    return effect.ease * scenes / COUNT_SCALE
+
+
+@rule
+def _prospects(state: State, setup: Setup, seat: int) -> tuple[int, int, int]:
+    """A seat's winning faces in the present scene, now and with the best new skill, and its best spell."""
+    hero, scene = state.party[seat], setup.scenes[state.plot.scenes[0]]
+    difficulty = auditor.scene_difficulty(state, setup, hero, 0)
+    faces = skilled = auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[1]
+    spell = auditor.spell_in(hero, scene)
+    if not state.plot.has_created:
+        spell += auditor.largest_new_spell(hero, setup, scene)
+        skill = auditor.largest_new_skill(hero, setup, scene)
+        if skill > 0:
+            skilled = auditor.best_roll(hero, scene, skill, difficulty)[1]
+    return faces, skilled, spell
+
+
+@rule
+def _observe_ways(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    hero, scene = state.party[seat], setup.scenes[state.plot.scenes[0]]
+    difficulty = auditor.scene_difficulty(state, setup, hero, 0)
+    if scene.domain != NONE:
+        out[_DOMAIN + scene.domain] = 1
+    for index in range(scene.num_attributes):
+        first = scene.attributes[index]
+        out[_FITS + first] = 1
+        if hero.injuries[first] != BARRED:
+            points, hardship = auditor.roll_led_by(
+                hero, scene, first, auditor.skill_in(hero, scene), difficulty
+            )
+            out[_ROLL_CHANCE + first] = dice.winning_faces(points, hardship) / FACES
+    shared = (1 - setup.selfishness) / setup.typical_score
+    worth, prize = shared * auditor.scene_worth(state, setup, hero, 0), 0.0
+    if _serves_goal(state, setup, hero, 0):
+        prize = setup.goal_score * (setup.selfishness / setup.typical_score + shared / int(state.num_players))
+    faces, skilled, spell = _prospects(state, setup, seat)
+    _observe_way(setup, ROLL_WAY, faces, worth, prize, out)
+    _observe_way(setup, SKILL_WAY, skilled, worth, prize, out)
+    if scene.improbable and hero.narrativium > 0:
+        out[_WAY_SUCCESS + MILLION_WAY] = chance = dice.MILLION_TO_ONE_CHANCE
+        out[_WAY_PAYOFF + MILLION_WAY] = _capped(chance * (setup.million_score * worth + prize))
+    caster = sheet.casting_attribute(hero, difficulty)
+    if spell > 0 and caster != NONE:
+        for spent in range(1, min(int(hero.narrativium), MAX_STRENGTH) + 1):
+            faces = sheet.casting_faces(hero, caster, spell, spent, difficulty)
+            _observe_way(setup, CAST_WAY + spent - 1, faces, worth, prize, out)
+            most = _total_ease(state, setup, spent, 0, 1)
+            for row in range(1, STRENGTH_ROWS):
+                most = max(most, _total_ease(state, setup, spent, row, 1))
+            out[_LINGERING + spent - 1] = most
+
+
+@rule
+def _observe_line(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    """The prospects of those who hold the present scene or may yet be passed it."""
+    plot = state.plot
+    scene = setup.scenes[plot.scenes[0]]
+    for step in range(1 if plot.has_created else state.num_players):
+        other = auditor.seat_at(state, plot.actor, step)
+        if step > 0 and other == plot.spotlight:
+            break
+        hero = state.party[other]
+        if hero.status != layout.DEAD:
+            offset = auditor.seat_at(state, other, int(state.num_players) - seat)
+            faces, skilled, spell = _prospects(state, setup, other)
+            out[_IN_LINE + offset] = 1
+            out[_TEMPTED + offset] = has(hero.vices, scene.temptation)
+            out[_PRESENT_CHANCE + offset] = faces / FACES
+            out[_SKILLED_CHANCE + offset] = skilled / FACES
+            if spell > 0 and hero.narrativium > 0:
+                difficulty = auditor.scene_difficulty(state, setup, hero, 0)
+                caster = sheet.casting_attribute(hero, difficulty)
+                if caster != NONE:
+                    out[_CASTING_CHANCE + offset] = (
+                        sheet.casting_faces(hero, caster, spell, 1, difficulty) / FACES
+                    )
+
+
+@rule
+def _newly_covered(state: State, setup: Setup, domains: int) -> float:
+    """The share of the scenes in these domains, halved for each adventurer who may already have the skill."""
+    merit = 0.0
+    for domain in range(MAX_TAGS):
+        if has(domains, domain):
+            share = setup.domain_shares[domain]
+            for seat in range(state.plot.actor + 1):
+                if has(auditor.skill_domains(state.party[seat], setup), domain):
+                    share *= 0.0 if seat == state.plot.actor else 0.5
+            merit += share
+    return merit
+
+
+@rule
+def _observe_choice(state: State, setup: Setup, out: np.ndarray) -> None:
+    phase = state.plot.phase
+    if phase == layout.CHOOSE_SPECIES:
+        for species in range(layout.NUM_SPECIES):
+            out[_CHOICE_MERIT + species] = _newly_covered(state, setup, setup.species_domains[species])
+    elif phase == layout.CHOOSE_GUILD:
+        for guild in range(setup.num_guilds):
+            out[_CHOICE_MERIT + guild] = _newly_covered(state, setup, setup.guild_domains[guild])
+    elif phase == layout.ASSIGN_POINTS:
+        for attribute in range(NUM_ATTRIBUTES):
+            out[_CHOICE_MERIT + attribute] = setup.attribute_shares[attribute]
+    elif phase == layout.CHOOSE_VICES:
+        for vice in range(setup.num_vices):
+            out[_CHOICE_MERIT + vice] = setup.vice_shares[vice]
+    elif phase == layout.PICK_STRENGTH:
+        for row in range(STRENGTH_ROWS):
+            out[_CHOICE_MERIT + row] = _total_ease(state, setup, int(state.plot.strength), row, 0)
+    elif phase == layout.FIND_SKILL_POINT:
+        out[_CHOICE_MERIT + state.plot.improving % MAX_TAGS] = (
+            1 if state.plot.improving < layout.SPELL else -1
+        )
+
+
+@rule
+def _observe_sheet(setup: Setup, hero: Hero, out: np.ndarray) -> None:
+    for index in range(min(int(hero.narrativium), MAX_STRENGTH)):
+        out[_POINTS_HELD + index] = 1
+    for attribute in range(NUM_ATTRIBUTES):
+        out[_ATTRIBUTES + attribute] = hero.attributes[attribute] / COUNT_SCALE
+        out[_TRACKS + attribute] = hero.tracks[attribute] / max(setup.track_length, 1)
+        out[_INJURIES + attribute] = hero.injuries[attribute] / COUNT_SCALE
+    for entry in range(NUM_ENTRIES):
+        out[_ENTRIES + entry] = hero.entries[entry] / COUNT_SCALE
+    domains = auditor.skill_domains(hero, setup)
+    for tag in range(MAX_TAGS):
+        out[_SKILL_DOMAINS + tag] = has(domains, tag)
+        out[_VICES + tag] = has(hero.vices, tag)
+    if hero.goal != NONE:
+        out[_GOAL + int(hero.goal)] = 1
+        out[_GOAL_MET] = has(hero.triumphs, hero.goal)
+
+
+@rule
+def _observe_party(state: State, seat: int, out: np.ndarray) -> None:
+    for offset in range(state.num_players):
+        hero = state.party[auditor.seat_at(state, seat, offset)]
+        if hero.status == layout.DEAD:
+            continue
+        out[(_LIVING if hero.status == layout.LIVING else _GHOST) + offset] = 1
+        out[_NARRATIVIUM + offset] = _capped(hero.narrativium / COUNT_SCALE)
+        out[_POOL + offset] = hero.pool / layout.SKILL_POINTS
+        hurt = 0
+        for attribute in range(NUM_ATTRIBUTES):
+            hurt += int(hero.injuries[attribute])
+            if offset > 0:
+                out[_PARTY_ATTRIBUTES + attribute] += hero.attributes[attribute] / COUNT_SCALE
+        out[_HURT + offset] = hurt / COUNT_SCALE
+
+
+@rule
+def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    hero = state.party[seat]
+    _observe_clock(state, setup, out)
+    _observe_sheet(setup, hero, out)
+    _observe_party(state, seat, out)
+    for ahead in range(SCENES_SHOWN):
+        if state.plot.scenes[ahead] != NONE:
+            _observe_scene(state, setup, hero, ahead, out)
+    if state.plot.phase == layout.FACE_SCENE:
+        _observe_ways(state, setup, seat, out)
+        _observe_line(state, setup, seat, out)
+    else:
+        _observe_choice(state, setup, out)
+
+
+@rule
+def reveal(state: State, setup: Setup, out: np.ndarray) -> None:
+    for offset in range(state.num_players):
+        hero = state.party[auditor.seat_at(state, state.plot.actor, offset)]
+        if hero.goal != NONE:
+            out[offset * (MAX_TAGS + 1) + int(hero.goal)] = 1
+            out[offset * (MAX_TAGS + 1) + MAX_TAGS] = has(hero.triumphs, hero.goal)

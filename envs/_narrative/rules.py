@@ -1,0 +1,80 @@
+"""The narrative challenge with its scenario and party size chosen."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from morpork.envs._core.contract import MAX_SEATS
+from morpork.envs._core.inputs import InputError, whole_number
+from morpork.envs._core.rules import Personalities, Rules, View
+from morpork.envs._narrative import engine, names, story, view
+from morpork.envs._narrative.adventure import Adventure, ScenarioSource, load_adventure
+from morpork.envs._narrative.engine import layout
+from morpork.envs._narrative.restore import restore
+
+# Species, guild, the points kept, each point assigned, each vice and the end of them.
+_CREATION_DECISIONS = 3 + layout.ATTRIBUTE_POINTS + layout.MAX_HELD_VICES + 1
+# Passes, a new skill, the attempt, its strength, growing after it and after a deal, Death, and moving on.
+_SCENE_DECISIONS = MAX_SEATS - 1 + 3 + 2 * 2 + 2
+_CARE_DECISIONS = 3
+
+
+class NarrativeRules(Rules):
+    name = "narrative"
+    version = view.VERSION
+    engine = engine
+    endings = view.ENDINGS
+    competitive = False
+
+    def __init__(
+        self, scenario: ScenarioSource | Adventure = "default", num_players: int | None = None
+    ) -> None:
+        self.adventure = scenario if isinstance(scenario, Adventure) else load_adventure(scenario)
+        given, score = self.adventure.scenario, self.adventure.scenario.score
+        self.num_players = whole_number(
+            "num_players", given.num_players if num_players is None else num_players, 1, MAX_SEATS
+        )
+        if given.sheets and self.num_players > len(given.sheets):
+            raise InputError(
+                f"num_players is {num_players}, but the scenario has sheets for {len(given.sheets)}"
+            )
+        self.setup = self.adventure.setup
+        self.max_decisions = (
+            self.num_players * _CREATION_DECISIONS
+            + given.total_scenes * _SCENE_DECISIONS
+            + given.sessions * given.care.chances * _CARE_DECISIONS
+        )
+        best_scene = max(scene.worth for scene in given.scenes) * max(
+            score.regular, score.proficient, score.million_to_one
+        )
+        per_session = best_scene * (given.scenes_per_session - 1 + score.finale) + score.goal
+        most = given.sessions * per_session + score.survival + score.leftover * layout.MAX_NARRATIVIUM
+        self.return_bounds = (0.0, most)
+
+    def options(self) -> dict[str, Any]:
+        return {"scenario": self.adventure.data(), "num_players": self.num_players}
+
+    def opening(self, personalities: Personalities | None = None) -> np.ndarray:
+        if personalities is not None:
+            raise InputError(
+                "the narrative game has no personalities; a scenario's sheets fix the characters"
+            )
+        return self.adventure.opening(self.num_players)
+
+    def view(self, states: np.ndarray, seat: int) -> View:
+        return view.seat_view(self.adventure, states, seat)
+
+    @classmethod
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+        adventure, states = restore(view, rng)
+        return cls(adventure, states["num_players"].item()), states
+
+    def option_name(self, states: np.ndarray, option: int) -> str:
+        return names.option_name(self.adventure, states, option)
+
+    def render(self, states: np.ndarray, seat: int | None) -> str:
+        return story.tell(self.adventure, states, seat)
+
+
+RULES = NarrativeRules
