@@ -70,8 +70,8 @@ def cache_folder(*sources: Path) -> Path:
 
 
 @cache
-def _announce(what: str, folder: Path) -> None:
-    print(f"morpork: compiling {what} into {folder}. This happens once.", file=sys.stderr, flush=True)
+def _announce(what: str, root: Path) -> None:
+    print(f"morpork: compiling {what} into {root}. This happens once.", file=sys.stderr, flush=True)
 
 
 def _cache_in(folder: Path, what: str) -> type:
@@ -100,7 +100,7 @@ def _cache_in(folder: Path, what: str) -> type:
         def load_overload(self, signature: Any, context: Any) -> Any:
             found = super().load_overload(signature, context)
             if found is None:
-                _announce(what, folder)
+                _announce(what, folder.parent)
             return found
 
     return Cache

@@ -6,6 +6,7 @@ from morpork.envs._ankh_morpork.engine.data import (
     DEMON,
     NUM_AREAS,
     NUM_OWNERS,
+    TROLL,
 )
 from morpork.envs._ankh_morpork.engine.state import NONE
 from morpork.envs._core.contract import MAX_SEATS, State
@@ -54,10 +55,27 @@ def working_powers(state: State, seat: int) -> int:
 
 
 @rule
+def judge_control(state: State, area: int) -> None:
+    first, second = state.minions[area, TROLL] + 0, 0
+    for seat in range(MAX_SEATS):
+        pieces = state.minions[area, seat] + (state.building[area] == seat)
+        state.lead[area, seat] = pieces
+        first, second = max(first, pieces), max(second, min(first, pieces))
+    for seat in range(MAX_SEATS):
+        pieces = state.lead[area, seat]
+        lead = pieces - (second if pieces == first else first)
+        state.lead[area, seat] = lead
+        state.control[seat] &= ~(1 << area)
+        if lead > 0 and state.minions[area, DEMON] == 0:
+            state.control[seat] |= 1 << area
+
+
+@rule
 def add_quietly(state: State, area: int, owner: int) -> None:
     state.minions[area, owner] += 1
     state.on_board[owner] += 1
     state.presence[owner] |= 1 << area
+    judge_control(state, area)
 
 
 @rule
@@ -73,6 +91,7 @@ def take_minion(state: State, area: int, owner: int) -> None:
     if state.minions[area, owner] == 0:
         state.presence[owner] &= ~(1 << area)
     state.trouble &= ~(1 << area)
+    judge_control(state, area)
 
 
 @rule
@@ -80,6 +99,7 @@ def take_building(state: State, area: int) -> None:
     if state.building[area] != NONE:
         state.estates[state.building[area]] &= ~(1 << area)
         state.building[area] = NONE
+        judge_control(state, area)
 
 
 @rule
@@ -88,6 +108,7 @@ def add_building(state: State, area: int, seat: int) -> None:
     state.building[area] = seat
     state.estates[seat] |= 1 << area
     state.spent_powers |= 1 << area
+    judge_control(state, area)
 
 
 @rule

@@ -7,6 +7,7 @@ import numpy as np
 # Importing these defines their steps.
 from morpork.envs._ankh_morpork.engine import events  # noqa: F401
 from morpork.envs._ankh_morpork.engine.actions import POWER, SKIP
+from morpork.envs._ankh_morpork.engine.board import judge_control
 from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_CARDS, NUM_OWNERS, Ending
 from morpork.envs._ankh_morpork.engine.effects import exchanges, gambles, personalities, removals  # noqa: F401
 from morpork.envs._ankh_morpork.engine.goals import end_game
@@ -94,11 +95,13 @@ def _recount(state: State) -> None:
     state.deck = 0
     for seat in range(MAX_SEATS):
         state.estates[seat] = state.hand_size[seat] = state.loans[seat] = state.penalties[seat] = 0
+        state.hand[seat, 0] = state.hand[seat, 1] = 0
     for area in range(NUM_AREAS):
+        judge_control(state, area)
         if state.building[area] != NONE:
             state.estates[state.building[area]] |= 1 << area
     for card in range(NUM_CARDS):
-        tally(state, state.where[card], 1)
+        tally(state, card, 1)
 
 
 @kernel(TITLE, Path(__file__).parent, Path(contract.__file__))

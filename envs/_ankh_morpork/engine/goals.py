@@ -15,14 +15,13 @@ from morpork.envs._ankh_morpork.engine.data import (
     LORDS,
     NUM_AREAS,
     PERSONALITIES_IN_USE,
-    TROLL,
     TROUBLE_TO_WIN,
     VETINARI,
     VIMES,
     WORTH_TO_WIN,
     Ending,
 )
-from morpork.envs._ankh_morpork.engine.state import NONE, Measure, has
+from morpork.envs._ankh_morpork.engine.state import Measure, has
 from morpork.envs._core.contract import MAX_SEATS, OVER, State
 from morpork.envs._core.jit import rule
 
@@ -33,38 +32,8 @@ _TOTAL_COST = ((np.arange(ALL_AREAS + 1)[:, None] >> np.arange(NUM_AREAS) & 1) @
 
 
 @rule
-def strength(state: State, area: int, seat: int) -> int:
-    return state.minions[area, seat] + (state.building[area] == seat)
-
-
-@rule
-def lead(state: State, area: int, seat: int) -> int:
-    """By how much the seat's pieces outnumber those of each other player, and the trolls."""
-    best_rival = state.minions[area, TROLL] + 0
-    for other in range(MAX_SEATS):
-        best_rival = max(best_rival, strength(state, area, other) * (other != seat))
-    return strength(state, area, seat) - best_rival
-
-
-@rule
-def controller(state: State, area: int) -> int:
-    # Each strength is tagged with its owner in the low bits, so that the two greatest are found without a branch.
-    first = state.minions[area, TROLL] * 8 + TROLL
-    second = 0
-    for seat in range(MAX_SEATS):
-        tagged = strength(state, area, seat) * 8 + seat
-        second = max(second, min(first, tagged))
-        first = max(first, tagged)
-    is_held = (first >> 3 > second >> 3) & (first & 7 != TROLL) & (state.minions[area, DEMON] == 0)
-    return first & 7 if is_held else NONE
-
-
-@rule
 def areas_controlled(state: State, seat: int) -> int:
-    count = 0
-    for area in range(NUM_AREAS):
-        count += controller(state, area) == seat
-    return count
+    return BIT_COUNT[state.control[seat]] + 0
 
 
 @rule

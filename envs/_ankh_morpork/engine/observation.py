@@ -34,7 +34,13 @@ from morpork.envs._ankh_morpork.engine.data import (
     WORTH_TO_WIN,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.goals import areas_occupied, controller, lead, points, worth
+from morpork.envs._ankh_morpork.engine.goals import (
+    areas_controlled,
+    areas_occupied,
+    points,
+    worth,
+)
+from morpork.envs._ankh_morpork.engine.hands import first_card
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
 from morpork.envs._ankh_morpork.engine.powers import ready_powers
 from morpork.envs._ankh_morpork.engine.state import (
@@ -50,19 +56,19 @@ from morpork.envs._ankh_morpork.engine.state import (
 from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
 from morpork.envs._core.jit import record, rule
 
-PER_PIECE = 1 / 4  # minions in an area, cards in a hand, and other small counts
-PER_TOTAL = 1 / 8  # counts over the whole board
-PER_DOLLAR = 1 / 32
-PER_POINT = 1 / 64
-PER_DECK_CARD = 1 / 64
-PER_TURN = 1 / 16
-
 _FLOAT = np.float32
+PER_PIECE = _FLOAT(1 / 4)  # minions in an area, cards in a hand, and other small counts
+PER_TOTAL = _FLOAT(1 / 8)  # counts over the whole board
+PER_DOLLAR = _FLOAT(1 / 32)
+PER_POINT = _FLOAT(1 / 64)
+PER_DECK_CARD = _FLOAT(1 / 64)
+PER_TURN = _FLOAT(1 / 16)
+
 # One personality for each goal: the three Lords share theirs.
 GOALS = (VETINARI, SELACHII, DRAGON_KING, CHRYSOPRASE, VIMES)
 _LOW_DECKS = (4, 8, 16)
-_PER_MEASURE = np.array([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4])
-_SYMBOL_TOTALS = np.stack([(symbol == SYMBOLS).sum(1) for symbol in Symbol], 1) * _FLOAT(PER_PIECE)
+_PER_MEASURE = np.array([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4], _FLOAT)
+_SYMBOL_TOTALS = np.stack([(symbol == SYMBOLS).sum(1) for symbol in Symbol], 1) * PER_PIECE
 _SYMBOL_TOTALS = _SYMBOL_TOTALS.astype(_FLOAT)
 
 AREA_FEATURES = record(
@@ -161,51 +167,71 @@ USES_AREA = USES_PIECE | _kinds(
 )
 
 
+_LIMIT = _FLOAT(FEATURE_LIMIT)
+_BIT = np.array([0, 1], _FLOAT)
+
+
 @rule
-def _capped(value: float) -> float:
-    return max(-FEATURE_LIMIT, min(FEATURE_LIMIT, value))
+def _scaled(count: int, unit: Any) -> Any:
+    return _FLOAT(count) * unit
+
+
+@rule
+def _capped(count: int, unit: Any) -> Any:
+    return max(-_LIMIT, min(_LIMIT, _scaled(count, unit)))
+
+
+@rule
+def _flag(members: int, member: int) -> Any:
+    return _BIT[(members >> member) & 1]
 
 
 @rule
 def _observe_areas(state: State, seat: int, seen: Any) -> None:
-    occupied = inhabited(state)
-    ready = ready_powers(state, state.turn)
+    # Read once: the compiler must assume that any write to `seen` may change the state.
+    trouble, retired, present = state.trouble, state.retired, state.presence[seat]
+    empty, ready = ~inhabited(state), ready_powers(state, state.turn)
     for area in range(NUM_AREAS):
         here = seen.areas[area]
-        for places in range(state.num_players):
-            here.minions[places] = state.minions[area, seat_after(state, seat, places)] * PER_PIECE
-        here.minions[TROLL] = state.minions[area, TROLL] * PER_PIECE
-        here.minions[DEMON] = state.minions[area, DEMON] * PER_PIECE
-        # Where there is no owner, a zero is written somewhere harmless: quicker than a branch.
-        builder, holder = state.building[area], controller(state, area)
-        here.building[relative(state, seat, max(builder, 0))] = builder != NONE
-        places = relative(state, seat, max(holder, 0))
-        here.control[places] = holder != NONE
-        seen.players[places].controlled += (holder != NONE) * PER_TOTAL
-        here.trouble = has(state.trouble, area)
-        here.present = has(state.presence[seat], area)
-        here.empty = not has(occupied, area)
-        here.lead = lead(state, area, seat) * PER_PIECE
-        here.retired = has(state.retired, area)
-        here.power_ready = has(ready, area)
+        here.minions[TROLL] = _scaled(state.minions[area, TROLL], PER_PIECE)
+        here.minions[DEMON] = _scaled(state.minions[area, DEMON], PER_PIECE)
+        here.lead = _scaled(state.lead[area, seat], PER_PIECE)
+        here.trouble = _flag(trouble, area)
+        here.present = _flag(present, area)
+        here.empty = _flag(empty, area)
+        here.retired = _flag(retired, area)
+        here.power_ready = _flag(ready, area)
+    for places in range(state.num_players):
+        other = seat_after(state, seat, places)
+        estates, control = state.estates[other], state.control[other]
+        for area in range(NUM_AREAS):
+            here = seen.areas[area]
+            here.minions[places] = _scaled(state.minions[area, other], PER_PIECE)
+            here.building[places] = _flag(estates, area)
+            here.control[places] = _flag(control, area)
 
 
 @rule
 def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
     player.seated = 1
     player.active = seat == state.turn
-    player.money = _capped(state.money[seat] * PER_DOLLAR)
-    player.hand_size = _capped(state.hand_size[seat] * PER_PIECE)
+    player.money = _capped(state.money[seat], PER_DOLLAR)
+    player.hand_size = _capped(state.hand_size[seat], PER_PIECE)
     player.loans = state.loans[seat]
     player.penalties = state.penalties[seat]
-    player.minions = state.on_board[seat] * PER_TOTAL
-    player.buildings = BIT_COUNT[state.estates[seat]] * PER_PIECE
-    player.points = _capped(points(state, seat) * PER_POINT)
-    occupied, wealth = areas_occupied(state, seat), worth(state, seat)
-    player.occupied = occupied * PER_TOTAL
-    player.worth = _capped(wealth * PER_DOLLAR)
+    player.minions = _scaled(state.on_board[seat], PER_TOTAL)
+    player.buildings = _scaled(BIT_COUNT[state.estates[seat]], PER_PIECE)
+    player.points = _capped(points(state, seat), PER_POINT)
+    occupied, controlled, wealth = (
+        areas_occupied(state, seat),
+        areas_controlled(state, seat),
+        worth(state, seat),
+    )
+    player.occupied = _scaled(occupied, PER_TOTAL)
+    player.controlled = _scaled(controlled, PER_TOTAL)
+    player.worth = _capped(wealth, PER_DOLLAR)
     to_occupy = AREAS_TO_OCCUPY[state.num_players] - occupied
-    to_control = AREAS_TO_CONTROL[state.num_players] - player.controlled / PER_TOTAL
+    to_control = AREAS_TO_CONTROL[state.num_players] - controlled
     player.goal_met[0], player.goal_near[0] = to_occupy <= 0, to_occupy <= 1
     player.goal_met[1], player.goal_near[1] = to_control <= 0, to_control <= 1
     player.goal_met[2], player.goal_near[2] = wealth >= WORTH_TO_WIN, wealth >= WORTH_TO_WIN - _NEAR_WORTH
@@ -216,47 +242,54 @@ def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
     )
     if seat != viewer and state.personality[viewer] != NONE:
         possible &= ~(1 << state.personality[viewer])
-    player.may_be[0] = has(possible, VETINARI)
-    player.may_be[1] = BIT_COUNT[possible & LORDS] * PER_PIECE
-    player.may_be[2] = has(possible, DRAGON_KING)
-    player.may_be[3] = has(possible, CHRYSOPRASE)
-    player.may_be[4] = has(possible, VIMES)
-    player.turns_taken = _capped(state.turns_taken[seat] * PER_TURN)
+    player.may_be[0] = _flag(possible, VETINARI)
+    player.may_be[1] = _scaled(BIT_COUNT[possible & LORDS], PER_PIECE)
+    player.may_be[2] = _flag(possible, DRAGON_KING)
+    player.may_be[3] = _flag(possible, CHRYSOPRASE)
+    player.may_be[4] = _flag(possible, VIMES)
+    player.turns_taken = _capped(state.turns_taken[seat], PER_TURN)
     for which in range(NUM_MEASURES):
-        player.last_turn[which] = _capped(state.last_turn[seat, which] * _PER_MEASURE[which])
-        player.all_turns[which] = _capped(state.all_turns[seat, which] * _PER_MEASURE[which])
+        player.last_turn[which] = _capped(state.last_turn[seat, which], _PER_MEASURE[which])
+        player.all_turns[which] = _capped(state.all_turns[seat, which], _PER_MEASURE[which])
 
 
 @rule
-def _progress(state: State, seat: int, me: Any) -> float:
+def _progress(state: State, seat: int) -> float:
     """How near the seat's own goal is, where 1 is met."""
     personality = state.personality[seat]
     if personality == VETINARI:
         return areas_occupied(state, seat) / AREAS_TO_OCCUPY[state.num_players]
     if has(LORDS, personality):
-        return me.controlled / PER_TOTAL / AREAS_TO_CONTROL[state.num_players]
+        return areas_controlled(state, seat) / AREAS_TO_CONTROL[state.num_players]
     if personality == DRAGON_KING:
         return BIT_COUNT[state.trouble] / TROUBLE_TO_WIN
     if personality == CHRYSOPRASE:
-        return _capped(worth(state, seat) / WORTH_TO_WIN)
+        return min(worth(state, seat) / WORTH_TO_WIN, FEATURE_LIMIT)
     return 1.0 - state.deck / NUM_CARDS
 
 
 @rule
 def _observe_cards(state: State, seat: int, seen: Any) -> None:
-    own = HAND + seat
+    known = 0
     for card in range(NUM_CARDS):
         place = state.where[card]
-        seen.hand[card] = place == own
         seen.gone[card] = (place == DISCARDS) | (place == LEFT_OUT) | (place >= LOAN)
     for card in range(NUM_CARDS):
-        if state.where[card] == own:
+        known |= state.known_to[card]
+    if has(known, seat):
+        for card in range(NUM_CARDS):
+            if has(state.known_to[card], seat):
+                seen.known_holder[card] = _scaled(relative(state, seat, state.where[card] - HAND), PER_PIECE)
+    for colour in range(2):
+        cards = state.hand[seat, colour]
+        while cards:
+            card = first_card(cards, colour)
+            cards &= cards - 1
+            seen.hand[card] = 1
             for symbol in range(NUM_SYMBOLS):
                 seen.hand_symbols[symbol] += _SYMBOL_TOTALS[card, symbol]
-        elif has(state.known_to[card], seat):
-            seen.known_holder[card] = relative(state, seat, state.where[card] - HAND) * PER_PIECE
     for symbol in range(NUM_SYMBOLS):
-        seen.hand_symbols[symbol] = _capped(seen.hand_symbols[symbol])
+        seen.hand_symbols[symbol] = min(seen.hand_symbols[symbol], _LIMIT)
     if state.last_card != NONE:
         seen.hand[state.last_card] = -1
     if state.card != NONE:
@@ -294,7 +327,7 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     _observe_cards(state, seat, seen)
     if state.personality[seat] != NONE:
         seen.personality[state.personality[seat]] = 1
-        seen.progress = _progress(state, seat, seen.players[0])
+        seen.progress = _progress(state, seat)
     seen.deck = state.deck * PER_DECK_CARD
     for index in range(len(_LOW_DECKS)):
         seen.deck_low[index] = state.deck <= _LOW_DECKS[index]
@@ -303,11 +336,11 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     seen.trouble_met = trouble >= TROUBLE_TO_WIN
     seen.trouble_near = trouble >= TROUBLE_TO_WIN - 1
     for event in range(NUM_EVENTS):
-        seen.past_events[event] = has(state.past_events, event)
+        seen.past_events[event] = _flag(state.past_events, event)
     if state.event != NONE:
         seen.event[state.event] = 1
-    seen.plays_owed = _capped(state.plays_owed * 1.0)
-    seen.plays_allowed = _capped(state.plays_allowed * 1.0)
+    seen.plays_owed = min(state.plays_owed, _LIMIT)
+    seen.plays_allowed = min(state.plays_allowed, _LIMIT)
     if state.to_move == seat:
         _observe_step(state, seat, seen)
 

@@ -1,8 +1,9 @@
 """Listing options, and the lists that several kinds of step share."""
 
 from morpork.envs._ankh_morpork.engine.actions import AREA, CARD, PLAYER, SKIP, YES, piece_action
-from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, NUM_AREAS, NUM_CARDS, NUM_OWNERS
-from morpork.envs._ankh_morpork.engine.state import HAND, Step, has
+from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, IS_INTERRUPT, NUM_AREAS, NUM_OWNERS
+from morpork.envs._ankh_morpork.engine.hands import first_card
+from morpork.envs._ankh_morpork.engine.state import Step, has
 from morpork.envs._core.contract import State
 from morpork.envs._core.jit import rule
 
@@ -17,14 +18,19 @@ def offer(state: State, option: int) -> None:
 
 
 @rule
-def offer_each(state: State, first_option: int, members: int) -> None:
-    """Offers `first_option + n` for each member n of a set of at most 12."""
-    count = state.num_options
+def _offer_spaced(state: State, first_option: int, spacing: int, members: int) -> None:
+    count = state.num_options + 0
     for member in range(NUM_AREAS):
         # Written always and kept sometimes, which is quicker than a branch that cannot be predicted.
-        state.options[count] = first_option + member
+        state.options[count] = first_option + member * spacing
         count += (members >> member) & 1
     state.num_options = count
+
+
+@rule
+def offer_each(state: State, first_option: int, members: int) -> None:
+    """Offers `first_option + n` for each member n of a set of at most 12."""
+    _offer_spaced(state, first_option, 1, members)
 
 
 @rule
@@ -33,10 +39,24 @@ def offer_areas(state: State, areas: int) -> None:
 
 
 @rule
-def offer_cards(state: State, first_option: int, place: int) -> None:
-    for card in range(NUM_CARDS):
-        if state.where[card] == place:
-            offer(state, first_option + card)
+def offer_hand(state: State, seat: int, with_interrupts: bool) -> None:
+    for colour in range(2):
+        cards = state.hand[seat, colour]
+        while cards:
+            card = first_card(cards, colour)
+            cards &= cards - 1
+            if with_interrupts or not IS_INTERRUPT[card]:
+                offer(state, CARD + card)
+
+
+@rule
+def offer_pile(state: State, place: int, first: int, last: int) -> None:
+    """Offers those of a range of cards that are in the deck, or in the discards, as chance outcomes."""
+    count = 0
+    for card in range(first, last):
+        state.options[count] = card
+        count += state.where[card] == place
+    state.num_options = count
 
 
 @rule
@@ -44,9 +64,7 @@ def offer_pieces(state: State, seat: int, areas: int, owners: int) -> None:
     for owner in range(NUM_OWNERS):
         found = areas & state.presence[owner]
         if found and has(owners, owner):
-            for area in range(NUM_AREAS):
-                if has(found, area):
-                    offer(state, piece_action(state, seat, area, owner))
+            _offer_spaced(state, piece_action(state, seat, 0, owner), NUM_OWNERS, found)
 
 
 @rule
@@ -79,7 +97,7 @@ def players_to_pay(state: State, step: Step) -> None:
 
 @rule
 def own_cards(state: State, step: Step) -> None:
-    offer_cards(state, CARD, HAND + step.seat)
+    offer_hand(state, step.seat, True)
 
 
 @rule

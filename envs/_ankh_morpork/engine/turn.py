@@ -2,10 +2,8 @@
 
 from morpork.envs._ankh_morpork.engine.actions import CARD, SKIP
 from morpork.envs._ankh_morpork.engine.data import (
-    IS_INTERRUPT,
     MAX_TURNS,
     MOSSY_LAWN,
-    NUM_CARDS,
     SYMBOL_COUNT,
     SYMBOL_NUMBER,
     SYMBOL_STEP,
@@ -17,7 +15,7 @@ from morpork.envs._ankh_morpork.engine.effects.cards import cards_short, draw_ca
 from morpork.envs._ankh_morpork.engine.goals import conditions_met, end_game, measure
 from morpork.envs._ankh_morpork.engine.hands import discard, holds, move_card, take_openly
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import just_yes, offer
+from morpork.envs._ankh_morpork.engine.offers import just_yes, offer, offer_hand
 from morpork.envs._ankh_morpork.engine.powers import offer_powers
 from morpork.envs._ankh_morpork.engine.state import (
     IN_PLAY,
@@ -64,9 +62,7 @@ def begin_turn(state: State, step: Step, action: int) -> None:
 @rule
 def _plays(state: State, step: Step) -> None:
     if state.plays_owed or state.plays_allowed:
-        for card in range(NUM_CARDS):
-            if holds(state, step.seat, card) and not IS_INTERRUPT[card]:
-                offer(state, CARD + card)
+        offer_hand(state, step.seat, False)
     if state.plays_owed == 0 or state.num_options == 0:
         offer(state, SKIP)
     if state.last_card != NONE and holds(state, step.seat, MOSSY_LAWN):

@@ -1,11 +1,17 @@
 """Drawing and discarding."""
 
 from morpork.envs._ankh_morpork.engine.actions import CARD, YES
-from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, HAND_SIZE, NUM_CARDS, NUM_GREEN
+from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, HAND_SIZE, NOT_FOR_TWO, NUM_CARDS, NUM_GREEN
 from morpork.envs._ankh_morpork.engine.goals import end_if_deck_is_empty
 from morpork.envs._ankh_morpork.engine.hands import discard, move_card, take_openly
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import just_yes, make_optional, offer, offer_cards, own_cards
+from morpork.envs._ankh_morpork.engine.offers import (
+    just_yes,
+    make_optional,
+    offer,
+    offer_pile,
+    own_cards,
+)
 from morpork.envs._ankh_morpork.engine.state import DECK, DISCARDS, HAND, Step, count_down, push, push_again
 from morpork.envs._ankh_morpork.engine.steps import Stream, defines
 from morpork.envs._core.contract import State
@@ -24,19 +30,12 @@ def cards_short(state: State, seat: int) -> int:
 
 
 @rule
-def _offer_from_deck(state: State, first: int, last: int) -> None:
-    count = 0
-    for card in range(first, last):
-        state.options[count] = card
-        count += state.where[card] == DECK
-    state.num_options = count
-
-
-@rule
 def top_cards(state: State, step: Step) -> None:
-    _offer_from_deck(state, 0, NUM_GREEN)
-    if state.num_options == 0:
-        _offer_from_deck(state, NUM_GREEN, NUM_CARDS)
+    brown_cards = NUM_CARDS - NUM_GREEN - (len(NOT_FOR_TWO) if state.num_players == 2 else 0)
+    if state.deck > brown_cards:
+        offer_pile(state, DECK, 0, NUM_GREEN)
+    else:
+        offer_pile(state, DECK, NUM_GREEN, NUM_CARDS)
 
 
 @defines(Kind.DRAW_CARD, top_cards, "{seat} draws {}", Stream.DECK)
@@ -63,7 +62,7 @@ def draw_discards(state: State, step: Step, action: int) -> None:
 
 @rule
 def _discards(state: State, step: Step) -> None:
-    offer_cards(state, 0, DISCARDS)
+    offer_pile(state, DISCARDS, 0, NUM_CARDS)
 
 
 @defines(Kind.DRAW_DISCARD, _discards, "{seat} draws {} from the discards", Stream.PICKS)

@@ -5,7 +5,13 @@ from morpork.envs._ankh_morpork.engine.data import NUM_CARDS
 from morpork.envs._ankh_morpork.engine.effects.cards import discard_one
 from morpork.envs._ankh_morpork.engine.hands import hand_over, holds, move_card
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import just_yes, offer, offer_cards, other_players, own_cards
+from morpork.envs._ankh_morpork.engine.offers import (
+    just_yes,
+    offer,
+    offer_hand,
+    other_players,
+    own_cards,
+)
 from morpork.envs._ankh_morpork.engine.replies import aim
 from morpork.envs._ankh_morpork.engine.state import (
     HAND,
@@ -123,7 +129,7 @@ def show_hand(state: State, step: Step, action: int) -> None:
 
 @rule
 def _their_cards(state: State, step: Step) -> None:
-    offer_cards(state, CARD, HAND + step.target)
+    offer_hand(state, step.target, True)
 
 
 defines(Kind.DISCARD_THEIRS, _their_cards, "make {target} discard {}")(discard_one)
