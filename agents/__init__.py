@@ -1,1 +1,6 @@
-""
+"""Players for both games. `load` turns a name into one."""
+
+from morpork.agents._loading import load, names
+from morpork.envs._core.asking import Agent
+
+__all__ = ["Agent", "load", "names"]

@@ -1,0 +1,90 @@
+"""Turning what a user calls an agent into the agent."""
+
+import ast
+import importlib
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from morpork.agents._base import RandomAgent
+from morpork.envs._core.asking import Agent
+from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, unknown
+from morpork.envs._core.rules import GAMES
+
+_CLASS_PATH = re.compile(r"[^\W\d][\w.]+:[^\W\d]\w*")
+_NAME_WITH_SETTINGS = re.compile(r"([\w ]+)(\(.{0,500}\))?")
+
+
+def _factories(game: str) -> dict[str, Callable[..., Agent]]:
+    return {"random": RandomAgent, **importlib.import_module(f"morpork.agents._{game}").AGENTS}
+
+
+def names(game: str = "ankh_morpork") -> list[str]:
+    """The built-in agents for a game."""
+    return list(_factories(GAMES.spelled(game)))
+
+
+def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | None = None) -> Agent:
+    """Builds an agent from one of:
+
+    - a built-in name, perhaps with settings: "heuristic", "threshold(bar=0.4)";
+    - a run folder, or a file of weights;
+    - "package.module:Class", which is imported and built as `Class(game=, seed=)`.
+    """
+    game, seed = GAMES.spelled(game), checked_seed(seed)
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"an agent needs a name, a path or an `act` method, not {quoted(name)}")
+    factories = _factories(game)
+    built_in = Names("agent", factories)
+    if isinstance(name, str):
+        match = _NAME_WITH_SETTINGS.fullmatch(name.strip())
+        if match and built_in.knows(match[1]):
+            return _build(built_in.spelled(match[1]), factories, match[2] or "()", seed)
+        if _CLASS_PATH.fullmatch(name):
+            return _import(name, game, seed)
+    path = Path(name).expanduser()
+    if str(name).strip() and os.path.exists(path):
+        from morpork.agents._neural import NeuralAgent  # loads PyTorch
+
+        return NeuralAgent(path, game=game, seed=seed)
+    raise InputError(f"{unknown('agent', str(name), built_in)}, and there is no such run folder or file")
+
+
+def as_agent(agent: Any, game: str, seed: int | None) -> Agent:
+    return agent if isinstance(agent, Agent) else load(agent, game, seed)
+
+
+def _build(name: str, factories: dict[str, Callable[..., Agent]], arguments: str, seed: int | None) -> Agent:
+    try:
+        call = ast.parse(f"agent{arguments}", mode="eval").body
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.args:
+            raise ValueError
+        settings = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
+    except (SyntaxError, ValueError, TypeError):
+        raise InputError(
+            f"an agent's settings are written {name}(key=value, ...), not {name}{arguments}"
+        ) from None
+    valid = Names(
+        f"setting of {name}", (key for key in inspect.signature(factories[name]).parameters if key != "seed")
+    )
+    return factories[name](seed=seed, **{valid.spelled(key): value for key, value in settings.items()})
+
+
+def _import(path: str, game: str, seed: int | None) -> Agent:
+    module_name, _, class_name = path.partition(":")
+    if "" not in sys.path:
+        sys.path.append("")  # a console script does not look in the current folder, where a user's bot lies
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"cannot load the agent {path!r}: {error}") from error
+    if not hasattr(module, class_name):
+        raise unknown(f"class in {module_name}", class_name, (each for each in dir(module) if each[0] != "_"))
+    agent = getattr(module, class_name)(game=game, seed=seed)
+    if not isinstance(agent, Agent):
+        raise InputError(f"{path} has no `act` method")
+    return agent
