@@ -1,0 +1,8 @@
+"""The board game's scripted players."""
+
+from collections.abc import Callable
+
+from morpork.agents._ankh_morpork.eager import EagerAgent
+from morpork.envs._core.asking import Agent
+
+AGENTS: dict[str, Callable[..., Agent]] = {"eager": EagerAgent}

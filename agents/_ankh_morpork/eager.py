@@ -1,0 +1,72 @@
+"""`eager`: random play with three habits."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES, checked_batch
+from morpork.agents._base import ObservingAgent
+from morpork.envs._ankh_morpork.engine.actions import (
+    AREA,
+    CARD,
+    NUM_ACTIONS,
+    PIECE,
+    PLAYER,
+    POWER,
+    SKIP,
+    piece_area,
+)
+from morpork.envs._ankh_morpork.engine.data import CHRYSOPRASE, DRAGON_KING, EFFECT, ISLE_OF_GODS
+from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._core.jit import kernel, rule
+
+# It picks evenly among the legal actions of the highest rank.
+_CLEARS_TROUBLE, _SKIPS, _LAST, _ORDINARY, _FIRST = range(5)
+
+
+@rule
+def _clears_trouble(seen: Any, action: int) -> bool:
+    if AREA <= action < PIECE:
+        return seen.step[Kind.CALM.value] > 0
+    if PIECE <= action < PLAYER:  # a piece is picked to leave its area, unless it is for Small Gods
+        return seen.areas[piece_area(action)].trouble > 0 and seen.step[Kind.SHIELD.value] == 0
+    return action == POWER + ISLE_OF_GODS
+
+
+@rule
+def _rank(seen: Any, action: int) -> int:
+    if action == SKIP:
+        return _SKIPS
+    if CARD <= action < AREA and seen.step[Kind.PLAY.value] > 0 and EFFECT[action - CARD] == Kind.LOAN:
+        return _LAST if seen.personality[CHRYSOPRASE] > 0 else _FIRST
+    if seen.personality[DRAGON_KING] > 0 and _clears_trouble(seen, action):
+        return _CLEARS_TROUBLE
+    return _ORDINARY
+
+
+@kernel("the eager player", Path(__file__), *ENGINE_SOURCES)
+def _choose(observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+    actions = np.zeros(len(masks), np.int64)
+    favoured = np.zeros(NUM_ACTIONS, np.int64)
+    for row in range(len(masks)):
+        count, highest = 0, -1
+        for action in range(NUM_ACTIONS):
+            if masks[row, action]:
+                rank = _rank(observations[row], action)
+                if rank > highest:
+                    count, highest = 0, rank
+                if rank == highest:
+                    favoured[count] = action
+                    count += 1
+        actions[row] = favoured[int(uniforms[row] * count)] if count else SKIP
+    return actions
+
+
+class EagerAgent(ObservingAgent):
+    """Plays at random, but avoids skipping, plays loans first (last as Chrysoprase), and as the Dragon King
+    of Arms avoids clearing trouble."""
+
+    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        observations, masks = checked_batch(observation, action_mask)
+        return _choose(observations, masks, self._rng.random(len(masks)))
