@@ -107,7 +107,7 @@ class Adventure:
 
     def _write_outline(self, setup: Any) -> None:
         scenario, score = self.scenario, self.scenario.score
-        setup.scenes_per_session = scenario.scenes_per_session
+        setup.until_finale[:] = (-1 - np.arange(layout.MAX_TOTAL_SCENES + 1)) % scenario.scenes_per_session
         setup.total_scenes = scenario.total_scenes
         setup.foresight = scenario.foresight
         setup.track_length = scenario.track_length

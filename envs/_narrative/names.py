@@ -71,7 +71,7 @@ def _outcome_name(adventure: Adventure, outcome: int, phase: int) -> str:
     match phase:
         case layout.DEAL_GOAL:
             return f"goal: {_listed(adventure.goals, outcome)}"
-        case layout.DRAW_SCENE:
+        case layout.DRAW_SCENE | layout.DRAW_FINALE:
             return (
                 f"scene {outcome}: {_listed([scene.title for scene in adventure.scenario.scenes], outcome)}"
             )

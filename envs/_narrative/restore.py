@@ -22,7 +22,7 @@ _MAX_PENDING_INJURIES = 4  # the stakes, a row of strength or a spectacular fail
 _MAX_RETURN = 1e12
 
 Seat = Annotated[int, whole(0, MAX_SEATS - 1)]
-Detail = Annotated[int, whole(0, given.MAX_TOTAL_SCENES)]
+Detail = Annotated[int, whole(0, layout.MAX_TOTAL_SCENES)]
 
 
 class Learning(Model):
@@ -77,7 +77,10 @@ class SeatView(Model):
     returns: Annotated[
         list[Annotated[float, Field(strict=True, ge=0, le=_MAX_RETURN)]], Field(max_length=MAX_SEATS)
     ]
-    events: Annotated[list[tuple[StrictStr, Seat, Detail, Detail]], Field(max_length=layout.MAX_EVENTS)] = []
+    events: Annotated[
+        list[tuple[StrictStr, Seat, Detail, Detail]],
+        Field(max_length=layout.MAX_EVENTS, default_factory=list),
+    ]
     scenario: dict[str, Any]
     # These follow from the rest.
     roll: Any = None

@@ -1,5 +1,8 @@
 """The scenario format. A value that is left out has no effect on the game, or is the book's."""
 
+# Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
+# ruff: noqa: RUF012
+
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -9,8 +12,8 @@ from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import InputError, Model, Names
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
+from morpork.envs._narrative.engine.layout import MAX_TOTAL_SCENES
 
-MAX_TOTAL_SCENES = 120
 MAX_TRACK_LENGTH = 10
 MAX_CARE = 10
 MAX_AMOUNT = 1000

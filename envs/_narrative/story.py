@@ -36,7 +36,7 @@ _PLAIN = {
     events.PASSED: "{who} finds something else to look at.",
     events.GAVE_UP: "{who} is in no state to try, and can only watch.",
     events.PITIED: "{who} has failed so often that the story owes them a favour: 1 narrativium.",
-    events.CHEATED_DEATH: "Death calls for {who}, who spends 1 narrativium and turns out to have been elsewhere.",
+    events.CHEATED_DEATH: "Death calls for {who}, who spends 1 narrativium on having been elsewhere.",
     events.HAUNTED: "{who} dies, and declines to leave. The party has a ghost.",
     events.DIED: "{who} goes with Death, and is not seen again.",
     events.FORFEITED: "{who} attempts something that the Auditor will not hear of.",
@@ -67,7 +67,8 @@ def _scene(adventure: Adventure, kind: int, number: int) -> str:
     heading = f"\nSession {session + 1}\n" if place == 0 else ""
     label = "Finale" if place + 1 == scenario.scenes_per_session else f"Scene {place + 1}"
     difficulty = book.DIFFICULTIES[scene.difficulty - dice.REALLY_EASY].replace("regular", "manageable")
-    return f"\n{heading}{label}. {_SETTINGS[scene.setting]}: {scene.title}. It looks {difficulty}{_RISKS[scene.stakes]}."
+    outlook = f"It looks {difficulty}{_RISKS[scene.stakes]}."
+    return f"\n{heading}{label}. {_SETTINGS[scene.setting]}: {scene.title}. {outlook}"
 
 
 def _sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int) -> str:
@@ -96,7 +97,8 @@ def _sentence(adventure: Adventure, kind: int, seat: int, first: int, second: in
         case events.INJURED:
             return f"{who} comes away with their {book.PLACES[second]} {book.SEVERITIES[first]}."
         case events.SHIFTED:
-            return f"Failure teaches {who} some {book.ATTRIBUTES[first]}, at the cost of {book.ATTRIBUTES[second]}."
+            gained, lost = book.ATTRIBUTES[first], book.ATTRIBUTES[second]
+            return f"Failure teaches {who} some {gained}, at the cost of {lost}."
         case events.IMPROVED:
             return f"Failure sharpens the {adventure.entry_name(first)} of {who}."
         case events.BARGAINED:

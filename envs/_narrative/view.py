@@ -18,7 +18,16 @@ PHASES = Names(
     "phase",
     [
         *("species", "guild", "kept", "attributes", "vices", "scene", "strength", "growth", "skill point"),
-        *("death", "care", "dealing a goal", "drawing a scene", "dice", "million to one", "strength die"),
+        *(
+            "death",
+            "care",
+            "dealing a goal",
+            "drawing a scene",
+            "drawing a finale",
+            "dice",
+            "million to one",
+            "strength die",
+        ),
         *("residual die", "injury dice", "end"),
     ],
 )

@@ -106,8 +106,10 @@ def _between_scenes(state: State, setup: Setup) -> None:
         return
     plot.may_care = False
     plot.actor = spotlight
-    if auditor.scene_to_draw(state, setup) != NONE:
-        plot.phase = layout.DRAW_SCENE
+    unseen = auditor.scene_to_draw(state, setup)
+    if unseen != NONE:
+        is_finale = auditor.is_finale(setup, int(plot.scenes_played) + unseen)
+        plot.phase = layout.DRAW_FINALE if is_finale else layout.DRAW_SCENE
     else:
         plot.phase = layout.FACE_SCENE
         note(state, events.SCENE, spotlight, plot.scenes[0], plot.scenes_played)

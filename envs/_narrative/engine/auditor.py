@@ -3,8 +3,18 @@
 from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 from morpork.envs._narrative.engine.dice import winning_faces
-from morpork.envs._narrative.engine.layout import BARRED, DEAD, GHOST, LIVING, NONE, SPELL, Hero, Task
-from morpork.envs._narrative.engine.sheet import attribute_roll, has, skill_roll, worst_injury
+from morpork.envs._narrative.engine.layout import (
+    BARRED,
+    DEAD,
+    GHOST,
+    LIVING,
+    NONE,
+    NUM_ATTRIBUTES,
+    SPELL,
+    Hero,
+    Task,
+)
+from morpork.envs._narrative.engine.sheet import attribute_roll, has, skill_roll
 
 
 @rule
@@ -64,30 +74,33 @@ def roll_led_by(hero: Hero, task: Task, first: int, skill: int, difficulty: int)
     points, hardship = skill_roll(hero, first, skill, difficulty)
     for index in range(task.num_attributes):
         second = task.attributes[index]
-        if second != first and hero.injuries[second] != BARRED:
-            paired, paired_hardship = attribute_roll(hero, first, second, difficulty)
-            if paired - paired_hardship > points - hardship:
-                points, hardship = paired, paired_hardship
+        paired, paired_hardship = attribute_roll(hero, first, second, difficulty)
+        # `&`, not `and`, in this and other hot tests: a branch that cannot be predicted costs more.
+        if (
+            (second != first)
+            & (hero.injuries[second] != BARRED)
+            & (paired - paired_hardship > points - hardship)
+        ):
+            points, hardship = paired, paired_hardship
     return points, hardship
 
 
 @rule
 def best_roll(hero: Hero, task: Task, skill: int, difficulty: int) -> tuple[int, int]:
     """The attribute that leads the best roll, or NONE if all that fit are barred, and its winning faces."""
-    best, most = NONE, 0
+    best, most = NONE, -1
     for index in range(task.num_attributes):
         first = task.attributes[index]
-        if hero.injuries[first] != BARRED:
-            points, hardship = roll_led_by(hero, task, first, skill, difficulty)
-            faces = winning_faces(points, hardship)
-            if best == NONE or faces > most:
-                best, most = first, faces
-    return best, most
+        points, hardship = roll_led_by(hero, task, first, skill, difficulty)
+        faces = winning_faces(points, hardship)
+        if (hero.injuries[first] != BARRED) & (faces > most):
+            best, most = first, faces
+    return best, max(most, 0)
 
 
 @rule
 def is_finale(setup: Setup, number: int) -> bool:
-    return (number + 1) % setup.scenes_per_session == 0
+    return setup.until_finale[number] == 0
 
 
 @rule
@@ -117,28 +130,36 @@ def next_in_line(state: State) -> int:
 
 
 @rule
-def can_treat(carer: Hero, setup: Setup, patient: Hero) -> bool:
-    if patient.status != LIVING or worst_injury(patient) == NONE:
-        return False
-    return best_roll(carer, setup.treatment, 0, 0)[0] != NONE
+def needs_treatment(hero: Hero) -> bool:
+    hurt = 0
+    for attribute in range(NUM_ATTRIBUTES):
+        hurt |= int(hero.injuries[attribute])
+    return hurt > 0 and hero.status == LIVING
 
 
 @rule
-def can_raise(carer: Hero, setup: Setup, patient: Hero) -> bool:
-    return patient.status == GHOST and best_roll(carer, setup.raising, 0, 0)[0] != NONE
+def can_attempt(hero: Hero, task: Task) -> bool:
+    usable = False
+    for index in range(task.num_attributes):
+        usable |= hero.injuries[task.attributes[index]] != BARRED
+    return usable
 
 
 @rule
 def find_carer(state: State, setup: Setup) -> int:
     """The first living seat from the spotlight on who can treat or raise somebody, or NONE."""
-    for offset in range(state.num_players):
+    any_hurt = any_ghost = False
+    for seat in range(state.num_players):
+        any_hurt |= needs_treatment(state.party[seat])
+        any_ghost |= state.party[seat].status == GHOST
+    for offset in range(state.num_players if any_hurt or any_ghost else 0):
         seat = seat_at(state, state.plot.spotlight, offset)
         carer = state.party[seat]
-        if carer.status == LIVING:
-            for other in range(state.num_players):
-                patient = state.party[other]
-                if can_treat(carer, setup, patient) or can_raise(carer, setup, patient):
-                    return seat
+        if carer.status == LIVING and (
+            (any_hurt and can_attempt(carer, setup.treatment))
+            or (any_ghost and can_attempt(carer, setup.raising))
+        ):
+            return seat
     return NONE
 
 

@@ -17,7 +17,7 @@ def _take(state: State, setup: Setup, option: int) -> None:
         is_over = scenes.face_scene(state, setup, option)
     elif phase == layout.ROLL_DICE:
         moves.resolve_dice(state, setup, option)
-    elif phase == layout.DRAW_SCENE:
+    elif phase == layout.DRAW_SCENE or phase == layout.DRAW_FINALE:
         plot.scenes[auditor.scene_to_draw(state, setup)] = option
     elif phase <= layout.CHOOSE_VICES:
         is_over = moves.create_character(state, option)

@@ -29,6 +29,7 @@ NUM_RESIDUALS = 25  # the d10 table, with each result of a sub-roll counted apar
 # What a scenario may hold.
 MAX_TAGS = 8  # domains, guilds, vices and goals: so many of each
 MAX_SCENE_KINDS = 64
+MAX_TOTAL_SCENES = 120
 MAX_FORESIGHT = 3
 MAX_LINGER = 6  # scenes that a consequence can last
 MAX_EASE = 4  # the width of the scale of difficulties
@@ -61,13 +62,14 @@ SCENE_STREAM, GOAL_STREAM, SCENE_DICE_STREAM, OTHER_DICE_STREAM = range(4)
     GIVE_CARE,
     DEAL_GOAL,
     DRAW_SCENE,
+    DRAW_FINALE,
     ROLL_DICE,
     ROLL_MILLION,
     ROLL_STRENGTH,
     ROLL_RESIDUAL,
     ROLL_INJURY,
     THE_END,
-) = range(19)
+) = range(20)
 NUM_DECISION_PHASES = DEAL_GOAL
 
 # What the two dice are rolled for.
@@ -93,7 +95,7 @@ HERO = record(
     triumphs=np.int16,  # a bit for each goal tag of a scene won in this session
 )
 
-# Where the story stands. A field is cleared as soon as it stops mattering, so that the solver merges positions.
+# Where the story stands. A field is cleared once it stops mattering, so that the solver merges positions.
 PLOT = record(
     phase=np.int8,
     actor=np.int8,
@@ -145,7 +147,7 @@ TASK = record(
 )
 
 SETUP = record(
-    scenes_per_session=np.int64,
+    until_finale=(np.int8, MAX_TOTAL_SCENES + 1),  # by the number of scenes played
     total_scenes=np.int64,
     foresight=np.int64,
     track_length=np.int64,

@@ -30,6 +30,7 @@ def _block(name: str, size: int = 1) -> int:
 SCENES_SHOWN = MAX_FORESIGHT + 1
 COUNT_SCALE = 4.0  # small counts are divided by this
 CLOCK_SCALE = 16.0  # and counts of scenes by this
+_PER_FACE = 1 / FACES
 
 _PHASE = _block("phase", layout.NUM_DECISION_PHASES)
 _SCENES_LEFT = _block("scenes_left")
@@ -76,11 +77,12 @@ _GHOST = _block("ghost", MAX_SEATS)
 _NARRATIVIUM = _block("narrativium", MAX_SEATS)
 _POOL = _block("pool", MAX_SEATS)
 _HURT = _block("hurt", MAX_SEATS)
-_IN_LINE = _block("in_line", MAX_SEATS)
-_TEMPTED = _block("tempted", MAX_SEATS)
-_PRESENT_CHANCE = _block("present_chance", MAX_SEATS)
-_SKILLED_CHANCE = _block("skilled_chance", MAX_SEATS)
-_CASTING_CHANCE = _block("casting_chance", MAX_SEATS)
+# The other seats.
+_IN_LINE = _block("in_line", MAX_SEATS - 1)
+_TEMPTED = _block("tempted", MAX_SEATS - 1)
+_PRESENT_CHANCE = _block("present_chance", MAX_SEATS - 1)
+_SKILLED_CHANCE = _block("skilled_chance", MAX_SEATS - 1)
+_CASTING_CHANCE = _block("casting_chance", MAX_SEATS - 1)
 _PARTY_ATTRIBUTES = _block("party_attributes", NUM_ATTRIBUTES)
 OBSERVATION_SIZE = BLOCKS["party_attributes"].stop
 
@@ -96,9 +98,8 @@ def _capped(value: float) -> float:
 @rule
 def _serves_goal(state: State, setup: Setup, hero: Hero, ahead: int) -> bool:
     tag = setup.scenes[state.plot.scenes[ahead]].goal
-    if tag == NONE or tag != hero.goal or has(hero.triumphs, tag):
-        return False
-    return int(state.plot.scenes_played) % setup.scenes_per_session + ahead < setup.scenes_per_session
+    in_session = ahead <= setup.until_finale[state.plot.scenes_played]
+    return (tag != NONE) & (tag == hero.goal) & (not has(hero.triumphs, tag)) & in_session
 
 
 @rule
@@ -108,7 +109,7 @@ def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
         out[_PHASE + int(plot.phase)] = 1
     left = setup.total_scenes - int(plot.scenes_played)
     out[_SCENES_LEFT] = left / CLOCK_SCALE
-    out[_UNTIL_FINALE] = (left - 1) % setup.scenes_per_session / CLOCK_SCALE
+    out[_UNTIL_FINALE] = setup.until_finale[plot.scenes_played] / CLOCK_SCALE
     if 1 <= left <= 3:
         out[_LAST_SCENES + left - 1] = 1
     out[_CARE_LEFT] = plot.care_left / COUNT_SCALE
@@ -120,7 +121,8 @@ def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
 
 
 @rule
-def _observe_scene(state: State, setup: Setup, hero: Hero, ahead: int, out: np.ndarray) -> None:
+def _observe_scene(state: State, setup: Setup, hero: Hero, ahead: int, out: np.ndarray) -> int:
+    """Returns the winning faces of the seat's best roll in it."""
     scene = setup.scenes[state.plot.scenes[ahead]]
     difficulty = auditor.scene_difficulty(state, setup, hero, ahead)
     best_score = auditor.scene_worth(state, setup, hero, ahead) * setup.scores[dice.PROFICIENT]
@@ -133,7 +135,8 @@ def _observe_scene(state: State, setup: Setup, hero: Hero, ahead: int, out: np.n
     out[_SCENE_IMPROBABLE + ahead] = scene.improbable
     out[_SCENE_TEMPTS + ahead] = has(hero.vices, scene.temptation)
     out[_SCENE_GOAL + ahead] = _serves_goal(state, setup, hero, ahead)
-    out[_SCENE_CHANCE + ahead] = faces / FACES
+    out[_SCENE_CHANCE + ahead] = faces * _PER_FACE
+    return faces
 
 
 @rule
@@ -152,46 +155,43 @@ def _total_ease(state: State, setup: Setup, strength: int, row: int, waiting: in
 
 
 @rule
-def _prospects(state: State, setup: Setup, seat: int) -> tuple[int, int, int]:
-    """A seat's winning faces in the present scene, now and with the best new skill, and its best spell."""
-    hero, scene = state.party[seat], setup.scenes[state.plot.scenes[0]]
-    difficulty = auditor.scene_difficulty(state, setup, hero, 0)
-    faces = skilled = auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[1]
+def _prospects(state: State, setup: Setup, hero: Hero, faces: int, difficulty: int) -> tuple[int, int, int]:
+    """The winning faces with the largest new skill, the largest spell to hand, and what to cast it with."""
+    scene = setup.scenes[state.plot.scenes[0]]
     spell = auditor.spell_in(hero, scene)
     if not state.plot.has_created:
         spell += auditor.largest_new_spell(hero, setup, scene)
         skill = auditor.largest_new_skill(hero, setup, scene)
         if skill > 0:
-            skilled = auditor.best_roll(hero, scene, skill, difficulty)[1]
-    return faces, skilled, spell
+            faces = auditor.best_roll(hero, scene, skill, difficulty)[1]
+    can_cast = (spell > 0) & (hero.narrativium > 0)
+    return faces, spell, sheet.casting_attribute(hero, difficulty) if can_cast else NONE
 
 
 @rule
-def _observe_ways(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
-    hero, scene = state.party[seat], setup.scenes[state.plot.scenes[0]]
+def _observe_ways(state: State, setup: Setup, hero: Hero, faces: int, out: np.ndarray) -> None:
+    scene = setup.scenes[state.plot.scenes[0]]
     difficulty = auditor.scene_difficulty(state, setup, hero, 0)
     if scene.domain != NONE:
         out[_DOMAIN + scene.domain] = 1
     for index in range(scene.num_attributes):
         first = scene.attributes[index]
+        points, hardship = auditor.roll_led_by(hero, scene, first, auditor.skill_in(hero, scene), difficulty)
         out[_FITS + first] = 1
-        if hero.injuries[first] != BARRED:
-            points, hardship = auditor.roll_led_by(
-                hero, scene, first, auditor.skill_in(hero, scene), difficulty
-            )
-            out[_ROLL_CHANCE + first] = dice.winning_faces(points, hardship) / FACES
+        out[_ROLL_CHANCE + first] = (
+            (hero.injuries[first] != BARRED) * dice.winning_faces(points, hardship) * _PER_FACE
+        )
     shared = (1 - setup.selfishness) / setup.typical_score
     worth, prize = shared * auditor.scene_worth(state, setup, hero, 0), 0.0
-    if _serves_goal(state, setup, hero, 0):
+    if out[_SCENE_GOAL]:
         prize = setup.goal_score * (setup.selfishness / setup.typical_score + shared / int(state.num_players))
-    faces, skilled, spell = _prospects(state, setup, seat)
+    skilled, spell, caster = _prospects(state, setup, hero, faces, difficulty)
     _observe_way(setup, ROLL_WAY, faces, worth, prize, out)
     _observe_way(setup, SKILL_WAY, skilled, worth, prize, out)
-    if scene.improbable and hero.narrativium > 0:
+    if scene.improbable & (hero.narrativium > 0):
         out[_WAY_SUCCESS + MILLION_WAY] = chance = dice.MILLION_TO_ONE_CHANCE
         out[_WAY_PAYOFF + MILLION_WAY] = _capped(chance * (setup.million_score * worth + prize))
-    caster = sheet.casting_attribute(hero, difficulty)
-    if spell > 0 and caster != NONE:
+    if caster != NONE:
         for spent in range(1, min(int(hero.narrativium), MAX_STRENGTH) + 1):
             faces = sheet.casting_faces(hero, caster, spell, spent, difficulty)
             _observe_way(setup, CAST_WAY + spent - 1, faces, worth, prize, out)
@@ -203,7 +203,7 @@ def _observe_ways(state: State, setup: Setup, seat: int, out: np.ndarray) -> Non
 
 @rule
 def _observe_line(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
-    """The prospects of those who hold the present scene or may yet be passed it."""
+    """The prospects of the others who hold the present scene or may yet be passed it."""
     plot = state.plot
     scene = setup.scenes[plot.scenes[0]]
     for step in range(1 if plot.has_created else state.num_players):
@@ -211,20 +211,19 @@ def _observe_line(state: State, setup: Setup, seat: int, out: np.ndarray) -> Non
         if step > 0 and other == plot.spotlight:
             break
         hero = state.party[other]
-        if hero.status != layout.DEAD:
-            offset = auditor.seat_at(state, other, int(state.num_players) - seat)
-            faces, skilled, spell = _prospects(state, setup, other)
-            out[_IN_LINE + offset] = 1
-            out[_TEMPTED + offset] = has(hero.vices, scene.temptation)
-            out[_PRESENT_CHANCE + offset] = faces / FACES
-            out[_SKILLED_CHANCE + offset] = skilled / FACES
-            if spell > 0 and hero.narrativium > 0:
-                difficulty = auditor.scene_difficulty(state, setup, hero, 0)
-                caster = sheet.casting_attribute(hero, difficulty)
-                if caster != NONE:
-                    out[_CASTING_CHANCE + offset] = (
-                        sheet.casting_faces(hero, caster, spell, 1, difficulty) / FACES
-                    )
+        if other != seat and hero.status != layout.DEAD:
+            place = auditor.seat_at(state, other, int(state.num_players) - seat) - 1
+            difficulty = auditor.scene_difficulty(state, setup, hero, 0)
+            faces = auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[1]
+            skilled, spell, caster = _prospects(state, setup, hero, faces, difficulty)
+            out[_IN_LINE + place] = 1
+            out[_TEMPTED + place] = has(hero.vices, scene.temptation)
+            out[_PRESENT_CHANCE + place] = faces * _PER_FACE
+            out[_SKILLED_CHANCE + place] = skilled * _PER_FACE
+            if caster != NONE:
+                out[_CASTING_CHANCE + place] = (
+                    sheet.casting_faces(hero, caster, spell, 1, difficulty) * _PER_FACE
+                )
 
 
 @rule
@@ -267,11 +266,12 @@ def _observe_choice(state: State, setup: Setup, out: np.ndarray) -> None:
 
 @rule
 def _observe_sheet(setup: Setup, hero: Hero, out: np.ndarray) -> None:
-    for index in range(min(int(hero.narrativium), MAX_STRENGTH)):
-        out[_POINTS_HELD + index] = 1
+    for index in range(MAX_STRENGTH):
+        out[_POINTS_HELD + index] = hero.narrativium > index
+    per_mark = 1 / max(setup.track_length, 1)
     for attribute in range(NUM_ATTRIBUTES):
         out[_ATTRIBUTES + attribute] = hero.attributes[attribute] / COUNT_SCALE
-        out[_TRACKS + attribute] = hero.tracks[attribute] / max(setup.track_length, 1)
+        out[_TRACKS + attribute] = hero.tracks[attribute] * per_mark
         out[_INJURIES + attribute] = hero.injuries[attribute] / COUNT_SCALE
     for entry in range(NUM_ENTRIES):
         out[_ENTRIES + entry] = hero.entries[entry] / COUNT_SCALE
@@ -296,9 +296,10 @@ def _observe_party(state: State, seat: int, out: np.ndarray) -> None:
         hurt = 0
         for attribute in range(NUM_ATTRIBUTES):
             hurt += int(hero.injuries[attribute])
-            if offset > 0:
-                out[_PARTY_ATTRIBUTES + attribute] += hero.attributes[attribute] / COUNT_SCALE
         out[_HURT + offset] = hurt / COUNT_SCALE
+        if offset > 0 and state.plot.phase <= layout.CHOOSE_VICES:
+            for attribute in range(NUM_ATTRIBUTES):
+                out[_PARTY_ATTRIBUTES + attribute] += hero.attributes[attribute] / COUNT_SCALE
 
 
 @rule
@@ -307,11 +308,12 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     _observe_clock(state, setup, out)
     _observe_sheet(setup, hero, out)
     _observe_party(state, seat, out)
-    for ahead in range(SCENES_SHOWN):
+    faces = 0 if state.plot.scenes[0] == NONE else _observe_scene(state, setup, hero, 0, out)
+    for ahead in range(1, setup.foresight + 1):
         if state.plot.scenes[ahead] != NONE:
             _observe_scene(state, setup, hero, ahead, out)
     if state.plot.phase == layout.FACE_SCENE:
-        _observe_ways(state, setup, seat, out)
+        _observe_ways(state, setup, hero, faces, out)
         _observe_line(state, setup, seat, out)
     else:
         _observe_choice(state, setup, out)

@@ -16,8 +16,10 @@ def _add(state: State, option: int) -> None:
 
 @rule
 def _add_range(state: State, start: int, stop: int) -> None:
+    place = int(state.num_options) - start
     for option in range(start, stop):
-        _add(state, option)
+        state.options[place + option] = option
+    state.num_options += max(stop - start, 0)
 
 
 @rule
@@ -52,12 +54,11 @@ def _offer_scene(state: State, setup: Setup, hero: Hero) -> None:
         _add_range(
             state, act.NEW_SPELL + least, act.NEW_SPELL + auditor.largest_new_spell(hero, setup, scene)
         )
-    best = auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[0]
-    if best == NONE:
+    if not auditor.can_attempt(hero, scene):
         _add(state, act.GIVE_UP)
     elif setup.track_length == 0:
         # The only reason to lead with another attribute is the track that it would mark.
-        _add(state, act.ROLL + best)
+        _add(state, act.ROLL + auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[0])
     else:
         for index in range(scene.num_attributes):
             if hero.injuries[scene.attributes[index]] != BARRED:
@@ -98,9 +99,9 @@ def _offer_care(state: State, setup: Setup, carer: Hero) -> None:
     _add(state, act.SKIP)
     for offset in range(state.num_players):
         patient = state.party[auditor.seat_at(state, state.plot.actor, offset)]
-        if auditor.can_treat(carer, setup, patient):
+        if auditor.needs_treatment(patient) and auditor.can_attempt(carer, setup.treatment):
             _add(state, act.TREAT + offset)
-        elif auditor.can_raise(carer, setup, patient):
+        elif patient.status == layout.GHOST and auditor.can_attempt(carer, setup.raising):
             _add(state, act.RAISE + offset)
 
 
@@ -137,19 +138,13 @@ def _offer_actions(state: State, setup: Setup) -> None:
 
 
 @rule
-def _drawing_finale(state: State, setup: Setup) -> int:
-    return int(auditor.is_finale(setup, int(state.plot.scenes_played) + auditor.scene_to_draw(state, setup)))
-
-
-@rule
 def _offer_outcomes(state: State, setup: Setup) -> None:
     plot = state.plot
     state.stream = layout.OTHER_DICE_STREAM
-    if plot.phase == layout.DRAW_SCENE:
+    if plot.phase == layout.DRAW_SCENE or plot.phase == layout.DRAW_FINALE:
         state.stream = layout.SCENE_STREAM
-        finale = _drawing_finale(state, setup)
         for kind in range(setup.num_scene_kinds):
-            if setup.scene_chances[finale, kind] > 0:
+            if setup.scene_chances[plot.phase - layout.DRAW_SCENE, kind] > 0:
                 _add(state, kind)
     elif plot.phase == layout.ROLL_DICE:
         if plot.purpose == layout.FOR_SCENE or plot.purpose == layout.FOR_SPELL:
@@ -189,8 +184,8 @@ def offer(state: State, setup: Setup) -> None:
 @rule
 def probability(state: State, setup: Setup, outcome: int) -> float:
     plot = state.plot
-    if plot.phase == layout.DRAW_SCENE:
-        return setup.scene_chances[_drawing_finale(state, setup), outcome]
+    if plot.phase == layout.DRAW_SCENE or plot.phase == layout.DRAW_FINALE:
+        return setup.scene_chances[plot.phase - layout.DRAW_SCENE, outcome]
     if plot.phase == layout.ROLL_DICE:
         return dice.chance_of(outcome, dice.winning_faces(int(plot.points), int(plot.difficulty)))
     if plot.phase == layout.ROLL_MILLION:

@@ -1,6 +1,6 @@
 """Taking a scene, and what comes of it.
 
-Here and in `moves.py`, a function that returns a bool says whether its step is over, so that the agenda moves on.
+Here and in `moves.py`, a function's bool says whether its step is over, so that the agenda moves on.
 """
 
 from morpork.envs._core.contract import Setup, State

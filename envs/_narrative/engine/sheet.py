@@ -20,7 +20,8 @@ from morpork.envs._narrative.engine.layout import (
 
 @rule
 def has(bits: int, index: int) -> bool:
-    return index >= 0 and (int(bits) >> int(index)) & 1 == 1
+    """Whether the bit is set. An index of NONE reads the zero that is shifted in."""
+    return (int(bits) << 1 >> (int(index) + 1)) & 1 == 1
 
 
 @rule
