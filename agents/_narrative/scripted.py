@@ -1,0 +1,159 @@
+"""Scripted adventurers. They share one way of playing, and differ in when they spend narrativium."""
+
+from dataclasses import InitVar, asdict, dataclass, field
+from numbers import Real
+
+import numpy as np
+
+from morpork.agents._base import ObservingAgent
+from morpork.envs._core.inputs import InputError, quoted
+from morpork.envs._narrative.engine import actions as act
+from morpork.envs._narrative.engine import dice, layout
+from morpork.envs._narrative.engine import observation as seen
+from morpork.envs._narrative.engine.observation import CAST_WAY, COUNT_SCALE, MILLION_WAY, ROLL_WAY, SKILL_WAY
+
+_COSTS = np.array([0, 0, 1, *range(1, dice.MAX_STRENGTH + 1)])  # of each way of taking a scene
+_NUDGE = 1e-3  # breaks a tie toward what costs nothing
+_CHOSEN = 100.0
+_NEVER = 1e6
+
+
+@dataclass
+class Threshold(ObservingAgent):
+    """Spends narrativium where each point gains at least `bar`.
+
+    Values are in typical scenes: 1 is what a proficient success pays in a scene of average worth.
+    """
+
+    seed: InitVar[int | None] = None
+    bar: float = 0.4  # what a point must gain to be spent
+    taper: float = 1.0  # the bar sinks once fewer than so many scenes remain for each point held
+    reserve: float = 0  # points kept back for Death until the last scene
+    linger: float = 0.1  # the value of easing one scene by one step
+    risk: float = 0.4  # the cost of meeting Death with a point in hand
+    peril: float = 2.0  # and with none, at the start of a long adventure
+    vice_bar: float = 0.4  # gives in to a vice if the scene promises less than this
+    keep: float = 1  # points kept as narrativium at creation
+    spread: float = 0.0  # how much each point in an attribute puts it off adding another
+    vices: float = 3
+
+    def __post_init__(self, seed: int | None) -> None:
+        super().__init__(seed)
+        for name, value in asdict(self).items():
+            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= _NEVER:
+                raise InputError(f"{name} must be a number from 0 to {_NEVER:,.0f}, not {quoted(value)}")
+
+    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        features = {name: observation[:, block] for name, block in seen.BLOCKS.items()}
+        liking = np.zeros(action_mask.shape, np.float32)
+        self._like_characters(features, liking)
+        self._like_aftermath(features, liking)
+        self._like_scene(features, action_mask, liking)
+        return np.where(action_mask > 0, liking, -np.inf).argmax(axis=1)
+
+    def _like_characters(self, features: dict[str, np.ndarray], liking: np.ndarray) -> None:
+        merit = features["choice_merit"]
+        liking[:, act.BLOCKS["species"]] = merit[:, : layout.NUM_SPECIES]
+        liking[:, act.BLOCKS["guild"]] = liking[:, act.BLOCKS["vice"]] = merit
+        liking[:, act.BLOCKS["keep"]] = -np.abs(np.arange(layout.ATTRIBUTE_POINTS + 1) - self.keep)
+        taken = features["party_attributes"] + self.spread * COUNT_SCALE * features["attributes"]
+        liking[:, act.BLOCKS["assign"]] = merit[:, : layout.NUM_ATTRIBUTES] / (1 + taken)
+        has_enough = features["vices"].sum(axis=1) >= self.vices
+        liking[:, act.SKIP] = _CHOSEN * (has_enough & (features["phase"][:, layout.CHOOSE_VICES] > 0))
+
+    def _like_aftermath(self, features: dict[str, np.ndarray], liking: np.ndarray) -> None:
+        liking[:, act.BLOCKS["pick_row"]] = features["choice_merit"][:, : dice.STRENGTH_ROWS]
+        liking[:, [act.GAIN_POINT, act.FROM_POOL, act.CHEAT_DEATH]] = _CHOSEN
+        liking[:, act.HAUNT] = 1
+        liking[:, act.BLOCKS["treat"]] = features["hurt"]
+        liking[:, act.BLOCKS["raise"]] = _CHOSEN
+
+    def _like_scene(self, features: dict[str, np.ndarray], mask: np.ndarray, liking: np.ndarray) -> None:
+        rows = np.arange(len(mask))
+        held = features["narrativium"][:, :1] * COUNT_SCALE
+        later = np.rint(features["scenes_left"] * seen.CLOCK_SCALE) - 1
+        bar = self._bar(features, held, later)
+        success = features["way_success"]
+        worth = features["way_payoff"] - (1 - success) * self._stakes(features, held - _COSTS, later)
+        worth[:, CAST_WAY:] += success[:, CAST_WAY:] * features["lingering"] * COUNT_SCALE * self.linger
+        worth -= _COSTS * (bar + _NUDGE)
+        worth[:, SKILL_WAY] -= _NUDGE
+        spendable = held - self.reserve * (later > 0)
+        worth[(_COSTS > 0) & ((success == 0) | (spendable < _COSTS))] = -np.inf
+        way = worth.argmax(axis=1)
+        best = worth[rows, way]
+
+        liking[:, act.BLOCKS["roll"]] = 1 + features["roll_chance"] + _NUDGE * features["tracks"]
+        liking[:, act.GIVE_UP] = 1
+        sizes = 2 + np.arange(layout.SKILL_POINTS, dtype=np.float32)
+        liking[:, act.BLOCKS["new_skill"]] = (way == SKILL_WAY)[:, None] * (sizes + 1)
+        liking[:, act.BLOCKS["new_spell"]] = (way >= CAST_WAY)[:, None] * (sizes + 1)
+        liking[:, act.MILLION_TO_ONE] = _CHOSEN * (way == MILLION_WAY)
+        liking[:, act.BLOCKS["cast"]] = _CHOSEN * (way[:, None] == np.arange(CAST_WAY, seen.NUM_WAYS))
+        indulgence = np.where(mask[:, act.GIVE_IN] > 0, self.vice_bar * (later[:, 0] > 0) - _NUDGE, -np.inf)
+        liking[:, act.GIVE_IN] = 2 * _CHOSEN * (indulgence > best)
+        # A seat that needs no new skill for the scene is preferred to an equal one that does.
+        own = np.maximum(best + _NUDGE * (way == ROLL_WAY), indulgence)
+        liking[:, act.PASS] = 3 * _CHOSEN * (self._best_of_others(features, bar, later) > own + _NUDGE / 2)
+
+    def _bar(self, features: dict[str, np.ndarray], held: np.ndarray, later: np.ndarray) -> np.ndarray:
+        patience = np.minimum(later / np.maximum(self.taper * held, _NUDGE), 1) if self.taper else 1
+        return np.maximum(self.bar * patience, features["leftover"] if self.bar else 0)
+
+    def _stakes(
+        self, features: dict[str, np.ndarray], remaining: np.ndarray, later: np.ndarray
+    ) -> np.ndarray:
+        """What failing costs somebody with so many points left."""
+        death = np.where(remaining > 0, self.risk, self.peril * (0.25 + 0.75 * later / seen.CLOCK_SCALE))
+        return features["scene_kills"][:, :1] * death
+
+    def _best_of_others(
+        self, features: dict[str, np.ndarray], bar: np.ndarray, later: np.ndarray
+    ) -> np.ndarray:
+        """Roughly what this seat gets if the best placed of those after it takes the scene."""
+        held, is_ghost = features["narrativium"][:, 1:] * COUNT_SCALE, features["ghost"][:, 1:]
+        scene_worth = features["scene_worth"][:, :1] * (1 - 0.75 * is_ghost)
+
+        def worth(share: np.ndarray, failure: np.ndarray | float, cost: int) -> np.ndarray:
+            return share * scene_worth - failure * self._stakes(features, held - cost, later) - cost * bar
+
+        present, skilled, casting = (features[f"{way}_chance"] for way in ("present", "skilled", "casting"))
+        can_spend = held - self.reserve * (later > 0) >= 1
+        lucky = np.full_like(present, dice.MILLION_TO_ONE_CHANCE)
+        best = np.maximum.reduce(
+            [
+                worth(present, (1 - present) ** 2, 0) + _NUDGE,
+                worth(skilled, (1 - skilled) ** 2, 0) - _NUDGE,
+                np.where(can_spend & (casting > 0), worth(casting, (1 - casting) ** 2, 1), -_NEVER),
+                np.where(
+                    can_spend & (features["scene_improbable"][:, :1] > 0), worth(lucky, 1 - lucky, 1), -_NEVER
+                ),
+                np.where(features["tempted"] > 0, self.vice_bar * (later > 0) - 2 * _NUDGE, -_NEVER),
+            ]
+        )
+        return np.where(features["in_line"] > 0, best * (1 - features["selfishness"]), -np.inf).max(axis=1)
+
+
+def _fixed(value: float) -> float:
+    return field(default=value, init=False)
+
+
+@dataclass
+class Hoarder(Threshold):
+    """Spends narrativium on nothing but Death."""
+
+    bar: float = _fixed(_NEVER)
+    taper: float = _fixed(0)
+    reserve: float = _fixed(0)
+    linger: float = _fixed(0)
+
+
+@dataclass
+class Spendthrift(Threshold):
+    """Spends as soon as that improves the scene at all, and as much as improves it most."""
+
+    bar: float = _fixed(0)
+    taper: float = _fixed(0)
+    reserve: float = _fixed(0)
+    risk: float = _fixed(0)
+    peril: float = _fixed(0)
