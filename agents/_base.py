@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morpork.envs import from_view
+from morpork.envs import Game, from_view
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View
@@ -17,6 +17,9 @@ def legal_ids(view: View) -> list[int]:
 
 class ObservingAgent(ABC):
     def __init__(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(seed)
 
     @abstractmethod
@@ -32,10 +35,15 @@ def observe_view(view: View) -> tuple[np.ndarray, np.ndarray]:
     """The observation and mask of a view whose seat must decide."""
     # Every game that fits the view gives the same observation, so the generator does not matter.
     game = from_view(view, np.random.default_rng(0))
+    return game._observe(deciding_seat(view, game))
+
+
+def deciding_seat(view: View, game: Game) -> int:
+    """The view's seat, which must be the one to move in a game that was sampled from it."""
     seat = next(value for key, value in view.items() if key.strip().lower() == "seat")
     if game.to_move != seat:
         raise InputError(f"seat {seat} has nothing to decide in this view; seat {game.to_move} has")
-    return game._observe(seat)
+    return seat
 
 
 @kernel("the random player", Path(__file__))

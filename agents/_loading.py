@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,26 @@ from morpork.agents._base import RandomAgent
 from morpork.envs._core.asking import Agent
 from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, unknown
 from morpork.envs._core.rules import GAMES
+from morpork.envs._core.seating import Opponent
+
+SB3_PREFIX = "sb3:"
+SB3_MODEL_FILE = "model.zip"  # in a run folder
 
 _CLASS_PATH = re.compile(r"[^\W\d][\w.]+:[^\W\d]\w*")
 _NAME_WITH_SETTINGS = re.compile(r"([\w ]+)(\(.{0,500}\))?")
 
 
+def _ismcts(seed: int | None = None, simulations: int = 200, rollouts: int = 1, uct_c: float = 2.0) -> Agent:
+    try:
+        from morpork.agents._ismcts import IsmctsAgent
+    except ModuleNotFoundError as error:
+        raise InputError(f"cannot load the agent 'ismcts': {error}") from error
+    return IsmctsAgent(seed, simulations, rollouts, uct_c)
+
+
 def _factories(game: str) -> dict[str, Callable[..., Agent]]:
-    return {"random": RandomAgent, **importlib.import_module(f"morpork.agents._{game}").AGENTS}
+    factories = {"random": RandomAgent, **importlib.import_module(f"morpork.agents._{game}").AGENTS}
+    return {**factories, "ismcts": _ismcts} if game == "ankh_morpork" else factories
 
 
 def names(game: str = "ankh_morpork") -> list[str]:
@@ -33,6 +47,7 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
 
     - a built-in name, perhaps with settings: "heuristic", "threshold(bar=0.4)";
     - a run folder, or a file of weights;
+    - "sb3:PATH", a saved MaskablePPO model or its run folder. Loading it runs pickle: trust the file;
     - "package.module:Class", which is imported and built as `Class(game=, seed=)`.
     """
     game, seed = GAMES.spelled(game), checked_seed(seed)
@@ -41,6 +56,10 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
     factories = _factories(game)
     built_in = Names("agent", factories)
     if isinstance(name, str):
+        if name.startswith(SB3_PREFIX):
+            from morpork.agents._sb3 import Sb3Agent, load_model  # loads PyTorch
+
+            return Sb3Agent(load_model(Path(name.removeprefix(SB3_PREFIX)).expanduser(), game), seed)
         match = _NAME_WITH_SETTINGS.fullmatch(name.strip())
         if match and built_in.knows(match[1]):
             return _build(built_in.spelled(match[1]), factories, match[2] or "()", seed)
@@ -48,6 +67,11 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
             return _import(name, game, seed)
     path = Path(name).expanduser()
     if str(name).strip() and os.path.exists(path):
+        if path.suffix == ".zip" or (path / SB3_MODEL_FILE).is_file():
+            raise InputError(
+                f"{path} is a Stable-Baselines3 model, and loading one runs pickle, which can run any code. "
+                f"If you trust it, name it as '{SB3_PREFIX}{path}'"
+            )
         from morpork.agents._neural import NeuralAgent  # loads PyTorch
 
         return NeuralAgent(path, game=game, seed=seed)
@@ -56,6 +80,12 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
 
 def as_agent(agent: Any, game: str, seed: int | None) -> Agent:
     return agent if isinstance(agent, Agent) else load(agent, game, seed)
+
+
+def as_opponents(opponents: Any, game: str) -> list[Opponent]:
+    """One or a list of agents and names. A name becomes a function of the seed, so that a reset can seed it."""
+    listed = opponents if isinstance(opponents, list | tuple) else [opponents]
+    return [each if isinstance(each, Agent) else partial(load, each, game) for each in listed]
 
 
 def _build(name: str, factories: dict[str, Callable[..., Agent]], arguments: str, seed: int | None) -> Agent:

@@ -1,7 +1,7 @@
 """Sampling a whole state that fits a view, or saying what in the view is impossible."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import permutations
 from typing import Any
 
@@ -77,6 +77,11 @@ def _write_measures(out: np.ndarray, measures: Mapping[int, int]) -> None:
 
 
 def restore_state(data: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
+    return next(sample_states(data, rng))
+
+
+def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Independent samples without end. Reading the view costs far more than dealing, and is done once."""
     view = validated(BoardGameView, data, "view")
     _require(view.result is None and view.deck > 0, "the game is already over")
     _check_seats(view)
@@ -85,15 +90,20 @@ def restore_state(data: Mapping[str, Any], rng: np.random.Generator) -> np.ndarr
     state.turn = view.turn
     _restore_board(state, view)
     _restore_players(state, view)
-    _deal_unseen_cards(state, view, _restore_seen_cards(state, view), rng)
+    unseen_places = _restore_seen_cards(state, view)
     if view.this_turn is not None:
         _restore_turn(state, view, view.this_turn)
     else:
         _require(view.pending is None, "it has `pending` but not `this_turn`")
-    complete(states)
-    _require(state.num_options, "the step at the top of `pending` has no legal action")
-    _deal_personalities(state, view, rng)
-    return states
+    known = states.tobytes()
+    while True:
+        states = np.frombuffer(bytearray(known), states.dtype)
+        state = states[0]
+        _deal_unseen_cards(state, view, unseen_places, rng)
+        complete(states)
+        _require(state.num_options, "the step at the top of `pending` has no legal action")
+        _deal_personalities(state, view, rng)
+        yield states
 
 
 def _check_seats(view: BoardGameView) -> None:

@@ -10,7 +10,7 @@ from morpork.envs._core.contract import FEATURE_LIMIT, OVER
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
 from morpork.envs._core.inputs import InputError, Names, checked_seed, unknown, whole_number
-from morpork.envs._core.rules import View, make_rules
+from morpork.envs._core.rules import Rules, View, make_rules
 
 ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
 RENDER_MODES = Names("render mode", ["ansi", "human"])
@@ -18,6 +18,13 @@ RENDER_MODES = Names("render mode", ["ansi", "human"])
 
 def feature_space(size: int) -> spaces.Box:
     return spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (size,), np.float32)
+
+
+def observation_space(rules: Rules) -> spaces.Dict:
+    return spaces.Dict(
+        observation=feature_space(rules.engine.OBSERVATION_SIZE),
+        action_mask=spaces.Box(0, 1, (rules.engine.NUM_ACTIONS,), np.int8),
+    )
 
 
 class GameEnv(AECEnv):
@@ -40,21 +47,17 @@ class GameEnv(AECEnv):
         self.agents = []
         engine = rules.engine
         self.action_spaces = {agent: spaces.Discrete(engine.NUM_ACTIONS) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=feature_space(engine.OBSERVATION_SIZE),
-                action_mask=spaces.Box(0, 1, (engine.NUM_ACTIONS,), np.int8),
-            )
-            for agent in self.possible_agents
-        }
+        self.observation_spaces = {agent: observation_space(rules) for agent in self.possible_agents}
         self.state_space = feature_space(engine.HIDDEN_STATE_SIZE)
         self._rules = rules
         self._forfeits = ILLEGAL_MODES.spelled(illegal) == "forfeit"
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._slots = new_slots(None, [0])
+        self._opening = Game(rules, rules.opening())
         self._game: Game | None = None
         # As elsewhere in PettingZoo, a cycle is as many steps as there are agents.
-        self._max_steps = max_cycles and whole_number("max_cycles", max_cycles, 1, 10**9) * rules.num_players
+        cycles = 0 if max_cycles is None else whole_number("max_cycles", max_cycles, 1, 10**9)
+        self._max_steps = cycles * rules.num_players
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -64,7 +67,8 @@ class GameEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Without a seed, plays the next deal. `options["personalities"]` fixes some or all seats' ones."""
-        game = Game(self._rules, self._rules.opening((options or {}).get("personalities")))
+        fixed = (options or {}).get("personalities")
+        game = self._opening.clone() if fixed is None else Game(self._rules, self._rules.opening(fixed))
         if seed is not None:
             self._slots = new_slots(checked_seed(seed), [0])
         self._game = game

@@ -1,10 +1,11 @@
 """What an agent is to the environments, and how one is asked for its actions in a batch."""
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from morpork.envs._core.batch import BatchEnv, BatchStep
+from morpork.envs._core.game import Game
 from morpork.envs._core.inputs import InputError, quoted
 from morpork.envs._core.rules import View
 
@@ -24,7 +25,24 @@ def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np
         answer = [agent.act(batch.view(slot)) for slot in slots]
     else:
         answer = act_batch(step.observation[slots], step.action_mask[slots])
+    return _checked(agent, answer, len(slots))
+
+
+def ask_one(agent: Agent, game: Game) -> int:
+    """The agent's action for the seat that must decide."""
+    act_batch = getattr(agent, "act_batch", None)
+    if act_batch is None:
+        answer = [agent.act(game.view(game.to_move))]
+    else:
+        observation, mask = game._observe(game.to_move)
+        answer = act_batch(observation[None], mask[None])
+    return _checked(agent, answer, 1).item()
+
+
+def _checked(agent: Agent, answer: Any, count: int) -> np.ndarray:
     actions = np.asarray(answer)
-    if actions.shape != slots.shape or actions.dtype.kind not in "iu":
-        raise InputError(f"{type(agent).__name__} must give one action id for each game, not {quoted(answer)}")
+    if actions.shape != (count,) or actions.dtype.kind not in "iu":
+        raise InputError(
+            f"{type(agent).__name__} must give one action id for each game, not {quoted(answer)}"
+        )
     return actions

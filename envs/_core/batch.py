@@ -78,27 +78,18 @@ class BatchEnv:
         if deals is not None and seed is None:
             raise InputError("deals need a seed")
         if seed is not None:
-            numbers = self._all_slots if deals is None else _integers("deals", deals, self.num_envs)
+            numbers = self._all_slots if deals is None else integers("deals", deals, self.num_envs)
             opening = self._slots["opening"]
             self._slots = new_slots(checked_seed(seed), numbers)
             self._slots["opening"] = opening
         self._started = True
-        return self._run(self._all_slots, np.full(self.num_envs, self._rules.kernels.RESTART))
+        return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART))
 
     def step(self, actions: Any, slots: Any = None) -> BatchStep:
         """Takes one action in every game, or in those of `slots` (in rising order) while the others wait."""
         self._check_started()
         rows = self._all_slots if slots is None else self._checked_slots(slots)
-        chosen = _integers("actions", actions, len(rows))
-        # An id out of range becomes one that no game offers, so the compiled code sees it as illegal.
-        bounded = np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
-        if not self._forfeits:
-            index = self._rules.kernels.first_illegal(rows, bounded, self._states)
-            if index >= 0:
-                raise InputError(
-                    f"game {rows[index]}: {self._game(rows[index])._illegal(int(chosen[index]))}"
-                )
-        return self._run(rows, bounded)
+        return self._step(actions, rows)
 
     def view(self, slot: int) -> View:
         """The view of the seat that must decide in this slot."""
@@ -110,8 +101,13 @@ class BatchEnv:
         """Every game's hidden state, for a critic."""
         self._check_started()
         out = np.zeros((self.num_envs, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
-        self._rules.kernels.reveal(self._states, self._rules.setup, out)
+        self._kernels.reveal(self._states, self._rules.setup, out)
         return out
+
+    @property
+    def _kernels(self) -> Any:
+        """Not stored, because a module cannot be pickled."""
+        return self._rules.kernels
 
     def _set_openings(self, personalities: Sequence[Any] | None) -> None:
         is_nested = isinstance(personalities, list | tuple) and any(
@@ -119,11 +115,15 @@ class BatchEnv:
         )
         castings: Any = personalities if is_nested else [personalities]
         period = np.lcm(len(castings), len(self._tables))
-        self._openings = np.zeros(min(period, self.num_envs), self._rules.engine.STATE)
+        self._openings = np.zeros(max(len(castings), min(period, self.num_envs)), self._rules.engine.STATE)
         for index in range(len(self._openings)):
             table = self._tables[index % len(self._tables)]
             self._openings[index] = table.opening(castings[index % len(castings)])[0]
         self._slots["opening"] = self._all_slots % period
+
+    def _choose_openings(self, slots: np.ndarray, castings: np.ndarray) -> None:
+        """With one player count: which of the lists of `personalities` these slots' next games take."""
+        self._slots["opening"][slots] = castings % len(self._openings)
 
     def _game(self, slot: int) -> Game:
         return Game(self._tables[slot % len(self._tables)], self._states[slot : slot + 1])
@@ -133,10 +133,21 @@ class BatchEnv:
             raise InputError("call reset() before using the batch")
 
     def _checked_slots(self, slots: Any) -> np.ndarray:
-        rows = _integers("slots", slots, np.size(slots))
+        rows = integers("slots", slots, np.size(slots))
         if len(rows) and (rows[0] < 0 or rows[-1] >= self.num_envs or (rows[1:] <= rows[:-1]).any()):
             raise InputError(f"slots must rise, without repeats, from 0 to at most {self.num_envs - 1}")
         return rows
+
+    def _step(self, actions: Any, rows: np.ndarray) -> BatchStep:
+        chosen = integers("actions", actions, len(rows))
+        # An id out of range becomes one that no game offers, so the compiled code sees it as illegal.
+        bounded = np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
+        if not self._forfeits:
+            index = self._kernels.first_illegal(rows, bounded, self._states)
+            if index >= 0:
+                slot = rows[index]
+                raise InputError(f"game {slot}: {self._game(slot)._illegal(int(chosen[index]))}")
+        return self._run(rows, bounded)
 
     def _run(self, rows: np.ndarray, actions: np.ndarray) -> BatchStep:
         observation, mask, to_move, rewards, done, ending, personalities, final = self._results
@@ -144,7 +155,7 @@ class BatchEnv:
         done.fill(False)
         ending.fill(-1)
         personalities.fill(-1)
-        kernels = self._rules.kernels
+        kernels = self._kernels
         games = (self._states, self._rules.setup, self._slots, self._openings)
         if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES:
             kernels.step(rows, actions, games, self._results)
@@ -167,7 +178,7 @@ class BatchEnv:
         )
 
 
-def _integers(what: str, values: Any, count: int) -> np.ndarray:
+def integers(what: str, values: Any, count: int) -> np.ndarray:
     array = np.asarray(values)
     if array.shape != (count,) or (count and array.dtype.kind not in "iu"):
         raise InputError(

@@ -106,6 +106,9 @@ class Game:
     def _ending(self) -> str:
         return self._rules.endings[self._states["ending"].item()]
 
+    def _personality(self, seat: int) -> int:
+        return self._states["personality"][0, seat].item()
+
     def _checked(self, seat: Any) -> int:
         return whole_number("seat", seat, 0, self.num_players - 1)
 

@@ -1,0 +1,55 @@
+"""A saved MaskablePPO model as a player. Loading one runs pickle, so it can run any code that the file holds."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO
+
+from morpork.agents._base import ObservingAgent
+from morpork.agents._loading import SB3_MODEL_FILE
+from morpork.envs._core.inputs import InputError
+from morpork.envs._core.rules import rules_class
+
+
+def load_model(path: Path, game: str, device: str = "cpu") -> MaskablePPO:
+    """`path` is a model's zip file, or a run folder that holds one."""
+    candidates = (path, path / SB3_MODEL_FILE, Path(f"{path}.zip"))  # SB3's `save` adds the suffix itself
+    file = next((each for each in candidates if each.is_file()), None)
+    if file is None:
+        raise InputError(f"there is no Stable-Baselines3 model at {path}")
+    try:
+        # Loading would otherwise reseed the global generators of Python, NumPy and PyTorch.
+        with torch.random.fork_rng([]):
+            model = MaskablePPO.load(file, device=device, seed=None)
+    except Exception as error:  # unpickling can raise anything
+        raise InputError(f"{file}: not a whole MaskablePPO model ({error})") from error
+    rules = rules_class(game)
+    expected = f"{rules.name}_v{rules.version}"
+    space = model.observation_space
+    features = space.spaces.get("observation") if isinstance(space, spaces.Dict) else space
+    fits = getattr(features, "shape", None) == (rules.engine.OBSERVATION_SIZE,)
+    fits &= model.action_space == spaces.Discrete(rules.engine.NUM_ACTIONS)
+    # Only `morpork train` records the environment; other models are judged by their shapes.
+    trained_on = getattr(model, "morpork_env_id", expected if fits else "another environment")
+    if trained_on != expected or not fits:
+        raise InputError(f"{file}: the model was trained on {trained_on}, and does not fit {expected}")
+    return model
+
+
+class Sb3Agent(ObservingAgent):
+    """Samples from the policy with its own generator. The model may take the whole dict, or "observation"."""
+
+    def __init__(self, model: MaskablePPO, seed: int | None = None) -> None:
+        super().__init__(seed)
+        self._policy = model.policy
+        self._policy.set_training_mode(False)
+
+    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        takes_dict = isinstance(self._policy.observation_space, spaces.Dict)
+        inputs = {"observation": observation, "action_mask": action_mask} if takes_dict else observation
+        with torch.no_grad():
+            distribution = self._policy.get_distribution(self._policy.obs_to_tensor(inputs)[0])
+        logits = distribution.distribution.logits.cpu().numpy()  # type: ignore[union-attr]
+        return np.where(action_mask, logits + self._rng.gumbel(size=logits.shape), -np.inf).argmax(1)

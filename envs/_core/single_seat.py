@@ -1,0 +1,110 @@
+"""One seat of any of our games as a Gymnasium environment, with agents in the other seats."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from morpork.envs._core.aec import RENDER_MODES, GameEnv
+from morpork.envs._core.asking import Agent, ask_one
+from morpork.envs._core.inputs import InputError, checked_seed
+from morpork.envs._core.rules import View
+from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Seating
+
+Observation = dict[str, np.ndarray]
+
+
+class SingleSeatEnv(gymnasium.Env):
+    """A step is one decision of the learner, and all the others' up to its next. Its rewards sum to its payoff.
+
+    With `seat` or `personality` None, each game draws one.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012 (Gymnasium's convention)
+
+    def __init__(
+        self,
+        game: str,
+        opponents: Sequence[Opponent],
+        *,
+        seat: int | None = None,
+        personality: str | None = None,
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        **options: Any,
+    ) -> None:
+        self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
+        self._table = GameEnv(game, "ansi", illegal=illegal, **options)
+        self._seating = Seating(self._table._rules, opponents, seat, personality)
+        self.observation_space = self._table.observation_space("player_0")
+        self.action_space = self._table.action_space("player_0")
+        self._seat, self._name = 0, "player_0"
+        self._is_running = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """A seed also seeds the opponents. `options["personalities"]` fixes any seat's, for this game."""
+        super().reset(seed=checked_seed(seed))
+        self._is_running = False
+        if seed is not None:
+            self._seating.reseed(self.np_random)
+        seats = self._seating.draw_seats(self.np_random, 1)
+        self._seat = seats.item()
+        self._name = self._table.possible_agents[self._seat]
+        self._players = self._seating.draw_tables(self.np_random, seats)[0].tolist()
+        self._table.reset(seed, {"personalities": self._seating.personalities(self._seat), **(options or {})})
+        self._paid = 0.0
+        self._is_running = True
+        self._play_opponents()
+        return self._observe(), {"seat": self._seat}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._is_running:
+            raise InputError("no game is running; call reset() to start one")
+        table, name = self._table, self._name
+        if not self._is_over():
+            table.step(action)
+            self._play_opponents()
+        earned = table._paid[self._seat]
+        reward, self._paid = earned - self._paid, earned
+        info = {"seat": self._seat, **table.infos[name]}
+        if self._is_over():
+            self._is_running = False
+            if table._rules.personalities:
+                info["personality"] = table._rules.personalities[table._started()._personality(self._seat)]
+        return self._observe(), reward, table.terminations[name], table.truncations[name], info
+
+    def action_masks(self) -> np.ndarray:
+        """The legal actions as booleans, under the name that MaskablePPO asks for."""
+        self._table._started()
+        return self._mask.astype(bool)
+
+    def view(self) -> View:
+        """What the learner's seat knows, as our agents take it."""
+        return self._table.view(self._name)
+
+    def render(self) -> Any:
+        """What the learner's seat knows, as text. "human" prints it; "ansi" returns it."""
+        if self.render_mode == "human":
+            print(self._table.render(self._name))
+        return self._table.render(self._name) if self.render_mode == "ansi" else None
+
+    def _is_over(self) -> bool:
+        return self._table.terminations[self._name] or self._table.truncations[self._name]
+
+    def _play_opponents(self) -> None:
+        game = self._table._started()
+        while not self._is_over() and (player := self._players[game.to_move]) != LEARNER:
+            agent: Agent = self._seating.agents[player]
+            self._table.step(ask_one(agent, game))
+
+    def _observe(self) -> Observation:
+        observation = self._table.observe(self._name)
+        if self._is_running and self._is_over():
+            observation["action_mask"][PLACEHOLDER_ACTION] = 1
+        self._mask = observation["action_mask"].copy()
+        if self.render_mode == "human":
+            self.render()
+        return observation

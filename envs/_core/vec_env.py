@@ -1,0 +1,197 @@
+"""One seat of every game of a `BatchEnv` as a Stable-Baselines3 `VecEnv`. Importing this loads PyTorch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+from morpork.envs._core.aec import observation_space
+from morpork.envs._core.asking import ask
+from morpork.envs._core.batch import BatchEnv, BatchStep, integers
+from morpork.envs._core.inputs import InputError, checked_seed
+from morpork.envs._core.rules import make_rules
+from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Seating
+
+Info = dict[str, Any]
+Outcome = tuple[float, Info]  # a game's last reward and info
+
+
+class SingleSeatVecEnv(VecEnv):
+    """Behaves as a `DummyVecEnv` of `SingleSeatEnv`s, but the games and the opponents move in batches."""
+
+    render_mode = None
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int,
+        opponents: Sequence[Opponent],
+        *,
+        seat: int | None = None,
+        personality: str | None = None,
+        seed: int | None = None,
+        illegal: str = "raise",
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        rules = make_rules(game, **options)
+        self._seating = Seating(rules, opponents, seat, personality)
+        castings = [self._seating.personalities(each) for each in range(rules.num_players)]
+        self._fixes_personality = personality is not None
+        self._batch = BatchEnv(
+            game,
+            num_envs,
+            personalities=castings if self._fixes_personality else None,
+            illegal=illegal,
+            final_observations=True,
+            threads=threads,
+            **options,
+        )
+        super().__init__(
+            self._batch.num_envs, observation_space(rules), spaces.Discrete(self._batch.num_actions)
+        )
+        self._all_slots = np.arange(self.num_envs)
+        self._rng = np.random.default_rng()
+        self._seats = np.zeros(self.num_envs, np.int64)
+        self._tables = np.zeros((self.num_envs, rules.num_players), np.int64)
+        self._unpaid = np.zeros((self.num_envs, rules.num_players), np.float32)
+        self._mask: np.ndarray | None = None
+        # Games that ended before the learner's first decision. Their slots wait for the step that reports them.
+        self._unplayed: dict[int, Outcome] = {}
+        if seed is not None:
+            self.seed(checked_seed(seed))
+
+    def reset(self) -> dict[str, np.ndarray]:
+        if any(self._options):
+            raise InputError(
+                "this VecEnv takes no reset options; give `personality` or `seat` when making it"
+            )
+        seed = checked_seed(self._seeds[0])
+        self._reset_seeds()
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+            self._seating.reseed(self._rng)
+        self._next_seats = np.zeros_like(self._seats)
+        self._plan_next_games(self._all_slots)
+        step = self._batch.reset(seed)
+        self._take_seats(self._all_slots)
+        self._unplayed = {}
+        return self._observe(self._play_opponents(step, self._all_slots, dict.fromkeys(range(self.num_envs))))
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = integers("actions", actions, self.num_envs)
+
+    def step_wait(self) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray, list[Info]]:
+        deciding = np.delete(self._all_slots, list(self._unplayed)) if self._unplayed else self._all_slots
+        step = self._batch.step(self._actions[deciding], deciding)
+        ended, self._unplayed = self._unplayed, {}
+        self._settle(step, ended, by_learner=True)
+        step = self._play_opponents(step, self._all_slots, ended)
+
+        dones = np.zeros(self.num_envs, bool)
+        dones[list(ended)] = True
+        rewards = self._unpaid[self._all_slots, self._seats]
+        # What a new game paid before the learner's first decision in it belongs to that game's first step.
+        self._unpaid[~dones] = 0
+        infos: list[Info] = [{} for _ in range(self.num_envs)]
+        for slot, outcome in ended.items():
+            rewards[slot], infos[slot] = outcome
+        return self._observe(step), rewards, dones, infos
+
+    def action_masks(self) -> np.ndarray:
+        """The legal actions as booleans, a row for each game."""
+        if self._mask is None:
+            raise InputError("call reset() before using the environment")
+        return self._mask.copy()
+
+    def env_method(
+        self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
+    ) -> Any:
+        if method_name != "action_masks":
+            raise AttributeError(f"the games of this VecEnv have `action_masks`, but no {method_name!r}")
+        masks = self.action_masks()
+        return masks if indices is None else masks[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"cannot set {attr_name!r}: the games of this VecEnv are not separate objects")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _plan_next_games(self, slots: np.ndarray) -> None:
+        """The batch deals a game in the step that ends the last, so the learner's seat is drawn a game ahead."""
+        self._next_seats[slots] = self._seating.draw_seats(self._rng, len(slots))
+        if self._fixes_personality:
+            self._batch._choose_openings(slots, self._next_seats[slots])
+
+    def _take_seats(self, slots: np.ndarray) -> None:
+        self._seats[slots] = seats = self._next_seats[slots]
+        self._tables[slots] = self._seating.draw_tables(self._rng, seats)
+        self._unpaid[slots] = 0
+        self._plan_next_games(slots)
+
+    def _play_opponents(self, step: BatchStep, slots: np.ndarray, ended: dict[int, Any]) -> BatchStep:
+        """Until the learner must decide in every one of these slots."""
+        agents = self._seating.agents
+        while True:
+            if self._unplayed:
+                slots = np.setdiff1d(slots, list(self._unplayed))
+            players = self._tables[slots, step.to_move[slots]]
+            is_opponent = players != LEARNER
+            slots = slots[is_opponent]
+            if not len(slots):
+                return step
+            if len(agents) == 1:
+                actions = ask(agents[0], self._batch, step, slots)
+            else:
+                actions, players = np.zeros_like(slots), players[is_opponent]
+                for player in np.unique(players):
+                    theirs = players == player
+                    actions[theirs] = ask(agents[player], self._batch, step, slots[theirs])
+            step = self._batch._step(actions, slots)
+            self._settle(step, ended, by_learner=False)
+
+    def _settle(self, step: BatchStep, ended: dict[int, Any], by_learner: bool) -> None:
+        """Books a batch step. `ended` has the slots in which the learner has yet to decide in a new game."""
+        self._unpaid += step.rewards
+        finished = step.done.nonzero()[0]
+        if not len(finished):
+            return
+        for slot in finished.tolist():
+            outcomes = self._unplayed if slot in ended else ended
+            outcomes[slot] = self._outcome(step, slot, by_learner)
+        self._take_seats(finished)
+
+    def _outcome(self, step: BatchStep, slot: int, by_learner: bool) -> Outcome:
+        assert step.final_observation is not None
+        seat, ending = int(self._seats[slot]), self._batch.endings[step.ending[slot]]
+        info = {
+            "seat": seat,
+            "ending": ending,
+            "TimeLimit.truncated": bool(step.truncated[slot]),
+            "terminal_observation": {
+                "observation": step.final_observation[slot, seat].copy(),
+                "action_mask": np.zeros(self._batch.num_actions, np.int8),
+            },
+        }
+        if ending == "forfeit":
+            info["illegal_action"] = by_learner
+        if self._batch.personality_names:
+            info["personality"] = self._batch.personality_names[step.personalities[slot, seat]]
+        return float(self._unpaid[slot, seat]), info
+
+    def _observe(self, step: BatchStep) -> dict[str, np.ndarray]:
+        observation, mask = step.observation.copy(), step.action_mask.copy()
+        for slot, (_, info) in self._unplayed.items():
+            observation[slot] = info["terminal_observation"]["observation"]
+            mask[slot] = np.arange(mask.shape[1]) == PLACEHOLDER_ACTION
+        self._mask = mask.astype(bool)
+        return {"observation": observation, "action_mask": mask}

@@ -1,0 +1,156 @@
+"""Both games in OpenSpiel. Importing this module registers "morpork_ankh_morpork" and "morpork_narrative".
+
+Parameters: `players`, and for the narrative game `scenario`.
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER
+from morpork.envs._core.game import Game, from_view
+from morpork.envs._core.inputs import InputError
+from morpork.envs._core.rules import make_rules
+
+try:
+    import pyspiel
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "OpenSpiel is not installed; add it with: pip install 'morpork[openspiel]'", name="pyspiel"
+    ) from error
+
+__all__ = ["AnkhMorporkGame", "NarrativeGame", "State"]
+
+_PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
+
+
+class State(pyspiel.State):
+    """Holds a `morpork.envs.Game` as `position`. Action and outcome ids are that game's own."""
+
+    def __init__(self, game: pyspiel.Game, position: Game) -> None:
+        super().__init__(game)
+        self.position = position
+        # OpenSpiel asks whose move it is several times in each of its calls.
+        self._player = _PLAYER_IDS.get(position.to_move, position.to_move)
+        self._paid = position.returns()  # as of the latest decision
+
+    def current_player(self) -> int:
+        return self._player
+
+    def is_terminal(self) -> bool:
+        return self._player == _PLAYER_IDS[OVER]
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return self.position.chance_outcomes()
+
+    def returns(self) -> list[float]:
+        return self.position.returns()
+
+    def rewards(self) -> list[float]:
+        return [now - before for now, before in zip(self.returns(), self._paid, strict=True)]
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "State":
+        """A state that fits the view of `player`, who must be the one to decide. It has no history."""
+        rng = np.random.default_rng(int(sampler() * 2**53))
+        return State(self.get_game(), from_view(self.position.view(player), rng))
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.position.legal_actions()
+
+    def _apply_action(self, action: int) -> None:
+        paid = self.position.returns() if self._player >= 0 else self._paid
+        self.position.apply(action)
+        to_move = self.position.to_move
+        self._player, self._paid = _PLAYER_IDS.get(to_move, to_move), paid
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return self.position.action_name(action) if player == self._player else f"action {action}"
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.position.render(seat) for seat in range(self.position.num_players))
+
+
+class _Observer:
+    """A seat's observation as the tensor, and its view as the string."""
+
+    def __init__(self, size: int) -> None:
+        self.tensor = np.zeros(size, np.float32)
+        self.dict = {"observation": self.tensor}
+
+    def set_from(self, state: State, player: int) -> None:
+        self.tensor[:] = state.position.observe(player)
+
+    def string_from(self, state: State, player: int) -> str:
+        return json.dumps(state.position.view(player))
+
+
+class _Game(pyspiel.Game):
+    game: ClassVar[str]
+    game_type: ClassVar[pyspiel.GameType]
+
+    def __init__(self, params: dict[str, Any] | None = None) -> None:
+        params = {**self.game_type.parameter_specification, **(params or {})}
+        rules = make_rules(self.game, num_players=params["players"] or None, scenario=params.get("scenario"))
+        info = pyspiel.GameInfo(
+            num_distinct_actions=rules.engine.NUM_ACTIONS,
+            max_chance_outcomes=rules.engine.NUM_OUTCOMES,
+            num_players=rules.num_players,
+            min_utility=rules.return_bounds[0],
+            max_utility=rules.return_bounds[1],
+            utility_sum=0.0 if rules.competitive else None,
+            max_game_length=rules.max_decisions,
+        )
+        super().__init__(self.game_type, info, params)
+        self._opening = Game(rules, rules.opening())
+
+    def new_initial_state(self) -> State:
+        return State(self, self._opening.clone())
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer:
+        if params:
+            raise InputError(f"observations take no parameters, not {params}")
+        if iig_obs_type is not None and not (
+            iig_obs_type.public_info and iig_obs_type.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        ):
+            raise InputError("the only observation is a single seat's, with both public and private facts")
+        return _Observer(self._opening._rules.engine.OBSERVATION_SIZE)
+
+
+def _game_type(game: str, title: str, min_players: int, competitive: bool, **defaults: Any) -> Any:
+    kinds = pyspiel.GameType
+    return kinds(
+        short_name=f"morpork_{game}",
+        long_name=title,
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.IMPERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM if competitive else kinds.Utility.GENERAL_SUM,
+        reward_model=kinds.RewardModel.TERMINAL if competitive else kinds.RewardModel.REWARDS,
+        max_num_players=MAX_SEATS,
+        min_num_players=min_players,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=defaults,
+    )
+
+
+class AnkhMorporkGame(_Game):
+    game = "ankh_morpork"
+    game_type = _game_type(game, "Discworld: Ankh-Morpork", min_players=2, competitive=True, players=4)
+
+
+class NarrativeGame(_Game):
+    """`players=0` stands for the scenario's own party size."""
+
+    game = "narrative"
+    game_type = _game_type(
+        game, "Discworld narrative challenge", min_players=1, competitive=False, players=0, scenario="default"
+    )
+
+
+for _class in (AnkhMorporkGame, NarrativeGame):
+    pyspiel.register_game(_class.game_type, _class)
