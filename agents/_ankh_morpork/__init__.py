@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from morpork.agents._ankh_morpork.eager import EagerAgent
+from morpork.agents._ankh_morpork.heuristic import HeuristicAgent
 from morpork.envs._core.asking import Agent
 
-AGENTS: dict[str, Callable[..., Agent]] = {"eager": EagerAgent}
+AGENTS: dict[str, Callable[..., Agent]] = {"eager": EagerAgent, "heuristic": HeuristicAgent}

@@ -30,7 +30,7 @@ def _clears_trouble(seen: Any, action: int) -> bool:
     if AREA <= action < PIECE:
         return seen.step[Kind.CALM.value] > 0
     if PIECE <= action < PLAYER:  # a piece is picked to leave its area, unless it is for Small Gods
-        return seen.areas[piece_area(action)].trouble > 0 and seen.step[Kind.SHIELD.value] == 0
+        return seen.areas.trouble[piece_area(action)] > 0 and seen.step[Kind.SHIELD.value] == 0
     return action == POWER + ISLE_OF_GODS
 
 

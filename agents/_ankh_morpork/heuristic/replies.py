@@ -1,0 +1,113 @@
+"""The value of each answer to a threat: interrupts, Small Gods and The Fire Brigade."""
+
+import numpy as np
+
+from morpork.agents._ankh_morpork.heuristic.card_values import part_with
+from morpork.agents._ankh_morpork.heuristic.judging import judge
+from morpork.agents._ankh_morpork.heuristic.lookahead import best_option
+from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Observation, Slot, fork
+from morpork.envs._ankh_morpork.engine.actions import (
+    AREA,
+    CARD,
+    PAY,
+    PIECE,
+    PLAYER,
+    SKIP,
+    piece_area,
+    piece_owner,
+)
+from morpork.envs._ankh_morpork.engine.board import add_minion, take_building, take_minion
+from morpork.envs._ankh_morpork.engine.data import EFFECT, NEIGHBOURS, NUM_AREAS, Event
+from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT
+from morpork.envs._ankh_morpork.engine.effects.moves import choose_destination
+from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.replies import SHIELD_PRICE
+from morpork.envs._ankh_morpork.engine.state import NONE, has, pay_bank, pay_player, push
+from morpork.envs._core.jit import rule
+
+IS_REPLY = np.isin(
+    np.arange(len(Kind)),
+    (Kind.STOP_SCROLL, Kind.STOP_REMOVAL, Kind.STOP_MOVE, Kind.REVIVE, Kind.SHIELD, Kind.PAY_OR_BURN),
+)
+
+# The scrolls that are worth Wallace Sonky. Others pay me, or cost too little.
+_HARMFUL = np.isin(
+    EFFECT,
+    (
+        Kind.ROB_ONE,
+        Kind.ROB_ALL,
+        Kind.EXTORT_HAND,
+        Kind.EXTORT_BUILDING,
+        Kind.BUY_OUT_CALM,
+        Kind.BUY_OUT_TROUBLED,
+        Kind.STEAL_CARD,
+        Kind.RAID_HAND,
+        Kind.SWAP_HANDS,
+        Kind.DEMAND_CARDS,
+    ),
+)
+
+
+@rule
+def _scroll_hurts(board: Board, card: int) -> bool:
+    if card == NONE:
+        return False
+    if EFFECT[card] == Kind.EXTORT_BUILDING:
+        return board.estates[ME] != 0
+    if EFFECT[card] == Kind.ROB_ONE or EFFECT[card] == Kind.ROB_ALL:
+        return board.money[ME] > 1
+    return _HARMFUL[card]
+
+
+@rule
+def _shield_gain(seen: Observation, board: Board, mind: Mind, action: int) -> float:
+    """Of paying for one piece, over leaving it to the event."""
+    paid = fork(mind, Slot.PLAN, board)
+    pay_bank(paid, ME, SHIELD_PRICE)
+    struck = fork(mind, Slot.OPTION, board)
+    if action < PIECE and seen.event[Event.JOHNSON.value] > 0:
+        struck.retired |= 1 << (action - AREA)
+    elif action < PIECE:
+        take_building(struck, action - AREA)
+    elif piece_owner(board, ME, action) != ME:
+        add_minion(struck, piece_area(action), piece_owner(board, ME, action))
+    else:
+        take_minion(struck, piece_area(action), ME)
+        if seen.event[Event.FLOOD.value] > 0:
+            choose_destination(struck, ME, action, NEIGHBOURS[piece_area(action)])
+            return judge(paid, mind) - best_option(struck, mind)[1]
+    return judge(paid, mind) - judge(struck, mind)
+
+
+@rule
+def _after_the_worst_fire(board: Board, mind: Mind) -> float:
+    value = judge(board, mind)
+    for area in range(NUM_AREAS):
+        if has(board.estates[ME], area):
+            burnt = fork(mind, Slot.OPTION, board)
+            take_building(burnt, area)
+            value = min(value, judge(burnt, mind))
+    return value
+
+
+@rule
+def reply_value(seen: Observation, board: Board, mind: Mind, action: int) -> float:
+    """Comparable only between the answers to one step."""
+    step = board.pending[board.depth - 1]
+    if step.kind == Kind.STOP_SCROLL:
+        return 1.0 * ((action != SKIP) == _scroll_hurts(board, mind.card))
+    if step.kind == Kind.SHIELD:
+        return _shield_gain(seen, board, mind, action) if AREA <= action < PLAYER else 0.0
+    after = fork(mind, Slot.PLAN, board)
+    if step.kind == Kind.PAY_OR_BURN:
+        if action != PAY:
+            return _after_the_worst_fire(board, mind)
+        pay_player(after, ME, step.target, EXTORTED_AMOUNT)
+    elif CARD <= action < AREA:
+        part_with(after, mind, action - CARD)
+        if step.kind == Kind.REVIVE:
+            push(after, Kind.PLACE_REVIVED, ME).area = step.area
+            return best_option(after, mind)[1]
+    elif step.kind != Kind.REVIVE:  # where a minion would be moved to is not shown, so it counts as lost
+        take_minion(after, step.area, ME)
+    return judge(after, mind)
