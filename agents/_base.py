@@ -49,12 +49,18 @@ def deciding_seat(view: View, game: Game) -> int:
 @kernel("the random player", Path(__file__))
 def _pick_evenly(mask: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
     actions = np.zeros(len(mask), np.int64)
-    legal = np.zeros(mask.shape[1] + 1, np.int64)
+    legal = np.zeros(mask.shape[1] + 8, np.int64)
+    padded = np.zeros(len(legal) // 8 * 8, np.int8)
+    words = padded.view(np.int64)
     for row in range(len(mask)):
-        count = 0
         for action in range(mask.shape[1]):
-            legal[count] = action
-            count += mask[row, action] != 0
+            padded[action] = mask[row, action]
+        count = 0
+        for word in range(len(words)):
+            if words[word]:  # most actions are illegal, so they are passed over eight at a time
+                for action in range(8 * word, 8 * word + 8):
+                    legal[count] = action
+                    count += padded[action] != 0
         actions[row] = legal[int(uniforms[row] * count)]
     return actions
 

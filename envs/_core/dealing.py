@@ -24,7 +24,7 @@ _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
 
 @rule
 def mix(seed: Any, index: Any) -> Any:
-    """The `index`th number of SplitMix64 from `seed`. Ufuncs, because uncompiled operators warn as they wrap."""
+    """SplitMix64's `index`th number. With ufuncs, because uncompiled operators warn as they wrap."""
     bits = np.add(seed, np.multiply(np.add(np.uint64(index), np.uint64(1)), _INCREMENT))
     bits = np.multiply(bits ^ (bits >> np.uint64(30)), _FIRST_FACTOR)
     bits = np.multiply(bits ^ (bits >> np.uint64(27)), _SECOND_FACTOR)

@@ -174,7 +174,7 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def with_settings(data: Any, settings: Mapping[str, Any]) -> Any:
-    """A copy of a file's data with values replaced. Keys are dotted paths, with numbers for places in lists."""
+    """A copy of a file's data with values replaced. Keys are dotted paths; a number is a place in a list."""
     for key, value in settings.items():
         data = _replaced(data, key.split("."), value, key)
     return data

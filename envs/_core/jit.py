@@ -14,11 +14,16 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, types
+from llvmlite import ir
+from numba.core import caching, cgutils, types
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_COMPILED = not numba.config.DISABLE_JIT
+_CACHE_LINE = 64
 _SOURCE_SUFFIXES = (".py", ".csv")
 
 
@@ -38,23 +43,51 @@ class _Rule(CPUDispatcher):
 
 
 def _widen(argument: Any) -> Any:
-    plain = types.unliteral(argument)
+    plain = unliteral(argument)
     is_integer = isinstance(plain, types.Integer | types.IntEnumMember)
     return types.int64 if is_integer and plain != types.uint64 else plain
 
 
-def rule(function: Function) -> Function:
-    """Compiles a function for other compiled code to call. It takes positional arguments and cannot allocate."""
+def rule(function: Function, inline: bool = False) -> Function:
+    """Compiles a function for other compiled code to call, with positional arguments. It cannot allocate."""
     if numba.config.DISABLE_JIT:
         return function
     options = {
         "nopython": True,
         "error_model": "numpy",
+        "forceinline": inline,
         "_nrt": False,
         "no_cpython_wrapper": True,
         "no_cfunc_wrapper": True,
     }
     return cast(Function, _Rule(function, targetoptions=options))
+
+
+def inlined(function: Function) -> Function:
+    """A `rule` that is compiled into its callers. For hot code with few of them: Numba's calls are dear."""
+    return rule(function, inline=True)
+
+
+def _prefetch_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    byte = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [arguments[1]])
+    parameters = [cgutils.voidptr_t, *[cgutils.int32_t] * 3]
+    declaration = ir.FunctionType(ir.VoidType(), parameters)
+    function = cgutils.get_or_insert_function(builder.module, declaration, "llvm.prefetch.p0")
+    for_writing, keep_near, is_data = map(cgutils.int32_t, (1, 3, 1))
+    builder.call(function, [byte, for_writing, keep_near, is_data])
+    return context.get_dummy_value()
+
+
+_prefetch_byte = intrinsic(lambda _, array, offset: (types.void(array, types.intp), _prefetch_code))
+
+
+@inlined
+def prefetch_row(array: np.ndarray, row: int) -> None:
+    """Asks the processor to fetch a row that is needed soon. It changes no result."""
+    if _COMPILED:
+        for offset in range(0, array.strides[0], _CACHE_LINE):
+            _prefetch_byte(array, row * array.strides[0] + offset)
 
 
 @cache
@@ -75,7 +108,7 @@ def _announce(what: str, root: Path) -> None:
 
 
 def _cache_in(folder: Path, what: str) -> type:
-    """Numba's own cache misses edits to callees and tables, and its settings are shared with the user's code."""
+    """Numba's own cache misses edits to callees and tables, and shares its settings with the user's code."""
 
     class Locator(caching._CacheLocator):
         def get_cache_path(self) -> str:

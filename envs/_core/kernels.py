@@ -12,7 +12,7 @@ from numba import config, prange, typeof
 from morpork.envs._core import contract, dealing
 from morpork.envs._core.contract import CHANCE, MAX_STREAMS, OVER, Setup, State
 from morpork.envs._core.dealing import next_deal, uniform
-from morpork.envs._core.jit import kernel, rule
+from morpork.envs._core.jit import inlined, kernel, prefetch_row, rule
 
 engine: Any = globals()["engine"]  # put here by the loader
 SOURCES = (Path(engine.__file__).parent, Path(__file__), Path(contract.__file__), Path(dealing.__file__))
@@ -22,7 +22,7 @@ RESTART = -1  # in place of an action: begin the slot's next deal
 _PLAYOUT_STREAM = MAX_STREAMS - 1
 
 
-@rule
+@inlined
 def _is_option(state: State, option: int) -> bool:
     found = False
     for index in range(state.num_options):
@@ -30,7 +30,7 @@ def _is_option(state: State, option: int) -> bool:
     return found
 
 
-@rule
+@inlined
 def _sample_outcome(state: State, setup: Setup, slot: Any) -> int:
     remaining = uniform(slot, state.stream)
     for index in range(state.num_options - 1):
@@ -46,14 +46,14 @@ def _resolve_chance(state: State, setup: Setup, slot: Any) -> None:
         engine.apply(state, setup, _sample_outcome(state, setup, slot))
 
 
-@rule
+@inlined
 def _write_observation(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     for index in range(len(out)):
         out[index] = 0.0
     engine.observe(state, setup, seat, out)
 
 
-@rule
+@inlined
 def _write_mask(state: State, seat: int, mask: np.ndarray) -> None:
     for index in range(len(mask)):
         mask[index] = 0
@@ -124,11 +124,13 @@ def first_illegal(rows: np.ndarray, actions: np.ndarray, states: np.ndarray) -> 
     return -1
 
 
-@rule
+@inlined
 def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
     states, setups, slots, openings = games
     observation, mask, to_move, rewards, done, ending, personalities, final_observation = results
     state, setup, slot = states[row], setups[0], slots[row]
+    # A large batch does not fit the nearer caches, so memory is fetched while the rules run.
+    prefetch_row(observation, row)
     if action != RESTART:
         if _is_option(state, action):
             engine.apply(state, setup, action)
@@ -149,6 +151,7 @@ def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
         states[row] = openings[slot.opening]
         next_deal(slot)
         _resolve_chance(state, setup, slot)
+    prefetch_row(states, min(row + 1, len(states) - 1))
     to_move[row] = state.to_move
     _write_observation(state, setup, state.to_move, observation[row])
     _write_mask(state, state.to_move, mask[row])

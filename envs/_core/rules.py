@@ -89,7 +89,7 @@ def make_rules(game: object, **options: Any) -> Rules:
 
 @cache
 def load_kernels(engine: ModuleType) -> Any:
-    """A copy of kernels.py bound to this engine. Numba caches globals, but not functions passed as arguments."""
+    """A copy of kernels.py bound to this engine. Numba cannot cache functions passed as arguments."""
     name = f"{engine.__name__}_kernels"
     template = importlib.util.find_spec("morpork.envs._core.kernels")
     assert template is not None

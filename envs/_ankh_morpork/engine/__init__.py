@@ -1,4 +1,4 @@
-"""The board game's rules, compiled. See `_core/contract.py` for what is exported, and `steps.py` for the design."""
+"""The board game's rules, compiled. `_core/contract.py` says what is exported; `steps.py` has the design."""
 
 from morpork.envs._ankh_morpork.engine.actions import NUM_ACTIONS
 from morpork.envs._ankh_morpork.engine.data import NUM_CARDS as NUM_OUTCOMES
@@ -7,6 +7,16 @@ from morpork.envs._ankh_morpork.engine.observation import HIDDEN_STATE_SIZE, OBS
 from morpork.envs._ankh_morpork.engine.state import SETUP, STATE
 
 __all__ = [
-    "HIDDEN_STATE_SIZE", "NUM_ACTIONS", "NUM_OUTCOMES", "OBSERVATION_SIZE", "SETUP", "STATE", "TITLE",
-    "apply", "forfeit", "observe", "probability", "reveal",
+    "HIDDEN_STATE_SIZE",
+    "NUM_ACTIONS",
+    "NUM_OUTCOMES",
+    "OBSERVATION_SIZE",
+    "SETUP",
+    "STATE",
+    "TITLE",
+    "apply",
+    "forfeit",
+    "observe",
+    "probability",
+    "reveal",
 ]

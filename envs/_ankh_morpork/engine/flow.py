@@ -15,12 +15,12 @@ from morpork.envs._ankh_morpork.engine.hands import tally
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.offers import offer
 from morpork.envs._ankh_morpork.engine.powers import offer_powers, use_power
-from morpork.envs._ankh_morpork.engine.state import NONE
+from morpork.envs._ankh_morpork.engine.state import NONE, copy_step
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, dispatcher
 from morpork.envs._ankh_morpork.engine.turn import open_turn
 from morpork.envs._core import contract
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
-from morpork.envs._core.jit import kernel, rule
+from morpork.envs._core.jit import inlined, kernel, rule
 
 TITLE = "the Ankh-Morpork rules (about a minute)"
 
@@ -29,7 +29,7 @@ _resolve = dispatcher("resolve", "state, step, option")
 _STREAM = np.array([NONE if (stream := DEFINITIONS[kind].stream) is None else stream for kind in Kind])
 
 
-@rule
+@inlined
 def _list_options(state: State) -> None:
     """Of the top step."""
     step = state.pending[state.depth - 1]
@@ -45,7 +45,7 @@ def _list_options(state: State) -> None:
     state.to_move = step.seat + 0 if _STREAM[step.kind] == NONE else CHANCE
 
 
-@rule
+@inlined
 def _take(state: State, option: int) -> None:
     is_action = state.to_move != CHANCE
     if is_action and option >= POWER:  # the step waits beneath the power's own
@@ -53,8 +53,7 @@ def _take(state: State, option: int) -> None:
         return
     state.depth -= 1
     if not (is_action and option == SKIP):
-        state.current[0] = state.pending[state.depth]
-        state.current[0].opens_symbol = 0
+        copy_step(state.pending[state.depth], state.current[0])
         _resolve(state, state.current[0], option)
 
 

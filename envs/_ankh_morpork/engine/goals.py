@@ -23,7 +23,7 @@ from morpork.envs._ankh_morpork.engine.data import (
 )
 from morpork.envs._ankh_morpork.engine.state import Measure, has
 from morpork.envs._core.contract import MAX_SEATS, OVER, State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
 
 POINTS_PER_MINION = 5
 UNPAID_LOAN_POINTS = 15
@@ -88,7 +88,7 @@ def measure(state: State, seat: int, which: int) -> int:
     return rivals
 
 
-@rule
+@inlined
 def points(state: State, seat: int) -> int:
     minions = state.on_board[seat] + 0
     if state.presence[DEMON] & state.presence[seat]:

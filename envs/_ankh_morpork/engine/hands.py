@@ -60,7 +60,7 @@ def take_openly(state: State, card: int, seat: int) -> None:
 
 @rule
 def hand_over(state: State, card: int, giver: int, taker: int) -> None:
-    """Face down. For all that onlookers can tell, any card that they knew in the giver's hand may have gone."""
+    """Face down: for all that onlookers can tell, any card that they knew the giver held may have gone."""
     for other in range(NUM_CARDS):
         if state.where[other] == HAND + giver:
             state.known_to[other] &= 1 << taker

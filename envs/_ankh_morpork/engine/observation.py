@@ -53,8 +53,9 @@ from morpork.envs._ankh_morpork.engine.state import (
     has,
     seat_after,
 )
+from morpork.envs._ankh_morpork.engine.vectors import count_writer, flag_writer
 from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
-from morpork.envs._core.jit import record, rule
+from morpork.envs._core.jit import inlined, record, rule
 
 _FLOAT = np.float32
 PER_PIECE = _FLOAT(1 / 4)  # minions in an area, cards in a hand, and other small counts
@@ -67,22 +68,27 @@ PER_TURN = _FLOAT(1 / 16)
 # One personality for each goal: the three Lords share theirs.
 GOALS = (VETINARI, SELACHII, DRAGON_KING, CHRYSOPRASE, VIMES)
 _LOW_DECKS = (4, 8, 16)
-_PER_MEASURE = np.array([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4], _FLOAT)
-_SYMBOL_TOTALS = np.stack([(symbol == SYMBOLS).sum(1) for symbol in Symbol], 1) * PER_PIECE
-_SYMBOL_TOTALS = _SYMBOL_TOTALS.astype(_FLOAT)
+_write_twelve_flags = flag_writer(NUM_AREAS)
+_write_pieces = count_writer([1 / 4] * NUM_AREAS)
+_write_measures = count_writer([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4])
+# How many of each symbol a card has, side by side in one integer, so that a hand's add up in one go.
+_SYMBOL_BITS = 7
+_PACKED_SYMBOLS = np.sum([np.equal(SYMBOLS, each).sum(1) << each * _SYMBOL_BITS for each in Symbol], 0)
 
+# Each is a row of twelve, or several: `seen.areas.minions[owner, area]`.
+_ROW = (_FLOAT, NUM_AREAS)
 AREA_FEATURES = record(
-    minions=(_FLOAT, NUM_OWNERS),
-    building=(_FLOAT, MAX_SEATS),
-    control=(_FLOAT, MAX_SEATS),
-    trouble=_FLOAT,
-    present=_FLOAT,
-    empty=_FLOAT,
-    lead=_FLOAT,
-    retired=_FLOAT,
-    power_ready=_FLOAT,
-    threatened=_FLOAT,
-    in_question=_FLOAT,
+    minions=(_FLOAT, (NUM_OWNERS, NUM_AREAS)),
+    building=(_FLOAT, (MAX_SEATS, NUM_AREAS)),
+    control=(_FLOAT, (MAX_SEATS, NUM_AREAS)),
+    trouble=_ROW,
+    present=_ROW,
+    empty=_ROW,
+    lead=_ROW,
+    retired=_ROW,
+    power_ready=_ROW,
+    threatened=_ROW,
+    in_question=_ROW,
 )
 
 PLAYER_FEATURES = record(
@@ -107,7 +113,7 @@ PLAYER_FEATURES = record(
 )
 
 OBSERVATION = record(
-    areas=(AREA_FEATURES, (NUM_AREAS,)),
+    areas=AREA_FEATURES,
     players=(PLAYER_FEATURES, (MAX_SEATS,)),
     personality=(_FLOAT, NUM_PERSONALITIES),
     progress=_FLOAT,
@@ -178,7 +184,8 @@ def _scaled(count: int, unit: Any) -> Any:
 
 @rule
 def _capped(count: int, unit: Any) -> Any:
-    return max(-_LIMIT, min(_LIMIT, _scaled(count, unit)))
+    limit = int(_LIMIT / unit)
+    return _scaled(max(-limit, min(limit, count)), unit)
 
 
 @rule
@@ -186,32 +193,25 @@ def _flag(members: int, member: int) -> Any:
     return _BIT[(members >> member) & 1]
 
 
-@rule
+@inlined
 def _observe_areas(state: State, seat: int, seen: Any) -> None:
-    # Read once: the compiler must assume that any write to `seen` may change the state.
-    trouble, retired, present = state.trouble, state.retired, state.presence[seat]
-    empty, ready = ~inhabited(state), ready_powers(state, state.turn)
-    for area in range(NUM_AREAS):
-        here = seen.areas[area]
-        here.minions[TROLL] = _scaled(state.minions[area, TROLL], PER_PIECE)
-        here.minions[DEMON] = _scaled(state.minions[area, DEMON], PER_PIECE)
-        here.lead = _scaled(state.lead[area, seat], PER_PIECE)
-        here.trouble = _flag(trouble, area)
-        here.present = _flag(present, area)
-        here.empty = _flag(empty, area)
-        here.retired = _flag(retired, area)
-        here.power_ready = _flag(ready, area)
+    areas = seen.areas
     for places in range(state.num_players):
         other = seat_after(state, seat, places)
-        estates, control = state.estates[other], state.control[other]
-        for area in range(NUM_AREAS):
-            here = seen.areas[area]
-            here.minions[places] = _scaled(state.minions[area, other], PER_PIECE)
-            here.building[places] = _flag(estates, area)
-            here.control[places] = _flag(control, area)
+        _write_pieces(areas.minions[places], state.minions[:, other])
+        _write_twelve_flags(areas.building[places], state.estates[other])
+        _write_twelve_flags(areas.control[places], state.control[other])
+    for owner in (TROLL, DEMON):
+        _write_pieces(areas.minions[owner], state.minions[:, owner])
+    _write_pieces(areas.lead, state.lead[:, seat])
+    _write_twelve_flags(areas.trouble, state.trouble)
+    _write_twelve_flags(areas.present, state.presence[seat])
+    _write_twelve_flags(areas.empty, ~inhabited(state))
+    _write_twelve_flags(areas.retired, state.retired)
+    _write_twelve_flags(areas.power_ready, ready_powers(state, state.turn))
 
 
-@rule
+@inlined
 def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
     player.seated = 1
     player.active = seat == state.turn
@@ -248,12 +248,11 @@ def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
     player.may_be[3] = _flag(possible, CHRYSOPRASE)
     player.may_be[4] = _flag(possible, VIMES)
     player.turns_taken = _capped(state.turns_taken[seat], PER_TURN)
-    for which in range(NUM_MEASURES):
-        player.last_turn[which] = _capped(state.last_turn[seat, which], _PER_MEASURE[which])
-        player.all_turns[which] = _capped(state.all_turns[seat, which], _PER_MEASURE[which])
+    _write_measures(player.last_turn, state.last_turn[seat])
+    _write_measures(player.all_turns, state.all_turns[seat])
 
 
-@rule
+@inlined
 def _progress(state: State, seat: int) -> float:
     """How near the seat's own goal is, where 1 is met."""
     personality = state.personality[seat]
@@ -268,28 +267,29 @@ def _progress(state: State, seat: int) -> float:
     return 1.0 - state.deck / NUM_CARDS
 
 
-@rule
+@inlined
 def _observe_cards(state: State, seat: int, seen: Any) -> None:
-    known = 0
+    players = state.num_players
+    # No branches, and nothing read again after a write: these two loops become vector code.
     for card in range(NUM_CARDS):
         place = state.where[card]
         seen.gone[card] = (place == DISCARDS) | (place == LEFT_OUT) | (place >= LOAN)
+    viewer, own_hand = np.int16(1 << seat), np.int16(HAND + seat)
     for card in range(NUM_CARDS):
-        known |= state.known_to[card]
-    if has(known, seat):
-        for card in range(NUM_CARDS):
-            if has(state.known_to[card], seat):
-                seen.known_holder[card] = _scaled(relative(state, seat, state.where[card] - HAND), PER_PIECE)
+        places = np.int16(state.where[card] - own_hand)
+        places = np.int16(places + players) if places < 0 else places
+        seen.known_holder[card] = _FLOAT(places) * PER_PIECE if state.known_to[card] & viewer else _FLOAT(0)
+    symbols = 0
     for colour in range(2):
         cards = state.hand[seat, colour]
         while cards:
             card = first_card(cards, colour)
             cards &= cards - 1
             seen.hand[card] = 1
-            for symbol in range(NUM_SYMBOLS):
-                seen.hand_symbols[symbol] += _SYMBOL_TOTALS[card, symbol]
+            symbols += _PACKED_SYMBOLS[card]
     for symbol in range(NUM_SYMBOLS):
-        seen.hand_symbols[symbol] = min(seen.hand_symbols[symbol], _LIMIT)
+        seen.hand_symbols[symbol] = _capped(symbols % (1 << _SYMBOL_BITS), PER_PIECE)
+        symbols >>= _SYMBOL_BITS
     if state.last_card != NONE:
         seen.hand[state.last_card] = -1
     if state.card != NONE:
@@ -298,7 +298,7 @@ def _observe_cards(state: State, seat: int, seen: Any) -> None:
             seen.symbols_left[SYMBOLS[state.card, place]] += 1
 
 
-@rule
+@inlined
 def _observe_step(state: State, seat: int, seen: Any) -> None:
     """For the seat that must decide, and for no other: the question itself can tell what is in a hand."""
     step = state.pending[state.depth - 1]
@@ -311,11 +311,11 @@ def _observe_step(state: State, seat: int, seen: Any) -> None:
     if USES_PIECE[step.kind]:
         seen.step_owner[relative(state, seat, step.owner)] = 1
     if USES_AREA[step.kind]:
-        seen.areas[step.area].in_question = 1
+        seen.areas.in_question[step.area] = 1
     if state.event != NONE:
         for area in range(NUM_AREAS):
             at_risk = state.marked[area, seat] + has(state.marked_buildings & state.estates[seat], area)
-            seen.areas[area].threatened = at_risk * PER_PIECE
+            seen.areas.threatened[area] = at_risk * PER_PIECE
 
 
 @rule
@@ -335,8 +335,7 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     seen.trouble = trouble * PER_TOTAL
     seen.trouble_met = trouble >= TROUBLE_TO_WIN
     seen.trouble_near = trouble >= TROUBLE_TO_WIN - 1
-    for event in range(NUM_EVENTS):
-        seen.past_events[event] = _flag(state.past_events, event)
+    _write_twelve_flags(seen.past_events, state.past_events)
     if state.event != NONE:
         seen.event[state.event] = 1
     seen.plays_owed = min(state.plays_owed, _LIMIT)
@@ -347,7 +346,7 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
 
 @rule
 def reveal(state: State, setup: Setup, out: np.ndarray) -> None:
-    """The deciding seat's observation (the active seat's, if none decides), then all personalities and hands."""
+    """The deciding seat's observation (or else the active seat's), then all personalities and hands."""
     seat = state.to_move if state.to_move >= 0 else state.turn
     observe(state, setup, seat, out[:OBSERVATION_SIZE])
     hidden = out.view(HIDDEN_STATE)[0]

@@ -5,7 +5,7 @@ from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, IS_INTERRUPT, NUM_
 from morpork.envs._ankh_morpork.engine.hands import first_card
 from morpork.envs._ankh_morpork.engine.state import Step, has
 from morpork.envs._core.contract import State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
 
 ANYONE = (1 << NUM_OWNERS) - 1
 ROLL_AREA = "roll {}: {rolled_area}"  # the prompt of a roll that names an area
@@ -38,7 +38,7 @@ def offer_areas(state: State, areas: int) -> None:
     offer_each(state, AREA, areas)
 
 
-@rule
+@inlined
 def offer_hand(state: State, seat: int, with_interrupts: bool) -> None:
     for colour in range(2):
         cards = state.hand[seat, colour]

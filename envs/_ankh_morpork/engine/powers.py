@@ -20,7 +20,7 @@ from morpork.envs._ankh_morpork.engine.offers import offer_areas, offer_each, ow
 from morpork.envs._ankh_morpork.engine.state import Step, pay_bank, push
 from morpork.envs._ankh_morpork.engine.steps import defines
 from morpork.envs._core.contract import State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
 
 PLACING_PRICE = 3
 CALMING_PRICE = 2
@@ -49,7 +49,7 @@ def ready_powers(state: State, seat: int) -> int:
     return ready
 
 
-@rule
+@inlined
 def offer_powers(state: State, seat: int) -> None:
     ready = ready_powers(state, seat)
     if ready:

@@ -62,7 +62,7 @@ def name_player(state: State, step: Step, seat: int) -> None:
 
 @rule
 def aim(state: State, kind: int, seat: int, target: int, number: int) -> None:
-    """Pushes a step between the active player and another, who may first cancel it. Either may be the one to act."""
+    """Pushes a step between the active player and another, who may first cancel it. Either may act in it."""
     step = push(state, kind, seat)
     step.target = target
     step.number = number
@@ -96,7 +96,7 @@ def push_shield(state: State) -> None:
 
 @rule
 def remove_marked(state: State, area: int) -> None:
-    """Removes the area's marked minions, after Small Gods and the cards that stop, and before those that revive."""
+    """Removes the area's marked minions, after the cards that stop and before those that revive."""
     push(state, Kind.CARRY_OUT_REMOVAL, state.turn).area = area
     for places in range(state.num_players - 1, -1, -1):
         seat = seat_after(state, state.turn, places)

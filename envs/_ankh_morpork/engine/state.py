@@ -7,7 +7,7 @@ import numpy as np
 
 from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_CARDS, NUM_OWNERS
 from morpork.envs._core.contract import MAX_SEATS, State, header
-from morpork.envs._core.jit import record, rule
+from morpork.envs._core.jit import inlined, record, rule
 
 Step: TypeAlias = Any
 
@@ -143,11 +143,22 @@ def push(state: State, kind: int, seat: int) -> Step:
     return step
 
 
+@inlined
+def copy_step(source: Step, copy: Step) -> None:
+    """Field by field, since Numba would assign a whole record byte by byte. The copy opens no symbol."""
+    copy.kind, copy.seat, copy.target = source.kind, source.seat, source.target
+    copy.owner, copy.area, copy.areas = source.owner, source.area, source.areas
+    copy.other_owner, copy.other_area = source.other_owner, source.other_area
+    copy.card, copy.other_card, copy.number = source.card, source.other_card, source.number
+    copy.quietly, copy.named, copy.opens_symbol = source.quietly, source.named, 0
+
+
 @rule
 def push_again(state: State, step: Step) -> Step:
-    state.pending[state.depth] = step
+    copy = state.pending[state.depth]
     state.depth += 1
-    return state.pending[state.depth - 1]
+    copy_step(step, copy)
+    return copy
 
 
 @rule

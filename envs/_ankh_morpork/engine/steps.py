@@ -1,8 +1,9 @@
 """How the rules are put together.
 
-All that is still to happen is a stack of steps. Each kind of step has two functions: one lists what is on offer,
-and changes nothing else; the other resolves the choice, and may push more steps. A step with nothing on offer is
-dropped, and one with a single option is taken at once, so nobody can tell a forced step from a chosen one.
+All that is still to happen is a stack of steps. Each kind of step has two functions: one lists what is on
+offer, and changes nothing else; the other resolves the choice, and may push more steps. A step with nothing
+on offer is dropped, and one with a single option is taken at once, so nobody can tell a forced step from a
+chosen one.
 A stack may come from a user's view, so a step checks that its pieces are there and does not assume it.
 Steps are resolved last in, first out: a sequence is pushed from its end to its beginning.
 """
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import Step
 from morpork.envs._core.contract import State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
 
 Offers = Callable[[State, Step], None]
 Resolver = Callable[[State, Step, int], None]
@@ -56,15 +57,16 @@ def defines(
 
 
 def dispatcher(role: str, parameters: str) -> Any:
-    """A compiled switch on `step.kind`. Numba has no table of functions that it can cache, hence the source."""
+    """A compiled switch on `step.kind`. Numba cannot cache a table of functions, hence the source."""
     kinds_of: dict[Any, list[int]] = {}
     for kind in Kind:
         kinds_of.setdefault(getattr(DEFINITIONS[kind], role), []).append(kind.value)
     lines = [f"def {role}({parameters}):", "    kind = step.kind"]
     namespace: dict[str, Any] = {"__name__": __name__}
     for index, (function, kinds) in enumerate(kinds_of.items()):
-        namespace[f"function_{index}"] = function
+        # Inlined, or the switch would first clear a place on the stack for the result of every call in it.
+        namespace[f"function_{index}"] = inlined(getattr(function, "py_func", function))
         condition = " | ".join(f"(kind == {kind})" for kind in kinds)
         lines += [f"    if {condition}:", f"        return function_{index}({parameters})"]
     exec("\n".join([*lines, "    return None"]), namespace)
-    return rule(namespace[role])
+    return inlined(namespace[role])

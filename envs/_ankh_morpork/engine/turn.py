@@ -1,6 +1,7 @@
 """A turn: the test for a win, playing cards symbol by symbol, and drawing up."""
 
 from morpork.envs._ankh_morpork.engine.actions import CARD, SKIP
+from morpork.envs._ankh_morpork.engine.board import clear_marks
 from morpork.envs._ankh_morpork.engine.data import (
     MAX_TURNS,
     MOSSY_LAWN,
@@ -95,7 +96,8 @@ def play(state: State, step: Step, action: int) -> None:
 
 @defines(Kind.NEXT_SYMBOL, just_yes)
 def next_symbol(state: State, step: Step, action: int) -> None:
-    state.immune = state.flooded = 0
+    clear_marks(state)  # a stack from a user's view may lack the steps that use them up
+    state.immune = state.flooded = state.marked_buildings = 0
     state.event = state.shield = NONE
     card, place = state.card, state.symbols_begun
     if place < SYMBOL_COUNT[card] and SYMBOLS[card, place] != Symbol.AGAIN:

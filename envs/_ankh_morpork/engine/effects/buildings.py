@@ -1,7 +1,7 @@
 """Building, buying out and burning.
 
-The site is chosen before a seventh building makes the player give one up. That permits the same results as the
-other order, and a buy-out that Wallace Sonky cancels costs no building.
+The site is chosen before a seventh building makes the player give one up, so that a buy-out that Wallace
+Sonky cancels costs no building.
 """
 
 from morpork.envs._ankh_morpork.engine.actions import AREA, YES
