@@ -1,7 +1,8 @@
 """The solver's compiled part: it lists every position that the engine can reach, and the steps between them.
 
 A position is the bytes of the plot and of the one adventurer. The story and the score so far change nothing
-that follows, so games that differ only in those meet in one position.
+that follows, so games that differ only in those meet in one position. Forced steps are positions too, so
+that every scene has one at which it begins.
 """
 
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.jit import kernel, rule
 from morpork.envs._narrative import engine
-from morpork.envs._narrative.engine import layout
+from morpork.envs._narrative.engine import flow, layout
 from morpork.envs._narrative.engine.entry import SOURCES
 from morpork.envs._narrative.engine.offers import offer
 
@@ -66,7 +67,7 @@ def explore(
 
     `raw` is the bytes of `states`, a game to work in. Gives TOO_MANY if the keys or the steps do not fit.
     """
-    first_step, is_chance, options, targets, chances, payoffs = out
+    first_step, is_decision, options, targets, chances, payoffs = out
     state, setup, words = states[0], setups[0], keys.view(np.uint64)
     for root in range(roots):
         table[_place(words, table, words[root])] = root + 1
@@ -75,17 +76,18 @@ def explore(
         _load(keys, position, raw)
         offer(state, setup)
         to_move, start = state.to_move, steps
-        first_step[position], is_chance[position] = start, to_move == CHANCE
+        first_step[position], is_decision[position] = start, to_move != CHANCE and state.num_options > 1
         steps += int(state.num_options)
         if steps > len(options):
             return TOO_MANY
         for step in range(start, steps):
             options[step] = state.options[step - start]
-            chances[step] = engine.probability(state, setup, options[step]) if to_move == CHANCE else 0.0
+            chances[step] = engine.probability(state, setup, options[step]) if to_move == CHANCE else 1.0
         for step in range(start, steps):
             _load(keys, position, raw)
-            state.to_move, state.num_events, state.returns[0] = to_move, 0, 0.0
-            engine.apply(state, setup, options[step])
+            state.to_move, state.num_options = to_move, steps - start
+            state.num_events, state.returns[0] = 0, 0.0
+            flow.step(state, setup, options[step])
             payoffs[step], targets[step] = state.returns[0], END
             if state.to_move != OVER:
                 for index in range(KEY_BYTES):

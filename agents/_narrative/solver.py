@@ -36,6 +36,7 @@ class Flow(NamedTuple):
     positions: np.ndarray
     actions: np.ndarray
     chances: np.ndarray
+    reached: np.ndarray  # the chance of every position, forced and chance steps included
 
 
 def keys_of(states: np.ndarray) -> np.ndarray:
@@ -131,14 +132,14 @@ class Solution:
         # Memory is taken only as it is written, so a small scenario does not pay for the limit.
         keys = np.zeros((limit + 1, KEY_WORDS * 8), np.uint8)
         self._table = np.zeros(1 << (2 * limit).bit_length(), np.int32)
-        first_step, is_chance = np.empty(limit + 1, np.int64), np.empty(limit, np.bool_)
+        first_step, is_decision = np.empty(limit + 1, np.int64), np.empty(limit, np.bool_)
         options, targets = np.empty(most_steps, np.int16), np.empty(most_steps, np.int32)
         chances, payoffs = np.empty(most_steps), np.empty(most_steps)
         count = search.TOO_MANY
         if len(roots) <= limit:
             keys[: len(roots)] = roots
             work = self.rules.opening()
-            out = first_step, is_chance, options, targets, chances, payoffs
+            out = first_step, is_decision, options, targets, chances, payoffs
             count = search.explore(
                 keys, len(roots), self._table, work, work.view(np.uint8), self.rules.setup, out
             )
@@ -148,7 +149,11 @@ class Solution:
                 f"{_STEPS_PER_STATE} times as many steps. {_what_to_shrink(self.rules.adventure)}"
             )
         steps = first_step[count]
-        self.keys, self._first_step, self.is_chance = keys[:count], first_step[: count + 1], is_chance[:count]
+        self.keys, self._first_step, self._is_decision = (
+            keys[:count],
+            first_step[: count + 1],
+            is_decision[:count],
+        )
         self._options, self._targets = options[:steps], targets[:steps]
         self._chances, self._payoffs = chances[:steps], payoffs[:steps]
         waiting = np.bincount(self._targets + 1, minlength=count + 1)[1:]
@@ -172,7 +177,9 @@ class Solution:
             steps, owners, starts = self._steps_from(layer)
             worth = self._worth(steps)
             expected = np.add.reduceat(worth * self._chances[steps], starts)
-            self.values[layer] = np.where(self.is_chance[layer], expected, np.maximum.reduceat(worth, starts))
+            self.values[layer] = np.where(
+                self._is_decision[layer], np.maximum.reduceat(worth, starts), expected
+            )
             # Of equal actions the first on offer wins, and spending comes after rolling.
             is_best = worth >= self.values[owners] * (1 - _TIE)
             self._best_step[layer] = np.minimum.reduceat(np.where(is_best, steps, steps[-1]), starts)
@@ -180,26 +187,26 @@ class Solution:
     def _follow(self, choose: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Flow:
         reached = np.zeros(self.num_states + 1)
         reached[0] = 1
-        value, decisions = 0.0, []
+        value, decisions = 0.0, [(np.zeros(0, np.int64), np.zeros(0, np.int16), np.zeros(0))]
         for positions in self._reached_in_turn(reached):
             steps, owners, _ = self._steps_from(positions)
-            deciding = not self.is_chance[positions[0]]
-            chances = reached[owners] * (
-                choose(positions, steps, owners) if deciding else self._chances[steps]
-            )
+            deciding = self._is_decision[positions[0]]
+            shares = choose(positions, steps, owners) if deciding else self._chances[steps]
+            chances = reached[owners] * shares
             value += float(chances @ self._payoffs[steps])
             np.add.at(reached, self._targets[steps], chances)
             if deciding:
                 taken = chances > 0
                 decisions.append((owners[taken], self._options[steps[taken]], chances[taken]))
         assert np.isclose(reached[END], 1)
-        return Flow(value, *(np.concatenate(column) for column in zip(*decisions, strict=True)))
+        positions, actions, chances = (np.concatenate(column) for column in zip(*decisions, strict=True))
+        return Flow(value, positions, actions, chances, reached[:END])
 
     def _reached_in_turn(self, reached: np.ndarray) -> Iterator[np.ndarray]:
-        """Groups of chance or of decision positions, each after all that lead to it."""
+        """Groups of decisions or of other positions, each after all that lead to it."""
         for layer in self._layers:
             live = layer[reached[layer] > 0]
-            for group in (live[self.is_chance[live]], live[~self.is_chance[live]]):
+            for group in (live[self._is_decision[live]], live[~self._is_decision[live]]):
                 for start in range(0, len(group), _CHUNK):
                     yield group[start : start + _CHUNK]
 

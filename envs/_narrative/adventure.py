@@ -21,8 +21,9 @@ from morpork.envs._core.inputs import (
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
 from morpork.envs._narrative.engine.agenda import move_on
-from morpork.envs._narrative.engine.flow import settle
+from morpork.envs._narrative.engine.flow import take_forced_steps
 from morpork.envs._narrative.engine.layout import NONE
+from morpork.envs._narrative.engine.offers import offer
 from morpork.envs._narrative.scenario import STAKES, Consequence, Scenario, Scene, Sheet, Task
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -93,7 +94,8 @@ class Adventure:
             for hero, sheet in zip(state.party[:num_players], self.scenario.sheets, strict=False):
                 self._write_sheet(hero, sheet)
             move_on(state, setup)
-        settle(state, setup)
+        offer(state, setup)
+        take_forced_steps(state, setup)
         return states
 
     def _write_sheet(self, hero: Any, sheet: Sheet) -> None:

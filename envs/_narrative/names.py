@@ -30,7 +30,7 @@ def _listed(names: Sequence[str], index: int) -> str:
     return names[index] if index < len(names) else f"#{index}"
 
 
-def _action_name(adventure: Adventure, action: int, phase: int, actor: int, num_players: int) -> str:
+def action_name(adventure: Adventure, action: int, phase: int, actor: int, num_players: int) -> str:
     block, index = _BLOCK_OF[action]
     match block:
         case "skip":
@@ -91,4 +91,4 @@ def option_name(adventure: Adventure, states: np.ndarray, option: int) -> str:
     phase = plot["phase"].item()
     if layout.NUM_DECISION_PHASES <= phase < layout.THE_END:
         return _outcome_name(adventure, option, phase)
-    return _action_name(adventure, option, phase, plot["actor"].item(), states["num_players"].item())
+    return action_name(adventure, option, phase, plot["actor"].item(), states["num_players"].item())

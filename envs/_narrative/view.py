@@ -67,7 +67,7 @@ def _learning(adventure: Adventure, entries: list[int], pool: int) -> dict[str, 
     return {"skills": table(0), "spells": table(layout.SPELL), "pool": pool}
 
 
-def _adventurer(adventure: Adventure, hero: Mapping[str, Any]) -> dict[str, Any]:
+def adventurer(adventure: Adventure, hero: Mapping[str, Any]) -> dict[str, Any]:
     is_ghost = hero["status"] == layout.GHOST
     return {
         "status": book.STATUSES[hero["status"]],
@@ -119,7 +119,7 @@ def public_view(adventure: Adventure, states: np.ndarray) -> View:
             "session_ended": plot["session_ended"],
             "may_care": plot["may_care"],
         },
-        "party": [_adventurer(adventure, hero) for hero in fields(states["party"][0, :num_players])],
+        "party": [adventurer(adventure, hero) for hero in fields(states["party"][0, :num_players])],
         "returns": states["returns"][0, :num_players].tolist(),
         "events": [[EVENTS[kind], seat, first, second] for kind, seat, first, second in events],
         "result": {"reason": ENDINGS[states["ending"].item()]} if plot["phase"] == layout.THE_END else None,

@@ -59,19 +59,24 @@ def is_forced(state: State, setup: Setup) -> bool:
 
 
 @rule
-def settle(state: State, setup: Setup) -> None:
+def step(state: State, setup: Setup, option: int) -> None:
+    """Takes one option, and stops at the next step even if that is forced."""
+    if state.to_move >= 0 and not is_forced(state, setup):
+        state.plot.has_decided = True
+    _take(state, setup, int(option))
     offer(state, setup)
+
+
+@rule
+def take_forced_steps(state: State, setup: Setup) -> None:
     while is_forced(state, setup):
-        _take(state, setup, int(state.options[0]))
-        offer(state, setup)
+        step(state, setup, state.options[0])
 
 
 @rule
 def apply(state: State, setup: Setup, option: int) -> None:
-    if state.to_move >= 0:
-        state.plot.has_decided = True
-    _take(state, setup, int(option))
-    settle(state, setup)
+    step(state, setup, option)
+    take_forced_steps(state, setup)
 
 
 @rule

@@ -1,0 +1,1 @@
+"""Solving and studying scenarios of the narrative challenge."""

@@ -1,0 +1,175 @@
+"""A plot for each table of the study."""
+
+import io
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from morpork.evaluation._study.findings import MOST_HELD
+from morpork.evaluation._study.tables import Finding, Row
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+_PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999999"]
+_COLOURS = {
+    "roll": "#BBBBBB",
+    "million to one": "#E69F00",
+    "spell": "#0072B2",
+    "spells": "#0072B2",
+    "cheating Death": "#333333",
+    "vice": "#CC79A7",
+}
+_STYLE: Any = {
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a title may hold dollar signs
+}
+_RAREST_CELL = 0.002  # times a game
+_LABEL_WIDTH = 62
+
+
+def _column(rows: list[Row], key: str) -> list[Any]:
+    return [row[key] for row in rows]
+
+
+def _groups(rows: list[Row], key: str) -> dict[Any, list[Row]]:
+    return {value: [row for row in rows if row[key] == value] for value in dict.fromkeys(_column(rows, key))}
+
+
+def _margins(rows: list[Row]) -> list[float]:
+    return [(row["ci95_high"] - row["ci95_low"]) / 2 if row["games"] else 0 for row in rows]
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LABEL_WIDTH else text[: _LABEL_WIDTH - 3] + "..."
+
+
+def _lines(axes: Axes, rows: list[Row], x: str, y: str, by: str) -> None:
+    for name, group in _groups(rows, by).items():
+        axes.errorbar(_column(group, x), _column(group, y), _margins(group), marker="o", label=_short(name))
+    axes.set(xlabel=x.replace("_", " "), ylabel=y)
+    axes.grid(axis="y", alpha=0.3)
+    axes.legend()
+
+
+def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, amount: str) -> Axes:
+    axes, bars = figure.subplots(), _groups(rows, each)
+    figure.set_figheight(1.3 + 0.28 * len(bars))
+    left = np.zeros(len(bars))
+    for name, group in _groups(rows, part).items():
+        axes.barh(range(len(bars)), _column(group, amount), left=left, label=name, color=_COLOURS[name])
+        left += _column(group, amount)
+    axes.set_yticks(range(len(bars)), [_short(group[0][label]) for group in bars.values()])
+    axes.set_ylim(len(bars) - 0.4, -0.6)
+    figure.legend(loc="outside lower center", ncols=4)
+    return axes
+
+
+def _strategies(figure: Figure, rows: list[Row]) -> None:
+    axes = figure.subplots()
+    figure.set_figheight(1.1 + 0.35 * len(rows))
+    bars = axes.barh(range(len(rows)), _column(rows, "score"), xerr=_margins(rows))
+    axes.bar_label(bars, fmt="%.2f", padding=4)
+    axes.set_yticks(range(len(rows)), [_short(name) for name in _column(rows, "strategy")])
+    axes.set(xlabel="mean score", ylim=(len(rows) - 0.4, -0.6))
+
+
+def _spend_or_save(figure: Figure, rows: list[Row]) -> None:
+    axes, longest = figure.subplots(), max(_column(rows, "scenes_left"))
+    shares = np.full((MOST_HELD, longest), np.nan)
+    for row in rows:
+        if row["times_a_game"] >= _RAREST_CELL:
+            shares[row["points_held"] - 1, row["scenes_left"] - 1] = row["share_spending"]
+    mesh = axes.pcolormesh(
+        np.arange(longest + 1) + 0.5, np.arange(MOST_HELD + 1) + 0.5, shares, vmin=0, vmax=1
+    )
+    for (held, left), share in np.ndenumerate(shares):
+        if longest <= 20 and not np.isnan(share):
+            colour = "white" if share < 0.55 else "black"
+            axes.text(
+                left + 1, held + 1, f"{100 * share:.0f}", ha="center", va="center", color=colour, size=8
+            )
+    axes.invert_xaxis()
+    axes.xaxis.set_major_locator(MaxNLocator(20, integer=True))
+    axes.set_yticks(range(1, MOST_HELD + 1), [*map(str, range(1, MOST_HELD)), f"{MOST_HELD}+"])
+    axes.set(xlabel=f"scenes left (blank: under once in {1 / _RAREST_CELL:.0f} games)", ylabel="points held")
+    figure.colorbar(mesh, label="share of scenes spent on", format=PercentFormatter(1))
+
+
+def _scenes(figure: Figure, rows: list[Row]) -> None:
+    axes = _stacks(figure, rows, "scene", "title", "way", "share")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _uses(figure: Figure, rows: list[Row]) -> None:
+    _stacks(figure, rows, "strategy", "strategy", "use", "points").set(xlabel="points spent in a game")
+
+
+def _point_worth(figure: Figure, rows: list[Row]) -> None:
+    axes = figure.subplots()
+    _lines(axes, rows, "scene", "worth", "strategy")
+    axes.axhline(0, color="black", linewidth=0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(20, integer=True))
+    axes.set(xlabel="scene before which the point is given", ylabel="score gained")
+
+
+def _creation(figure: Figure, rows: list[Row]) -> None:
+    axes = figure.subplots()
+    _lines(axes, rows, "points_kept", "score", "strategy")
+    axes.set(
+        xlabel="points kept as narrativium at creation", xticks=sorted(set(_column(rows, "points_kept")))
+    )
+
+
+def _party(figure: Figure, rows: list[Row]) -> None:
+    score, points = figure.subplots(1, 2, width_ratios=(2, 3))
+    _lines(score, [row for row in rows if "points" not in row["measure"]], "selfishness", "value", "measure")
+    _lines(points, [row for row in rows if "points" in row["measure"]], "selfishness", "value", "measure")
+    score.set(ylabel="score", ylim=(0, None))
+    points.set(ylabel="points for each adventurer", ylim=(0, 1.5 * points.get_ylim()[1]))
+    points.legend(fontsize="small", loc="upper right")
+
+
+def _sweep(figure: Figure, rows: list[Row]) -> None:
+    axes = figure.subplots()
+    if not all(type(value) in (int, float) for value in _column(rows, "value")):
+        rows = [row | {"value": textwrap.fill(_short(str(row["value"])), 16)} for row in rows]
+    _lines(axes, rows, "value", "score", "strategy")
+    axes.set(xlabel=rows[0]["key"], xticks=list(dict.fromkeys(axes.convert_xunits(_column(rows, "value")))))
+
+
+_PLOTS: dict[str, Callable[[Figure, list[Row]], None]] = {
+    "strategies": _strategies,
+    "spend_or_save": _spend_or_save,
+    "scenes": _scenes,
+    "uses": _uses,
+    "point_worth": _point_worth,
+    "creation": _creation,
+    "party": _party,
+    "sweep": _sweep,
+}
+
+
+def method_of(rows: list[Row]) -> str:
+    games = max(row["games"] or 0 for row in rows)
+    if not games:
+        return "exact"
+    estimates = f"estimates from {games:,} games"
+    return estimates if all(row["games"] for row in rows) else f"partly exact, partly {estimates}"
+
+
+def png(finding: Finding) -> bytes:
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(8.5, 3.6), layout="constrained")
+        _PLOTS[finding.name](figure, finding.rows)
+        figure.suptitle(f"{_short(finding.title)} ({method_of(finding.rows)})")
+        image = io.BytesIO()
+        figure.savefig(image, format="png", dpi=100)
+    return image.getvalue()

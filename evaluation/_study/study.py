@@ -1,0 +1,98 @@
+"""A study of when to spend narrativium in a scenario, and on what."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from morpork.agents._loading import as_agent, load
+from morpork.agents._narrative.solver import MAX_STATES
+from morpork.envs._core.inputs import InputError, whole_number
+from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
+from morpork.evaluation._study import findings, plots, report
+from morpork.evaluation._study.solving import agent_label
+from morpork.evaluation._study.subject import OPTIMAL, Subject
+from morpork.evaluation._study.tables import Finding, write_csv
+from morpork.evaluation._study.tuning import GRID
+
+MAX_GAMES = 50_000
+MAX_SWEPT_VALUES = 20
+_SCRIPTED = ("threshold", "hoarder", "spendthrift")
+_REPORT = "report.html"
+
+
+def _questions(
+    subject: Subject, sweep: tuple[str, Sequence[Any]] | None
+) -> list[Callable[[Subject], Finding]]:
+    questions: list[Callable[[Subject], Finding]] = [
+        findings.strategies,
+        findings.spend_or_save,
+        findings.scenes,
+        findings.point_worth,
+        findings.uses,
+        findings.creation,
+        findings.party,
+    ]
+    if sweep is None:
+        return questions
+    key, values = sweep
+    whole_number("the number of values to sweep", len(values), 1, MAX_SWEPT_VALUES)
+    for value in values:
+        subject.varied({key: value})  # a wrong value is refused before the work starts
+    return [*questions, partial(findings.sweep, key=key, values=values)]
+
+
+def _prepare(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    if any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty; a study is written to a new or empty folder")
+
+
+def study(
+    scenario: ScenarioSource,
+    out: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    agents: Sequence[Any] = (),
+    sweep: tuple[str, Sequence[Any]] | None = None,
+    games: int = 4000,
+    seed: int = 0,
+    max_states: int = MAX_STATES,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Writes report.html to `out`, with a CSV file and a PNG for each of its sections. Returns the tables.
+
+    `agents` (names or objects) are compared with the built-in strategies. `sweep` is a dotted key of the
+    scenario and the values to try. `games` and `seed` are for whatever cannot be solved exactly.
+    """
+    games, seed = whole_number("games", games, 2, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
+    strategies = {name: load(name, "narrative", seed) for name in (*_SCRIPTED, "random")}
+    for agent in agents:
+        if (label := agent_label(agent)).strip().casefold() in (*strategies, OPTIMAL):
+            raise InputError(f"the study already has a strategy called {label!r}")
+        strategies[label] = as_agent(agent, "narrative", seed)
+    adventure = load_adventure(scenario, settings)
+    subject = Subject(adventure, strategies, frozenset(_SCRIPTED), games, seed, max_states)
+    questions, folder = _questions(subject, sweep), Path(out).expanduser()
+    _prepare(folder)
+    console = Console(stderr=True, quiet=not progress)
+    with console.status("Tuning the scripted strategies"):
+        subject = subject.retuned(GRID)
+    answers = [
+        question(subject) for question in track(questions, "Studying", console=console, transient=True)
+    ]
+    # A table is empty if its question does not arise, as that of a party does not for one adventurer.
+    answers = [answer for answer in answers if answer.rows]
+    images = {answer.name: plots.png(answer) for answer in answers}
+    for answer in answers:
+        write_csv(folder / f"{answer.name}.csv", answer.rows)
+        (folder / f"{answer.name}.png").write_bytes(images[answer.name])
+    (folder / _REPORT).write_text(report.page(subject, answers, images), encoding="utf-8")
+    return {"report": str(folder / _REPORT), "tables": {answer.name: answer.rows for answer in answers}}

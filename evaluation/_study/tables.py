@@ -1,0 +1,37 @@
+"""Tidy tables, and writing them as CSV."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from morpork.envs._core.inputs import InputError
+
+Row = dict[str, Any]
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A section of the report. `name` is that of its CSV file and of its plot."""
+
+    name: str
+    title: str
+    explanation: str
+    rows: list[Row]
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def write_csv(path: Path, rows: list[Row]) -> None:
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]) if rows else [])
+            writer.writeheader()
+            writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
