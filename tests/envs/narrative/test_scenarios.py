@@ -1,0 +1,98 @@
+"""Reading scenario files."""
+
+import codecs
+from pathlib import Path
+
+import pytest
+
+from morpork.envs import BatchEnv, new_game
+from morpork.envs._core.inputs import InputError, shipped
+from morpork.envs._narrative.adventure import load_adventure
+from support.narrative_play import hero, play, roll_in_the_air
+
+SAMPLE = Path(__file__).with_name("version_1.toml")
+TEXT = SAMPLE.read_text(encoding="utf-8")
+
+
+def test_version_1_keeps_its_meaning():
+    game = new_game("narrative", scenario=SAMPLE)
+    assert hero(game)["narrativium"] == 2
+    assert roll_in_the_air(play(game, "roll with speed")) == (7, 1)
+    assert play(game, "regular", "roll with speed", "proficient").returns() == [1 + 2 * 2.5]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        codecs.BOM_UTF8 + TEXT.replace("\n", "\r\n").encode(),
+        TEXT.replace("version = 1", "").encode(),
+        TEXT.replace('"hard"', "1").replace("finale", "Finale").encode(),
+        TEXT.replace('"hard"', '" HARD "')
+        .replace("speed", "Speed")
+        .replace('n = "climb', 'n = "CLIMB')
+        .encode(),
+    ],
+)
+def test_other_spellings_give_the_same_game(tmp_path, data):
+    (tmp_path / "walk.toml").write_bytes(data)
+    game, expected = (new_game("narrative", scenario=path) for path in (tmp_path / "walk.toml", SAMPLE))
+    assert game._rules.setup.tobytes() == expected._rules.setup.tobytes()
+    assert hero(game) == hero(expected)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("finale =", "finalle =", "score: unknown key 'finalle'; did you mean 'finale'"),
+        ("= 2.5", '= "2.5"', "score.finale: Input should be a valid number"),
+        ("= 2.5", "= nan", "score.finale"),
+        ("= 2.5", "= 2024-01-01", "score.finale"),
+        ("= 2.5", "= -1", "score.finale: Input should be greater than or equal to 0"),
+        ("session = 2", "session = true", "scenes_per_session: Input should be a valid integer"),
+        ("session = 2", "session = 100\nsessions = 2", "sessions x scenes_per_session: may be at most 120"),
+        ("scenes_per_session = 2", "", "scenes_per_session: is missing"),
+        ('"hard"', '"hardish"', r"scenes\[0\].difficulty: unknown difficulty 'hardish'"),
+        ('"hard"', "4", r"scenes\[0\].difficulty: Input should be less than or equal to 3"),
+        ('domain = "climbing"', 'domain = "climing"', r"scenes\[0\].domain: unknown domain 'climing'"),
+        ('= ["speed"]', '= ["speed", "SPEED"]', r"scenes\[0\].attributes: lists something twice"),
+        ('temptation = "pride"', "weight = 0", "scenes: at least one must have a weight"),
+        ("wits = 1", "wits = 3", r"sheets\[0\]: attributes add up to more than 5"),
+        ("wits = 1", "Speed = 1", r"sheets\[0\].attributes: lists something twice"),
+        ("version = 1", "version = 2", "version: Input should be 1"),
+        ("version = 1", "num_players = 2", "sheets: there are 1, for a party of 2"),
+        ("version = 1", "injuries.severity.broken = 2", "injuries: place must give an attribute for foot"),
+        ("version = 1", 'base = "nothing"', "base: unknown scenario"),
+        ("A short walk", r"A \u001b[2J walk", "title: must be printable"),
+        ('domains = ["climbing"]', f"domains = {list('abcdefghi')}", "domains: List should have at most 8"),
+        ("[score]", "[score", "not valid TOML"),
+    ],
+)
+def test_an_error_names_the_file_and_the_field(tmp_path, old, new, message):
+    assert old in TEXT
+    (tmp_path / "walk.toml").write_text(TEXT.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=f"walk.toml: {message}"):
+        new_game("narrative", scenario=tmp_path / "walk.toml")
+
+
+def test_a_base_is_merged_table_by_table():
+    default, selfish = (load_adventure(name).scenario for name in ("default", "Selfish"))
+    assert selfish.score == default.score.model_copy(update={"selfishness": 0.8})
+    assert selfish.scenes == default.scenes
+
+
+def test_settings_reach_lists_and_values_left_out():
+    scenario = load_adventure("drill", {"scenes.4.worth": 3, "Score.leftover": 0.5}).scenario
+    assert (scenario.scenes[4].worth, scenario.score.leftover) == (3, 0.5)
+
+
+def test_a_party_cannot_outgrow_its_sheets():
+    with pytest.raises(InputError, match="sheets for 1"):
+        new_game("narrative", scenario="drill", num_players=2)
+
+
+@pytest.mark.parametrize("name", shipped("scenario"))
+def test_a_shipped_scenario_embeds_itself_and_needs_no_compiling(name):
+    batch = BatchEnv("narrative", 2, scenario=name)
+    batch.reset()
+    assert load_adventure(batch.view(0)["scenario"]).scenario == load_adventure(name).scenario
+    assert len(getattr(batch._rules.kernels.step, "signatures", [None])) == 1
