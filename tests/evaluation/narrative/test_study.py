@@ -1,0 +1,165 @@
+"""The study's tables against values worked out by hand, and its files."""
+
+import csv
+from html.parser import HTMLParser
+
+import pytest
+
+from morpork.envs._core.inputs import InputError
+from morpork.evaluation._study.solving import solve
+from morpork.evaluation._study.study import study
+from support.narrative_play import WALL, scenario
+
+HOSTILE = '=cmd|<script>alert("$\\frac$")</script>'
+
+# Two scenes and one point. A roll earns 0.8 or 0.2, as likely as each other, and a million to one 1.8.
+TWO_WALLS = scenario(
+    title=HOSTILE,
+    scenes_per_session=2,
+    starting_narrativium=1,
+    track_length=0,
+    scenes=[WALL | {"title": HOSTILE}, WALL | {"difficulty": 3}],
+    auditor={"spells": [], "improbable": ["city"]},
+)
+BEST = ((0.8 + 1.8) + (1.8 + 0.5)) / 2
+
+
+def cells(rows, value, *keys):
+    return {tuple(row[key] for key in keys) if keys[1:] else row[keys[0]]: row[value] for row in rows}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("study")
+
+
+@pytest.fixture(scope="module")
+def exact(folder):
+    return study(TWO_WALLS, folder, games=400, sweep=("starting_narrativium", [0, 1, 2]))["tables"]
+
+
+def test_scores_and_regrets(exact):
+    scores = cells(exact["strategies"], "score", "strategy")
+    expected = {
+        "optimal": BEST,
+        "threshold": BEST,
+        "spendthrift": 2.3,
+        "hoarder": 1,
+        "random": 0.75 * 1.8 + 1.25 * 0.5,
+    }
+    assert scores == pytest.approx(expected)
+    assert cells(exact["strategies"], "regret", "strategy")["hoarder"] == pytest.approx(BEST - 1)
+    assert {row["method"] for rows in exact.values() for row in rows} == {"exact"}
+
+
+def test_when_and_on_what_points_are_spent(exact):
+    shares = cells(exact["spend_or_save"], "share_spending", "scenes_left", "points_held")
+    assert shares == pytest.approx({(2, 1): 0.5, (1, 1): 1})
+    ways = cells(exact["scenes"], "share", "scene", "way")
+    assert (ways[0, "million to one"], ways[1, "million to one"]) == pytest.approx((0.25 / 0.75, 1))
+    assert cells(exact["uses"], "points", "strategy", "use")["random", "million to one"] == pytest.approx(
+        0.75
+    )
+
+
+def test_the_worth_of_a_point(exact):
+    # Before the last scene, it helps only in the half of the games whose own point is gone.
+    assert cells(exact["point_worth"], "worth", "scene") == pytest.approx({1: 3.6 - BEST, 2: 0.5 * 1.3})
+
+
+def test_a_sweep(exact):
+    scores = cells(exact["sweep"], "score", "strategy", "value")
+    assert [scores["optimal", points] for points in range(3)] == pytest.approx([1, BEST, 3.6])
+
+
+def test_the_files_are_self_contained_and_keep_text_as_text(exact, folder):
+    class Page(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            tags.append(tag)
+            links.extend(value for key, value in attributes if key in ("src", "href"))
+
+    tags, links = [], []
+    Page().feed((folder / "report.html").read_text(encoding="utf-8"))
+    assert "script" not in tags
+    assert len(links) == len(exact)
+    assert all(link.startswith("data:image/png;base64,") for link in links)
+    for name, rows in exact.items():
+        with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+            written = list(csv.DictReader(file))
+        assert [list(row) for row in written] == [list(row) for row in rows]
+        assert not any(row.get("title", "").startswith("=") for row in written)
+
+
+def test_estimates_are_marked_and_cover_the_exact_values(tmp_path):
+    tables = study(TWO_WALLS, tmp_path, games=2000, max_states=1)["tables"]
+    assert {(row["method"], row["games"]) for rows in tables.values() for row in rows} == {("estimate", 2000)}
+    first_scene = next(row for row in tables["spend_or_save"] if row["scenes_left"] == 2)
+    for row, expected in [
+        (tables["strategies"][0], BEST),
+        (first_scene, 0.5),
+        (tables["point_worth"][0], 3.6 - BEST),
+    ]:
+        # One 95% interval in twenty misses, so this allows twice its width.
+        low, high = row["ci95_low"], row["ci95_high"]
+        assert abs((low + high) / 2 - expected) < high - low < 0.15
+
+
+def test_the_split_at_creation(tmp_path):
+    creation = {"species": ["human"], "attributes": ["wits"], "kept": [0, 1, 5]}
+    settings = {
+        "sheets": [],
+        "creation": creation,
+        "starting_narrativium": 0,
+        "scenes": [WALL],
+        "scenes_per_session": 1,
+    }
+    rows = study(TWO_WALLS, tmp_path, settings, games=20)["tables"]["creation"]
+    assert cells(rows, "score", "points_kept") == pytest.approx({0: 0.8, 1: 1.8, 5: 1.8})
+
+
+def test_a_wholly_selfish_party_pays_only_for_its_own_goals(tmp_path):
+    settings = {
+        "num_players": 2,
+        "scenes_per_session": 4,
+        "goals": ["glory", "riches"],
+        "scenes.0.goal": "glory",
+        "score.goal": 2,
+    }
+    values = cells(
+        study(TWO_WALLS, tmp_path, settings, games=200)["tables"]["party"], "value", "selfishness", "measure"
+    )
+    on_others = ["points on a scene in own spotlight", "points on a scene passed on by others"]
+    assert sum(values[0, measure] for measure in on_others) > 0.3
+    assert sum(values[1, measure] for measure in on_others) == 0 < values[1, "points on own goal"]
+    assert values[1, "party's score"] < values[0, "party's score"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"games": 1}, "games must be"),
+        ({"sweep": ("foresigt", [1])}, "did you mean 'foresight'"),
+        ({"sweep": ("foresight", [1, 9])}, "foresight: Input should be less"),
+        ({"sweep": ("foresight", [])}, "number of values"),
+        ({"agents": ["hoarder"]}, "already has"),
+    ],
+)
+def test_a_wrong_request_is_refused_before_anything_is_written(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        study("drill", tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_study_overwrites_nothing(tmp_path):
+    (tmp_path / "uses.csv").write_text("mine")
+    with pytest.raises(InputError, match="not empty"):
+        study("drill", tmp_path)
+
+
+def test_solving_writes_the_policy(tmp_path):
+    result = solve(TWO_WALLS, agents=["spendthrift"], policy=tmp_path / "policy.csv")
+    assert (result["value"], result["agents"][0]["regret"]) == pytest.approx((BEST, BEST - 2.3))
+    with (tmp_path / "policy.csv").open(encoding="utf-8", newline="") as file:
+        actions = cells(csv.DictReader(file), "action", "scenes_played", "scenes_in_sight")
+    assert actions["0", f"'{HOSTILE}"] == "roll with wits"
+    assert actions["0", "a wall"] == actions["1", "a wall"] == "try a million to one"
