@@ -1,1 +1,5 @@
-""
+"""Measuring agents."""
+
+from morpork.evaluation._matches import evaluate
+
+__all__ = ["evaluate"]

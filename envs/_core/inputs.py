@@ -17,8 +17,12 @@ _MAX_QUOTED = 60
 _MAX_PROBLEMS = 5
 
 
-class InputError(ValueError):
-    """Something that the user gave is wrong. The command line prints the message without a traceback."""
+class MorporkError(Exception):
+    """The message says it all, so the command line prints it without a traceback."""
+
+
+class InputError(MorporkError, ValueError):
+    """Something that the user gave is wrong."""
 
 
 def quoted(value: object) -> str:
@@ -50,7 +54,8 @@ class Names(tuple[str, ...]):
     def __new__(cls, what: str, names: Iterable[str]) -> "Names":
         self = super().__new__(cls, names)
         self.what = what
-        self._numbers = {_folded(name): number for number, name in enumerate(self)}
+        # The exact spellings are there too, because folding is slow and a view has hundreds of names.
+        self._numbers = {form: number for number, name in enumerate(self) for form in (name, _folded(name))}
         return self
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -60,7 +65,9 @@ class Names(tuple[str, ...]):
         return isinstance(name, str) and _folded(name) in self._numbers
 
     def number(self, name: object) -> int:
-        number = self._numbers.get(_folded(name)) if isinstance(name, str) else None
+        number = None
+        if isinstance(name, str):
+            number = self._numbers[name] if name in self._numbers else self._numbers.get(_folded(name))
         if number is None:
             raise unknown(self.what, name, self)
         return number

@@ -1,0 +1,123 @@
+"""The policy and value network, and the file that its weights are kept in."""
+
+import json
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import safetensors
+import torch
+from pydantic import Field, StrictInt
+from safetensors.torch import save
+from torch import nn
+
+from morpork.envs._core.inputs import InputError, Model, validated
+from morpork.envs._core.rules import Rules, rules_class
+
+WEIGHTS_FILE = "weights.safetensors"
+_HEADER = "morpork"  # the entry of a safetensors file's metadata that holds our JSON
+
+
+class Shape(Model):
+    """A multilayer perceptron with ReLUs, whose last layer gives the action logits and the value."""
+
+    hidden: Annotated[
+        tuple[Annotated[StrictInt, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)
+    ] = (256, 256)
+    # Reads only this many of the observation's leading floats. The least useful ones come last.
+    inputs: Annotated[StrictInt, Field(ge=1)] | None = None
+
+
+class WeightsHeader(Model):
+    version: Literal[1] = 1
+    environment: str
+    network: Shape
+    temperature: Annotated[float, Field(ge=0)]  # at which an agent plays these weights
+
+
+class Network(nn.Module):
+    def __init__(self, rules: Rules | type[Rules], shape: Shape) -> None:
+        super().__init__()
+        engine = rules.engine
+        self.shape = shape
+        self.environment = f"{rules.name}_v{rules.version}"
+        self.inputs: int = shape.inputs or engine.OBSERVATION_SIZE
+        if self.inputs > engine.OBSERVATION_SIZE:
+            raise InputError(
+                f"network.inputs is {self.inputs}, of the {engine.OBSERVATION_SIZE} in an observation"
+            )
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
+        self.head = nn.Linear(shape.hidden[-1], engine.NUM_ACTIONS + 1)
+
+    def initialise(self, seed: int) -> None:
+        """Starts out as the uniform policy, from a generator of its own."""
+        generator = torch.Generator().manual_seed(seed)
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                nn.init.kaiming_normal_(layer.weight, nonlinearity="relu", generator=generator)
+                nn.init.zeros_(layer.bias)
+        self.head.weight.data *= 0.01
+
+    def forward(self, observation: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Unmasked logits, and the value to the seat that observes."""
+        features = observation[:, : self.inputs]
+        for layer in self.layers:
+            features = layer(features).relu_()
+        logits, value = self.head(features).split([self.head.out_features - 1, 1], dim=1)
+        return logits, value.squeeze(1)
+
+
+def pack(tensors: Mapping[str, torch.Tensor], header: Model) -> bytes:
+    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    return save(on_cpu, {_HEADER: header.model_dump_json()})
+
+
+def unpack(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
+    """The tensors of one of our safetensors files, and its header, not yet validated."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})[_HEADER])
+            # Copies, since the file may be replaced or deleted while they are in use.
+            return {name: file.get_tensor(name).clone() for name in file.keys()}, header  # noqa: SIM118
+    except (safetensors.SafetensorError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is cut short, damaged or not a safetensors file ({error})") from None
+    except KeyError:
+        raise InputError(f"{path} was not written by Morpork") from None
+
+
+def pack_weights(network: Network, temperature: float) -> bytes:
+    header = WeightsHeader(environment=network.environment, network=network.shape, temperature=temperature)
+    return pack(network.state_dict(), header)
+
+
+def set_weights(network: Network, tensors: Mapping[str, torch.Tensor], path: Path) -> None:
+    try:
+        network.load_state_dict({name: tensor.float() for name, tensor in tensors.items()})
+    except RuntimeError as error:
+        raise InputError(f"{path} does not fit its network: {' '.join(str(error).split())}") from None
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError(f"{path} holds weights that are not finite")
+
+
+def check_environment(path: Path, found: str, rules: Rules | type[Rules]) -> None:
+    if found != (wanted := f"{rules.name}_v{rules.version}"):
+        raise InputError(f"{path} holds weights for {found}, not for {wanted}")
+
+
+def read_weights(path: Path, game: str) -> tuple[Network, WeightsHeader]:
+    """From a file of weights, or a run folder."""
+    if path.is_dir():
+        if not (path / WEIGHTS_FILE).exists():
+            raise InputError(f"{path} is not a run folder: it has no {WEIGHTS_FILE}")
+        path = path / WEIGHTS_FILE
+    tensors, data = unpack(path)
+    if isinstance(data, dict) and "iteration" in data:
+        raise InputError(f"{path} is a checkpoint; to play the run's weights, name its folder")
+    header = validated(WeightsHeader, data, str(path))
+    rules = rules_class(game)
+    check_environment(path, header.environment, rules)
+    with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
+        network = Network(rules, header.network)
+    set_weights(network, tensors, path)
+    return network, header

@@ -1,0 +1,37 @@
+"""The `morpork` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+import threading
+
+import typer
+
+from morpork._cli import bench, matches, training
+
+app = typer.Typer(
+    help="Environments and AI players for two Discworld games.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("train")(training.train)
+app.command("eval")(matches.evaluate)
+app.command("bench")(bench.bench)
+
+
+def _report_in_thread(failure: threading.ExceptHookArgs) -> None:
+    # TensorBoard's writer hands a full disk on to the main thread, which reports it in one line.
+    if not issubclass(failure.exc_type, OSError):
+        threading.__excepthook__(failure)
+
+
+def main() -> None:
+    threading.excepthook = _report_in_thread
+    try:
+        app(prog_name="morpork")
+    except Exception as error:
+        from morpork.envs._core.inputs import MorporkError
+
+        if not isinstance(error, MorporkError | OSError):
+            raise
+        print(f"morpork: error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ValueError) else 1)

@@ -1,0 +1,80 @@
+"""`morpork eval`."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated, Any
+
+import typer
+
+from morpork._cli.common import AsJson, is_first_rank, print_json, print_table
+
+_AGENT_HELP = "A built-in name, a run folder, or package.module:Class."
+
+
+def evaluate(
+    agent: Annotated[str, typer.Option(help=_AGENT_HELP)],
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Who takes the other seats. Repeatable. Default: heuristic; in a party, the agent."
+        ),
+    ] = None,
+    game: Annotated[str, typer.Option(help="ankh_morpork or narrative.")] = "ankh_morpork",
+    players: Annotated[int | None, typer.Option(help="Default: 4, or the scenario's own number.")] = None,
+    games: Annotated[int, typer.Option(help="Each deal is played once from each seat.")] = 1000,
+    seed: int = 0,
+    scenario: Annotated[
+        str | None, typer.Option(help="For the narrative game: a name or a TOML file.")
+    ] = None,
+    personality: Annotated[str | None, typer.Option(help="Always deal the agent this one.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure an agent against others, with 95% intervals."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from morpork import evaluation
+
+    console = Console(stderr=True)
+    is_shown = console.is_terminal and is_first_rank()
+    # Whatever a user's agent prints must not get into the report.
+    with redirect_stdout(sys.stderr), Progress(console=console, transient=True, disable=not is_shown) as bar:
+        task = bar.add_task("playing", total=1.0)
+        result = evaluation.evaluate(
+            agent,
+            against,
+            game,
+            players,
+            games,
+            seed,
+            scenario=scenario,
+            personality=personality,
+            distributed=os.environ.get("WORLD_SIZE", "1") != "1",
+            on_progress=lambda fraction: bar.update(task, completed=fraction),
+        )
+    if is_first_rank():
+        (print_json if as_json else _print_result)(result)
+
+
+def _print_result(result: dict[str, Any]) -> None:
+    figure, style = ("win_rate", ".1%") if "win_rate" in result else ("mean_score", ".3f")
+
+    def row(name: str, summary: dict[str, Any]) -> list[str]:
+        interval = " to ".join(format(bound, style) for bound in summary["ci95"] or ()) or "none"
+        return [name, f"{summary['games']:,}", format(summary[figure], style), interval]
+
+    rows = [row("All games", result)]
+    for key, wording in (
+        ("by_personality", "As {}"),
+        ("by_ending", "Ended by {}"),
+        ("by_seat", "In the seat of {}"),
+    ):
+        groups = result.get(key, {})
+        if len(groups) > 1:
+            rows += [[], *(row(wording.format(name), summary) for name, summary in groups.items())]
+    others = f" {'against' if 'par' in result else 'with'} {', '.join(result['against'])}"
+    table = f"{others}, {result['num_players']} players" if result["num_players"] > 1 else " alone"
+    par = f" (par is {result['par']:.1%})" if "par" in result else ""
+    print(f"{result['agent']}{table}{par}, seed {result['seed']}")
+    print_table(["", "Games", figure.replace("_", " ").capitalize(), "95% interval"], rows)

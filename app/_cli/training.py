@@ -1,0 +1,41 @@
+"""`morpork train`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from morpork._cli.common import AsJson, Settings, is_first_rank, print_json
+
+_INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help="A shipped recipe, such as quickstart, or a TOML file.")],
+    out: Annotated[Path, typer.Option(help="The run's folder.")],
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the folder's last checkpoint.")
+    ] = False,
+    init: Annotated[
+        str | None, typer.Option(help="Start from the weights of this run folder or file.")
+    ] = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a policy. Ctrl-C saves and exits."""
+    from morpork import training
+    from morpork.envs._core.inputs import parse_settings
+
+    summary = training.train(recipe, out, resume=resume, init=init, settings=parse_settings(settings or []))
+    if is_first_rank():
+        if as_json:
+            print_json(summary)
+        else:
+            print(
+                f"Trained for {summary['decisions']:,} decisions in {summary['seconds']:.0f} s. Saved in {out}."
+            )
+        if not summary["finished"]:
+            print("Stopped early. Run the same command with --resume to go on.", file=sys.stderr)
+    if not summary["finished"]:
+        raise typer.Exit(_INTERRUPTED)

@@ -1,0 +1,38 @@
+"""Speeds, each as a ratio to a peer that was timed in turn with it."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+
+from morpork.envs._core.inputs import InputError, Names
+from morpork.evaluation._bench import environments, trainer
+from morpork.evaluation._bench.timing import Comparison
+
+BENCHMARKS: dict[str, Callable[[int], list[Comparison]]] = {
+    "aec": environments.aec,
+    "batch": environments.batch,
+    "cores": environments.cores,
+    "trainer": trainer.beside_its_network,
+}
+
+
+def run_benchmarks(names: Sequence[str] | None, rounds: int) -> list[Comparison]:
+    known = Names("benchmark", BENCHMARKS)
+    comparisons = []
+    for name in [known.spelled(name) for name in names or known]:
+        print(f"morpork: timing {name}", file=sys.stderr)
+        # A fresh process each, so that no benchmark inherits another's threads or its choice of cores.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            comparisons += process.submit(_run, name, rounds).result()
+    return comparisons
+
+
+def _run(name: str, rounds: int) -> list[Comparison]:
+    sys.stdout = sys.stderr  # some peers print as they load
+    try:
+        return BENCHMARKS[name](rounds)
+    except ImportError as error:
+        raise InputError(
+            f'the {name} benchmark needs the "bench" extra: pip install ".[bench]" ({error})'
+        ) from None

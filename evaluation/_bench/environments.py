@@ -1,0 +1,101 @@
+"""The environments under random legal actions, with an observation and a mask at every decision."""
+
+import random
+from typing import Any
+
+import pettingzoo
+
+from morpork import agents
+from morpork.envs import BatchEnv
+from morpork.envs._core.rules import GAMES
+from morpork.evaluation._bench.timing import Comparison, Work, compare, use_cores
+
+_BATCH_SIZE = 1024
+
+
+def _aec_games(env: Any) -> Work:
+    rng = random.Random(0)
+    env.reset(seed=0)
+
+    def play_one() -> int:
+        env.reset()
+        decisions = 0
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(int(rng.choice(observation["action_mask"].nonzero()[0])))
+                decisions += 1
+        return decisions
+
+    return play_one
+
+
+def _batch_steps(game: str, threads: int) -> Work:
+    games = BatchEnv(game, _BATCH_SIZE, seed=0, threads=threads)
+    player: Any = agents.load("random", game, seed=0)
+    step = games.reset()
+
+    def step_once() -> int:
+        nonlocal step
+        step = games.step(player.act_batch(step.observation, step.action_mask))
+        return _BATCH_SIZE
+
+    return step_once
+
+
+def _pgx_steps() -> Work:
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    jax.config.update("jax_platforms", "cpu")
+    env = pgx.make("sparrow_mahjong")
+    step_all = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def advance(states: Any, key: Any) -> Any:
+        key, for_actions, for_chance = jax.random.split(key, 3)
+        actions = act_randomly(for_actions, states.legal_action_mask)
+        return step_all(states, actions, jax.random.split(for_chance, _BATCH_SIZE)), key
+
+    key = jax.random.PRNGKey(0)
+    carried = jax.jit(jax.vmap(env.init))(jax.random.split(key, _BATCH_SIZE)), key
+
+    def step_once() -> int:
+        nonlocal carried
+        carried = jax.block_until_ready(advance(*carried))
+        return _BATCH_SIZE
+
+    return step_once
+
+
+def aec(rounds: int) -> list[Comparison]:
+    from pettingzoo.classic.rlcard_envs import texas_holdem
+
+    use_cores(1)
+    peer = _aec_games(texas_holdem.env())
+    envs = {game: pettingzoo.make("aec", f"morpork/{game}-v0") for game in GAMES}
+    return [
+        compare(f"AEC {game}", _aec_games(env), "texas_holdem", peer, rounds) for game, env in envs.items()
+    ]
+
+
+def batch(rounds: int) -> list[Comparison]:
+    use_cores(1)
+    peer = _pgx_steps()
+    return [
+        compare(f"BatchEnv {game}", _batch_steps(game, 1), "Pgx sparrow_mahjong", peer, rounds)
+        for game in GAMES
+    ]
+
+
+def cores(rounds: int) -> list[Comparison]:
+    use_cores(2)
+    return [
+        compare(
+            f"BatchEnv {game}, two cores", _batch_steps(game, 2), "one core", _batch_steps(game, 1), rounds
+        )
+        for game in GAMES
+    ]

@@ -1,0 +1,107 @@
+"""A match: one agent against others, over shared deals."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from morpork.agents._loading import as_agent
+from morpork.agents._seating import Outcomes, play_games
+from morpork.envs._core.inputs import InputError, whole_number
+from morpork.envs._core.rules import Rules, make_rules
+from morpork.evaluation._intervals import mean_interval, share_interval
+
+MAX_GAMES = 100_000_000
+# Each block has agents of its own, seeded by its number, so results do not depend on which rank plays it.
+_DEALS_PER_BLOCK = 256
+
+
+def evaluate(
+    agent: Any,
+    against: Any = None,
+    game: str = "ankh_morpork",
+    num_players: int | None = None,
+    games: int = 1000,
+    seed: int = 0,
+    *,
+    scenario: Any = None,
+    personality: str | None = None,
+    distributed: bool = False,
+    on_progress: Callable[[float], None] | None = None,
+) -> dict[str, Any]:
+    """Plays `agent` in each seat of each deal, and returns its results, ready for JSON.
+
+    Agents are names or objects. `against` is one or a list; by default it is "heuristic" in the board game,
+    and the agent itself in the narrative one. `personality` fixes the agent's. With `distributed`, the ranks
+    that `torchrun` started share the games, and all must make this call.
+    """
+    rules = make_rules(game, num_players=num_players, scenario=scenario)
+    games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
+    if against is None:
+        against = "heuristic" if rules.competitive else agent
+    others = list(against) if isinstance(against, list | tuple) else [against]
+    if not others:
+        raise InputError("against names no agent")
+
+    block_size = _DEALS_PER_BLOCK * rules.num_players
+    starts = range(0, games, block_size)
+    played: dict[int, Outcomes] = {}
+    with _sharing(distributed) as (rank, size, gather):
+        own_starts = starts[rank::size]
+        for start in own_starts:
+            seeds = np.random.SeedSequence([seed, start]).generate_state(1 + len(others)).tolist()
+            first, *rest = (
+                as_agent(each, rules.name, own) for each, own in zip([agent, *others], seeds, strict=True)
+            )
+            block = range(start, min(start + block_size, games))
+            played[start] = play_games(first, rest, rules, seed, block, personality)
+            if on_progress:
+                on_progress(len(played) / len(own_starts))
+        played = {start: outcomes for share in gather(played) for start, outcomes in share.items()}
+
+    match = {"game": rules.name, "num_players": rules.num_players, "seed": seed}
+    names = {"agent": _label(agent), "against": [_label(other) for other in others]}
+    return match | names | _results(Outcomes.joined([played[start] for start in starts]), rules)
+
+
+@contextmanager
+def _sharing(distributed: bool) -> Iterator[tuple[int, int, Callable[[Any], list[Any]]]]:
+    if not distributed:
+        yield 0, 1, lambda value: [value]
+        return
+    from morpork.training._ranks import choose_device, joined_ranks  # loads PyTorch
+
+    with joined_ranks(choose_device("cpu")) as ranks:
+        yield ranks.rank, ranks.size, ranks.gather
+
+
+def _label(agent: Any) -> str:
+    return type(agent).__name__ if hasattr(agent, "act") else str(agent)
+
+
+def _results(outcomes: Outcomes, rules: Rules) -> dict[str, Any]:
+    figure, interval = ("win_rate", share_interval) if rules.competitive else ("mean_score", mean_interval)
+
+    def summary(chosen: Any) -> dict[str, Any]:
+        scores = outcomes.score[chosen]
+        return {
+            "games": len(scores),
+            figure: float(scores.mean()),
+            "ci95": interval(scores, outcomes.deal[chosen]),
+        }
+
+    def grouped(column: np.ndarray, names: Any) -> dict[str, Any]:
+        return {name: summary(column == number) for number, name in enumerate(names) if number in column}
+
+    results = summary(slice(None))
+    if rules.competitive:
+        results |= {
+            "par": 1 / rules.num_players,
+            "by_personality": grouped(outcomes.personality, rules.personalities),
+        }
+    seats = [f"player_{seat}" for seat in range(rules.num_players)]
+    return results | {
+        "by_ending": grouped(outcomes.ending, rules.endings),
+        "by_seat": grouped(outcomes.seat, seats),
+    }

@@ -1,0 +1,40 @@
+"""Generalised advantage estimation along each seat's own decisions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Tick(NamedTuple):
+    """One step of a batch."""
+
+    slots: np.ndarray  # where the learner decided
+    seats: np.ndarray  # in which seat, for each of those
+    values: np.ndarray  # and what it expected
+    rewards: np.ndarray  # (envs, seats), for every slot
+    done: np.ndarray
+
+
+def advantages(ticks: Sequence[Tick], gamma: float, gae_lambda: float) -> tuple[np.ndarray, np.ndarray]:
+    """The advantage of each of the learner's decisions, in order, and whether it could be estimated.
+
+    A transition runs from a seat's decision to that seat's next one, or to the end of the game, and earns all
+    that the seat is paid in between. A seat's last decision in an unfinished game has no successor, so it only
+    lends its value to the one before.
+    """
+    shape = ticks[0].rewards.shape
+    earned, next_value, next_advantage = np.zeros((3, *shape), np.float32)
+    has_successor = np.zeros(shape, bool)
+    estimates, known = [], []
+    for tick in reversed(ticks):
+        earned[tick.done] = next_value[tick.done] = next_advantage[tick.done] = 0
+        has_successor[tick.done] = True
+        earned += tick.rewards
+        who = (tick.slots, tick.seats)
+        surprise = earned[who] + gamma * next_value[who] - tick.values
+        estimate = (surprise + gamma * gae_lambda * next_advantage[who]) * has_successor[who]
+        estimates.append(estimate)
+        known.append(has_successor[who])
+        earned[who], next_value[who], next_advantage[who], has_successor[who] = 0, tick.values, estimate, True
+    return np.concatenate(estimates[::-1]), np.concatenate(known[::-1])

@@ -1,0 +1,70 @@
+"""What a run shows while it goes: a progress bar, and TensorBoard logs."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from rich import progress
+from rich.console import Console
+from torch.utils.tensorboard import SummaryWriter
+
+from morpork import agents
+from morpork.agents._seating import play_games
+from morpork.training._recipe import BaseRecipe
+
+LOG_FOLDER = "tensorboard"
+_MATCH_SEED = 2**63  # not one that a user would publish results on
+
+
+def match_results(agent: agents.Agent, recipe: BaseRecipe) -> dict[str, float]:
+    """Plays the recipe's monitoring matches at its largest table, on the same deals each time."""
+    rules = max(recipe.tables(), key=lambda table: table.num_players)
+    results = {}
+    for name in recipe.monitor.against or ([] if rules.competitive else [None]):
+        other = agent if name is None else agents.load(name, recipe.game, seed=0)
+        outcomes = play_games(
+            agent, [other], rules, _MATCH_SEED, range(recipe.monitor.games), recipe.personality
+        )
+        group = f"against_{name or 'itself'}"
+        results[f"{group}/{'win_rate' if rules.competitive else 'mean_score'}"] = float(outcomes.score.mean())
+        for number, personality in enumerate(rules.personalities):
+            if (was_dealt := outcomes.personality == number).any():
+                results[f"{group}/as_{personality}"] = float(outcomes.score[was_dealt].mean())
+        for number, ending in enumerate(rules.endings):
+            results[f"{group}/ending_{ending}"] = float(np.mean(outcomes.ending == number))
+    return results
+
+
+class Monitor:
+    def __init__(self, writer: SummaryWriter, bar: progress.Progress) -> None:
+        self._writer = writer
+        self._bar = bar
+        self._task = bar.add_task("training", total=1.0, speed="")
+
+    def record(self, decisions: int, values: Mapping[str, float]) -> None:
+        for tag, value in values.items():
+            self._writer.add_scalar(tag, value, decisions)
+
+    def record_matches(self, decisions: int, results: Mapping[str, float]) -> None:
+        """Also prints the headline figures, so that a log file shows progress where a bar cannot."""
+        self.record(decisions, results)
+        for tag, value in results.items():
+            group, _, figure = tag.rpartition("/")
+            if figure in ("win_rate", "mean_score"):
+                words = f"{figure} {value:.3f} {group}".replace("_", " ", 2)
+                self._bar.console.print(f"{decisions:>13,} decisions: {words}", markup=False, highlight=False)
+
+    def advance(self, fraction: float, decisions_per_second: float) -> None:
+        self._bar.update(self._task, completed=fraction, speed=f"{decisions_per_second:,.0f} decisions/s")
+
+
+@contextmanager
+def monitoring(folder: Path, decisions: int) -> Iterator[Monitor]:
+    """What an earlier attempt logged after `decisions`, its last checkpoint, is hidden."""
+    columns = (*progress.Progress.get_default_columns(), progress.TextColumn("{task.fields[speed]}"))
+    bar = progress.Progress(
+        *columns, console=Console(stderr=True), refresh_per_second=2, redirect_stdout=False
+    )
+    with SummaryWriter(str(folder / LOG_FOLDER), purge_step=decisions + 1, flush_secs=10) as writer, bar:
+        yield Monitor(writer, bar)

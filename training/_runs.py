@@ -1,0 +1,122 @@
+"""A run's folder: what it was started with, and writing to it so that a crash loses nothing."""
+
+import json
+import os
+import platform
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+
+from morpork.envs._core.inputs import InputError, Model, MorporkError, quoted, validated
+from morpork.training._recipe import ADJUSTABLE, BaseRecipe
+
+MANIFEST_FILE = "run.json"
+_LOCK_FILE = ".lock"
+_UNFINISHED = ".part"
+_LIBRARIES = ("morpork", "torch", "numpy", "numba", "stable-baselines3", "sb3-contrib")
+
+
+class TrainingError(MorporkError, RuntimeError):
+    """A run cannot go on. What it last saved is intact."""
+
+
+class Manifest(Model):
+    version: Literal[1] = 1
+    environment: str
+    recipe: dict[str, Any]  # with every default filled in
+    settings: dict[str, Any]  # what was set on top of the recipe's file, so that resuming need not repeat it
+    versions: dict[str, str]
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """The path holds the old content or the new, whenever the process or the machine stops."""
+    unfinished = path.with_name(path.name + _UNFINISHED)
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise TrainingError(
+            f"cannot write {path}: {error.strerror}. What was saved before is intact"
+        ) from error
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        raise InputError(f"there is no run to resume in {folder}: it has no {MANIFEST_FILE}")
+    try:
+        data = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is cut short or damaged ({error})") from None
+    return validated(Manifest, data, str(path))
+
+
+def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]) -> None:
+    manifest = Manifest(
+        environment=recipe.tables()[0].env_id,
+        recipe=recipe.model_dump(mode="json"),
+        settings=dict(settings),
+        versions={"python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
+    )
+    write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
+
+
+def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None:
+    if manifest.recipe.get("algorithm") != recipe.algorithm:
+        raise InputError(
+            f"the run in {folder} uses {manifest.recipe.get('algorithm')}, not {recipe.algorithm}"
+        )
+    started = validated(type(recipe), manifest.recipe, str(folder / MANIFEST_FILE))
+    for key, value in recipe:
+        if key not in ADJUSTABLE and value != getattr(started, key):
+            raise InputError(
+                f"the run in {folder} has {key} = {quoted(getattr(started, key))}, not {quoted(value)}. Resume it "
+                f"with the recipe in its {MANIFEST_FILE}, or start another from its weights with --init"
+            )
+
+
+def check_unused(folder: Path) -> None:
+    if (folder / MANIFEST_FILE).exists():
+        raise InputError(f"{folder} already holds a run. Go on with --resume, or choose another folder")
+    leftovers = (_LOCK_FILE, MANIFEST_FILE + _UNFINISHED)
+    if folder.exists() and (
+        not folder.is_dir() or any(each.name not in leftovers for each in folder.iterdir())
+    ):
+        raise InputError(f"{folder} exists, and is not an empty folder")
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Creates the folder, and keeps other trainers out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / _LOCK_FILE).acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is training in {folder}") from None
+    with lock:
+        yield
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM set the event, so that the trainer can finish its iteration and save."""
+    requested = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()  # no other may set a handler
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    usual = {number: signal.signal(number, lambda *_: requested.set()) for number in numbers}
+    try:
+        yield requested
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)

@@ -1,0 +1,60 @@
+"""Starting or resuming a run, whatever its algorithm."""
+
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from morpork import agents
+from morpork.envs._core.inputs import validated, with_settings
+from morpork.training._ranks import choose_device, joined_ranks
+from morpork.training._recipe import Recipe, RecipeSource, read_recipe
+from morpork.training._runs import check_same_run, check_unused, claimed, read_manifest, write_manifest
+from morpork.training._trainer import Trainer
+
+
+def train(
+    recipe: RecipeSource,
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    init: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Trains into the run folder `out`, and returns a summary.
+
+    `recipe` is a shipped name, a path or a mapping. `settings` replaces its values, by dotted keys. `init`
+    names weights to start from. Ctrl-C saves the run and returns, with `finished` false in the summary.
+    """
+    folder = Path(out).expanduser()
+    manifest = read_manifest(folder) if resume else None
+    settings = {**(manifest.settings if manifest else {}), **(settings or {})}
+    if init is not None:
+        settings["init"] = os.fspath(init)
+    data, source = read_recipe(recipe)
+    chosen = validated(Recipe, with_settings(data, settings), source)
+    # The scenario itself is kept, so that a change to its file cannot change a run unnoticed.
+    chosen = chosen.model_copy(update={"scenario": chosen.tables()[0].options().get("scenario")})
+    if manifest:
+        check_same_run(folder, manifest, chosen)
+    else:
+        check_unused(folder)
+    for name in chosen.monitor.against:  # a wrong name should fail now, not at the first match
+        agents.load(name, chosen.game)
+
+    device = choose_device(chosen.device)
+    with ExitStack() as stack:
+        ranks = stack.enter_context(joined_ranks(device))
+        if chosen.threads:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(chosen.threads)
+        trainer = Trainer(chosen, folder, device, ranks)
+        if ranks.is_first:
+            stack.enter_context(claimed(folder))
+            if not resume:
+                check_unused(folder)  # another process may have started here since the first check
+            write_manifest(folder, chosen, settings)
+        return trainer.run()
