@@ -13,6 +13,7 @@ from morpork.envs._ankh_morpork.engine.effects.cards import draw_cards
 from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import LEFT_OUT, NONE, STATE, has, push
+from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
 from morpork.envs._core.inputs import InputError, quoted
 from morpork.envs._core.rules import Personalities
@@ -21,7 +22,7 @@ from morpork.envs._core.rules import Personalities
 def blank_state(num_players: int) -> np.ndarray:
     """An empty board, and every card in the deck."""
     states = np.zeros(1, STATE)
-    state = states[0]
+    state = fields_of(states)
     state.num_players = num_players
     state.personality[:] = state.building[:] = NONE
     state.card = state.last_card = state.event = state.shield = NONE

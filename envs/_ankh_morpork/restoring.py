@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import permutations
 from typing import Any
 
@@ -41,6 +42,7 @@ from morpork.envs._ankh_morpork.engine.state import (
     push,
 )
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
+from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.opening import blank_state
 from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, TurnView
 from morpork.envs._ankh_morpork.views import members
@@ -51,6 +53,16 @@ from morpork.envs._core.inputs import InputError, validated
 _TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
 # Chance is resolved before anyone decides, but for these two, which can wait behind a reply.
 _WAITING_CHANCE = (Kind.SHOW_CARD, Kind.ROLL_VICTIM)
+_POWER_STEPS = (
+    Kind.PLACE_NEARBY,
+    Kind.PLACE_LIFTED,
+    Kind.DISCARD,
+    Kind.SCOURS_DISCARD,
+    Kind.STIR_TROUBLE,
+    Kind.CALM,
+)
+# These use the card in play, or the event that it draws, which can happen only once.
+_ONCE_A_SYMBOL = (Kind.LOAN, Kind.EXTORT_HAND, Kind.PAY_OR_PENALTY, Kind.EVENT)
 _STEPS_IN_VIEWS = {
     kind
     for kind in Kind
@@ -86,7 +98,7 @@ def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator
     _require(view.result is None and view.deck > 0, "the game is already over")
     _check_seats(view)
     states = blank_state(len(view.players))
-    state = states[0]
+    state = fields_of(states)
     state.turn = view.turn
     _restore_board(state, view)
     _restore_players(state, view)
@@ -95,10 +107,10 @@ def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator
         _restore_turn(state, view, view.this_turn)
     else:
         _require(view.pending is None, "it has `pending` but not `this_turn`")
-    known = states.tobytes()
+    known = states.view(np.uint8)
     while True:
         states = np.frombuffer(bytearray(known), states.dtype)
-        state = states[0]
+        state = fields_of(states)
         _deal_unseen_cards(state, view, unseen_places, rng)
         complete(states)
         _require(state.num_options, "the step at the top of `pending` has no legal action")
@@ -115,6 +127,7 @@ def _check_seats(view: BoardGameView) -> None:
         owners = [owner for step in steps for owner in (step.owner, step.other_owner)]
         owners += [mark.owner for mark in view.pending.marked]
         others = [seat for step in steps for seat in (step.seat, step.target)] + [view.pending.shield or 0]
+        others += view.pending.immune
         seats += [("`pending`", seat) for seat in owners + others if seat < TROLL]
     for what, seat in seats:
         _require(seat < players, f"{what} names seat {seat}, but there are {players} players")
@@ -181,7 +194,7 @@ def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
             seen += [(card, HAND + seat) for card in player.known_cards]
             state.known_to[list(player.known_cards)] = 1 << view.seat
             unseen_places += [HAND + seat] * unknown_cards
-    played = view.this_turn and view.this_turn.card
+    played = None if view.this_turn is None else view.this_turn.card
     if played is not None and not any(card == played and place >= LOAN for card, place in seen):
         seen.append((played, IN_PLAY))
 
@@ -205,12 +218,12 @@ def _deal_unseen_cards(
         view.deck == expected, f"deck is {view.deck}, but the hands and the piles leave {expected} cards"
     )
     green, brown = unseen[unseen < NUM_GREEN], unseen[unseen >= NUM_GREEN]
-    all_brown = np.count_nonzero(state.where[NUM_GREEN:] != LEFT_OUT)
+    all_brown = int(np.count_nonzero(state.where[NUM_GREEN:] != LEFT_OUT))
     brown_drawn = all_brown - min(view.deck, all_brown)
     brown_seen = all_brown - len(brown)
     _require(
         brown_seen <= brown_drawn,
-        f"{brown_seen} brown cards are in sight, but with {view.deck} in the deck {brown_drawn} have been drawn",
+        f"{brown_seen} brown cards are in sight, but a deck of {view.deck} means {brown_drawn} were drawn",
     )
     brown_held = rng.permutation(brown)[: brown_drawn - brown_seen]
     green_held = rng.permutation(green)[: len(places) - len(brown_held)]
@@ -258,14 +271,14 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
     )
     for index, step in enumerate(steps[len(base) :], len(base)):
         _require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
-        # These two take the card in play and lay it in front of a player, which can happen only once.
-        if step.opens_symbol or step.kind in (Kind.LOAN, Kind.EXTORT_HAND, Kind.PAY_OR_PENALTY):
+        if step.opens_symbol or step.kind in _ONCE_A_SYMBOL:
             symbol = Kind.EXTORT_HAND if step.kind == Kind.PAY_OR_PENALTY else step.kind
             fits = (
                 index == len(_TURN_STEPS) == len(base)
                 and SYMBOL_STEP[turn.card, turn.symbols_begun - 1] == symbol
             )
             _require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
+    _check_symbol_under_way(view, turn, pending)
     state.depth = len(steps)
     state.pending[: len(steps)] = [tuple(value for _, value in step) for step in steps]
     state.immune = _bits(pending.immune)
@@ -276,21 +289,55 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
         state.marked[mark.area, mark.owner] = mark.count
 
 
+def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: PendingView) -> None:
+    steps = pending.steps
+    if turn.card is None or any(step.opens_symbol for step in steps):
+        of_a_power = steps[2 if turn.card is None else 4 :]
+        _require(
+            len(of_a_power) <= 1 and all(step.kind in _POWER_STEPS for step in of_a_power),
+            "between symbols, only a power's step can be pending",
+        )
+        _require(
+            all(step.seat == view.turn for step in steps), "between symbols, only the active seat decides"
+        )
+        marks = (pending.immune, pending.flooded, pending.marked_buildings, pending.marked)
+        _require(
+            not any(marks) and pending.shield is None and turn.event is None,
+            "between symbols, no event or reply can be under way",
+        )
+    elif turn.event is not None:
+        is_drawn = SYMBOLS[turn.card, turn.symbols_begun - 1] == Symbol.EVENT
+        _require(
+            is_drawn and turn.event in (view.events or ()),
+            f"{EVENTS[turn.event]} is under way, so it needs an event symbol and a place in `events`",
+        )
+    if any(step.kind == Kind.RETIRE for step in steps):
+        _require(
+            turn.event == Event.JOHNSON
+            and len(pending.marked_buildings) <= 1
+            and not any(area.retired for area in view.areas),
+            "only Bloody Stupid Johnson retires a card, and only one",
+        )
+
+
+@cache
+def _deals(players: int, own: int) -> np.ndarray:
+    """Every way to give the other players personalities."""
+    others = members(PERSONALITIES_IN_USE[players] & ~(1 << own), range(NUM_PERSONALITIES))
+    return np.array(list(permutations(others, players - 1)))
+
+
 def _deal_personalities(state: State, view: BoardGameView, rng: np.random.Generator) -> None:
     players, own = len(view.players), view.personality
-    in_use = members(PERSONALITIES_IN_USE[players], range(NUM_PERSONALITIES))
-    _require(own in in_use, f"{PERSONALITIES[own]} is left out of a game of two")
+    _require(has(PERSONALITIES_IN_USE[players], own), f"{PERSONALITIES[own]} is left out of a game of two")
     if has(state.ruled_out[view.seat], own):
         raise InputError(
             f"the game is already won: seat {view.seat} began its turn meeting {PERSONALITIES[own]}'s goal"
         )
     rivals = [seat for seat in range(players) if seat != view.seat]
-    excluded = (state.ruled_out | state.seen_unused[view.seat])[rivals].tolist()
-    fitting = [
-        deal
-        for deal in permutations([each for each in in_use if each != own], len(rivals))
-        if not any(bits >> personality & 1 for bits, personality in zip(excluded, deal, strict=True))
-    ]
-    _require(fitting, "no personalities are left for the other players")
+    excluded = (state.ruled_out | state.seen_unused[view.seat])[rivals]
+    deals = _deals(players, own)
+    fitting = deals[~(excluded >> deals & 1).any(1)]
+    _require(len(fitting), "no personalities are left for the other players")
     state.personality[view.seat] = own
     state.personality[rivals] = fitting[rng.integers(len(fitting))]

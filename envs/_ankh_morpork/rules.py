@@ -1,7 +1,7 @@
 """The board game, as the shared code sees it."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from morpork.envs._core.rules import Personalities, Rules, View
 class AnkhMorporkRules(Rules):
     name = "ankh_morpork"
     version = 0
-    engine = engine
+    engine: ClassVar[Any] = engine
     endings = ENDINGS
     personalities = PERSONALITIES
     competitive = True
@@ -41,7 +41,7 @@ class AnkhMorporkRules(Rules):
         return opening_state(self.num_players, personalities)
 
     def view(self, states: np.ndarray, seat: int) -> View:
-        return write_view(states[0], seat)
+        return write_view(states, seat)
 
     @classmethod
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
@@ -49,10 +49,10 @@ class AnkhMorporkRules(Rules):
         return cls(states["num_players"].item()), states
 
     def option_name(self, states: np.ndarray, option: int) -> str:
-        return option_name(states[0], option)
+        return option_name(states, option)
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
-        return render_view(write_view(states[0], seat or 0), with_private=seat is not None)
+        return render_view(write_view(states, seat or 0), with_private=seat is not None)
 
 
 RULES = AnkhMorporkRules

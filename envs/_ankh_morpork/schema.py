@@ -21,8 +21,9 @@ from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, MEASURES
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import Model
 
-MAX_MONEY = 10_000
-MAX_CHANGE = 20_000
+# A player who stalls can gain about $20 in each of 500 turns, and that on top of these still fits an int16.
+MAX_MONEY = 15_000
+MAX_CHANGE = 15_000
 
 
 def _up_to(highest: int) -> Any:

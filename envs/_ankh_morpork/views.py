@@ -7,6 +7,7 @@ import numpy as np
 
 from morpork.envs._ankh_morpork.engine.data import DEMON, TROLL
 from morpork.envs._ankh_morpork.engine.state import DISCARDS, HAND, LOAN, NONE, PENALTY, STEP
+from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.vocabulary import (
     AREAS,
     CARDS,
@@ -24,7 +25,7 @@ VIEW_VERSION = 1
 
 def members(bits: int, names: Sequence[Any]) -> list[Any]:
     bits = int(bits)
-    return [name for index, name in enumerate(names) if bits >> index & 1]
+    return [names[index] for index in range(bits.bit_length()) if bits >> index & 1]
 
 
 def _name_or_none(index: int, names: Sequence[Any]) -> Any:
@@ -39,28 +40,29 @@ def _measures(values: np.ndarray) -> dict[str, int]:
     return dict(zip(MEASURES, values.tolist(), strict=True))
 
 
-def write_view(state: State, seat: int) -> View:
+def write_view(states: np.ndarray, seat: int) -> View:
+    state = fields_of(states)
     seats = range(state.num_players)
     discards = (state.where == DISCARDS).nonzero()[0]
     return {
         "version": VIEW_VERSION,
         "seat": seat,
-        "turn": int(state.turn),
+        "turn": state.turn,
         "personality": _name_or_none(state.personality[seat], PERSONALITIES),
         "hand": _cards(state.where == HAND + seat),
-        "deck": int(state.deck),
+        "deck": state.deck,
         "discard": [CARDS[card] for card in discards[state.discarded_at[discards].argsort()].tolist()],
         "events": members(state.past_events, EVENTS),
         "players": [_player(state, seat, other) for other in seats],
         "areas": _areas(state),
         "this_turn": {
-            "number": int(state.turns_begun),
+            "number": state.turns_begun,
             "start": _measures(state.turn_start),
-            "plays_owed": int(state.plays_owed),
-            "plays_allowed": int(state.plays_allowed),
+            "plays_owed": state.plays_owed,
+            "plays_allowed": state.plays_allowed,
             "spent_powers": members(state.spent_powers, AREAS),
             "card": _name_or_none(state.card, CARDS),
-            "symbols_begun": int(state.symbols_begun),
+            "symbols_begun": state.symbols_begun,
             "last_card": _name_or_none(state.last_card, CARDS),
             "event": _name_or_none(state.event, EVENTS),
         },
@@ -93,7 +95,7 @@ def _player(state: State, viewer: int, seat: int) -> dict[str, Any]:
 
 
 def _areas(state: State) -> list[dict[str, Any]]:
-    players, trouble, retired = int(state.num_players), int(state.trouble), int(state.retired)
+    players, trouble, retired = state.num_players, state.trouble, state.retired
     pieces = zip(state.minions.tolist(), state.building.tolist(), strict=True)
     return [
         {

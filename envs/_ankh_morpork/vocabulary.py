@@ -1,5 +1,9 @@
 """The names of things, as users may spell them, and the names of actions."""
 
+from types import SimpleNamespace
+
+import numpy as np
+
 from morpork.envs._ankh_morpork.engine import data
 from morpork.envs._ankh_morpork.engine.actions import (
     AREA,
@@ -26,8 +30,9 @@ from morpork.envs._ankh_morpork.engine.data import (
 from morpork.envs._ankh_morpork.engine.effects.placing import place
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.replies import arriving
-from morpork.envs._ankh_morpork.engine.state import NONE, Measure, Step
+from morpork.envs._ankh_morpork.engine.state import NONE, STEP, Measure, Step
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
+from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._core.contract import CHANCE, State
 from morpork.envs._core.inputs import Names
 
@@ -49,12 +54,13 @@ def piece_name(area: int, owner: int) -> str:
     return f"{piece} in {AREAS[area]}"
 
 
-def option_name(state: State, option: int) -> str:
+def option_name(states: np.ndarray, option: int) -> str:
     """An option on offer is named by what it does; any other, by what it points at."""
+    state = fields_of(states)
     is_offered = option in state.options[: state.num_options].tolist()
     if not is_offered:
         return f"outcome {option}" if state.to_move == CHANCE else _object(state, option)
-    step = state.pending[state.depth - 1]
+    step = SimpleNamespace(**dict(zip(STEP.names or (), state.pending.item(state.depth - 1), strict=True)))
     kind = Kind(step.kind)
     if state.to_move == CHANCE:
         subject, prompt = _outcome(kind, option), DEFINITIONS[kind].prompt
@@ -75,8 +81,8 @@ def _outcome(kind: Kind, outcome: int) -> str:
     stream = DEFINITIONS[kind].stream
     if stream == Stream.DICE:
         return str(outcome + 1)
-    names = {Stream.PERSONALITIES: PERSONALITIES, Stream.EVENTS: EVENTS}
-    return (names[stream] if stream in names else CARDS)[outcome]
+    names: dict[Stream | None, Names] = {Stream.PERSONALITIES: PERSONALITIES, Stream.EVENTS: EVENTS}
+    return names.get(stream, CARDS)[outcome]
 
 
 def _object(state: State, action: int) -> str:
