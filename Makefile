@@ -31,3 +31,8 @@ lint: install
 
 bench: install
 	$(BIN)/morpork bench
+
+soak: GAMES ?= 1000000
+soak: install
+	$(BIN)/python tests/soak.py ankh_morpork --games $(GAMES)
+	$(BIN)/python tests/soak.py narrative --games $(GAMES)
