@@ -6,6 +6,7 @@ import numpy as np
 
 from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES, checked_batch
 from morpork.agents._ankh_morpork.heuristic.beliefs import guess_goals
+from morpork.agents._ankh_morpork.heuristic.judging import alarm
 from morpork.agents._ankh_morpork.heuristic.lookahead import WORST, option_value
 from morpork.agents._ankh_morpork.heuristic.planning import next_play
 from morpork.agents._ankh_morpork.heuristic.position import MIND, Mind, Observation, read_position
@@ -34,7 +35,7 @@ _TIE_BREAK = 1e-9
 
 
 @rule
-def _decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> int:
+def decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> int:
     for area in range(NUM_AREAS):
         if INCOME[area] and mask[POWER + area]:
             return POWER + area
@@ -43,6 +44,7 @@ def _decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> 
     if _NEVER_DECLINED[step.kind]:
         return YES
     guess_goals(seen, mind, board.num_players)
+    mind.alarm = alarm(board, mind)
     if step.kind == Kind.PLAY:
         return next_play(board, mind, mask)
     if step.kind == Kind.MOVE_TO or step.kind == Kind.SWAP_WITH:
@@ -61,17 +63,6 @@ def _decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> 
     return best
 
 
-@rule
-def decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> int:
-    """A legal action, even where the observation and the mask make no sense together."""
-    action = _decide(seen, mask, mind, uniform)
-    if not mask[action]:
-        for other in range(NUM_ACTIONS):
-            if mask[other]:
-                return other
-    return action
-
-
 @kernel("the heuristic player", Path(__file__).parents[1], *ENGINE_SOURCES)
 def _decide_all(
     observations: np.ndarray, masks: np.ndarray, minds: np.ndarray, uniforms: np.ndarray
@@ -79,6 +70,10 @@ def _decide_all(
     actions = np.zeros(len(masks), np.int64)
     for row in range(len(masks)):
         actions[row] = decide(observations[row], masks[row], minds[0], uniforms[row])
+        for action in range(NUM_ACTIONS):  # in case the observation and the mask make no sense together
+            if masks[row, actions[row]]:
+                break
+            actions[row] = action
     return actions
 
 

@@ -116,9 +116,10 @@ _ABOVE_AVERAGE = _TRAITS - _TRAITS.mean(0)
 @rule
 def keep_value(mind: Mind, card: int) -> float:
     """How much better it is to hold this card than one fresh from the deck."""
-    value = 0.0
+    weights, value = mind.weights[0], 0.0
     for trait in range(NUM_TRAITS):
-        value += _ABOVE_AVERAGE[card, trait] * mind.weights[0].keep[trait, mind.goal]
+        weight = weights.keep[trait, mind.goal] + weights.keep_when_alarmed[trait] * mind.alarm
+        value += _ABOVE_AVERAGE[card, trait] * weight
     return value
 
 

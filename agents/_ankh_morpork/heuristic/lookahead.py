@@ -1,4 +1,7 @@
-"""Imagining an option, a symbol, a card or a power, with the best choice at each step."""
+"""Imagining an option, a card or a power, with the best choice at each step.
+
+Numba compiles a function again within each of its callers, so the levels from here up are few and rather long.
+"""
 
 import numpy as np
 
@@ -7,7 +10,7 @@ from morpork.agents._ankh_morpork.heuristic.judging import judge
 from morpork.agents._ankh_morpork.heuristic.options import list_options
 from morpork.agents._ankh_morpork.heuristic.outcomes import draw, take_option
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Slot, fork
-from morpork.envs._ankh_morpork.engine.actions import SKIP
+from morpork.envs._ankh_morpork.engine.actions import CARD, POWER, SKIP
 from morpork.envs._ankh_morpork.engine.data import (
     ISLE_OF_GODS,
     SYMBOL_COUNT,
@@ -18,6 +21,7 @@ from morpork.envs._ankh_morpork.engine.data import (
     UNREAL_ESTATE,
 )
 from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.offers import offer
 from morpork.envs._ankh_morpork.engine.powers import CALMING_PRICE, PLACING_PRICE
 from morpork.envs._ankh_morpork.engine.state import NONE, push
 from morpork.envs._core.jit import rule
@@ -26,62 +30,37 @@ WORST = -np.inf
 
 
 @rule
-def best_option(board: Board, mind: Mind) -> tuple[int, float]:
-    """The top step's best option by itself, and the position's value after it. With no option, it is skipped."""
-    list_options(board)
-    if board.num_options == 0:
-        return SKIP, judge(board, mind)
-    best, highest = SKIP, WORST
-    for index in range(board.num_options):
-        after = fork(mind, Slot.NEXT_OPTION, board)
-        take_option(after, mind, board.options[index])
+def _take_best_option(mind: Mind, slot: int) -> float:
+    """Resolves the top step on the board in a slot, and returns the value after it."""
+    before = fork(mind, Slot.BEFORE_OPTION, mind.boards[slot])
+    list_options(before)
+    if before.num_options == 0:
+        offer(before, SKIP)
+    highest = WORST
+    for index in range(before.num_options):
+        after = fork(mind, Slot.AFTER_OPTION, before)
+        take_option(after, mind, before.options[index])
         value = judge(after, mind)
-        if value > highest:
-            best, highest = board.options[index], value
-    return best, highest
+        if value > highest or index == 0:
+            fork(mind, slot, after)
+            highest = value
+    return highest
 
 
 @rule
 def option_value(board: Board, mind: Mind, action: int) -> float:
     """After this option of the top step, and the best option of the step that follows from it."""
-    after = fork(mind, Slot.OPTION, board)
+    after = fork(mind, Slot.PLAN, board)
     take_option(after, mind, action)
     if after.depth == 0:
         return judge(after, mind)
-    value = best_option(after, mind)[1]
-    return max(value, judge(after, mind)) if after.pending[after.depth - 1].opens_symbol else value
+    skipped = judge(after, mind) if after.pending[after.depth - 1].opens_symbol else WORST
+    return max(skipped, _take_best_option(mind, Slot.PLAN))
 
 
 @rule
-def _finish_steps(board: Board, mind: Mind) -> float:
-    value = WORST
-    while board.depth:
-        option, value = best_option(board, mind)
-        take_option(board, mind, option)
-    return value
-
-
-@rule
-def play_card(mind: Mind, slot: int, card: int) -> float:
-    """Plays a card on the board in a slot, skipping the symbols that do harm. Returns the value after it."""
-    board = mind.boards[slot]
-    part_with(board, mind, card)
-    value = judge(board, mind)
-    for place in range(SYMBOL_COUNT[card]):
-        kind = SYMBOL_STEP[card, place]
-        if kind != NONE:
-            trial = fork(mind, Slot.SYMBOL, board)
-            push(trial, kind, ME).number = SYMBOL_NUMBER[card, place]
-            tried = _finish_steps(trial, mind)
-            if tried > value or kind == Kind.EVENT:
-                fork(mind, slot, trial)
-                value = tried
-    return value
-
-
-@rule
-def use_power(board: Board, mind: Mind, area: int) -> float:
-    """Uses one of the powers that leave a choice to make. Returns the value after it."""
+def _start_power(board: Board, mind: Mind, area: int) -> None:
+    """One of the powers that leave a choice to make."""
     if area == UNREAL_ESTATE:
         draw(board, mind, 1)
         push(board, Kind.DISCARD, ME)
@@ -95,4 +74,28 @@ def use_power(board: Board, mind: Mind, area: int) -> float:
     else:
         board.money[ME] -= PLACING_PRICE
         push(board, Kind.PLACE_NEARBY, ME).area = area
-    return _finish_steps(board, mind) if board.money[ME] >= 0 else WORST
+
+
+@rule
+def imagine(mind: Mind, slot: int, action: int) -> float:
+    """Uses a power, or plays a card and skips the symbols that do harm, on the board in a slot.
+
+    Returns the value after it, which for a power that I cannot pay for is WORST.
+    """
+    is_power, card, value = action >= POWER, action - CARD, WORST
+    if not is_power:
+        part_with(mind.boards[slot], mind, card)
+        value = judge(mind.boards[slot], mind)
+    for place in range(1 if is_power else SYMBOL_COUNT[card]):
+        trial, tried, is_forced = fork(mind, Slot.SYMBOL, mind.boards[slot]), WORST, False
+        if is_power:
+            _start_power(trial, mind, action - POWER)
+        elif SYMBOL_STEP[card, place] != NONE:
+            push(trial, SYMBOL_STEP[card, place], ME).number = SYMBOL_NUMBER[card, place]
+            is_forced = SYMBOL_STEP[card, place] == Kind.EVENT
+        while trial.depth and trial.money[ME] >= 0:
+            tried = _take_best_option(mind, Slot.SYMBOL)
+        if tried > value or is_forced:
+            fork(mind, slot, trial)
+            value = tried
+    return value

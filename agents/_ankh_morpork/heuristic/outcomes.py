@@ -47,7 +47,16 @@ from morpork.envs._ankh_morpork.engine.effects.moves import choose_destination
 from morpork.envs._ankh_morpork.engine.effects.placing import place
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.powers import SCOURS_INCOME
-from morpork.envs._ankh_morpork.engine.state import NONE, Step, count_down, has, pay_bank, pay_player, push
+from morpork.envs._ankh_morpork.engine.state import (
+    NONE,
+    Step,
+    copy_step,
+    count_down,
+    has,
+    pay_bank,
+    pay_player,
+    push,
+)
 from morpork.envs._core.jit import rule
 
 _GIVES_A_CARD = np.isin(np.arange(len(Kind)), (Kind.GIVE_ALMS, Kind.GIVE_CARDS, Kind.GIVE_SOLD_CARD))
@@ -219,8 +228,8 @@ def _pick_player(board: Board, mind: Mind, step: Step, rival: int) -> None:
 def take_option(board: Board, mind: Mind, action: int) -> None:
     """Resolves the top step. A second part to it, such as where a minion moves to, is left pending."""
     board.depth -= 1
-    board.current[0] = board.pending[board.depth]
     step = board.current[0]
+    copy_step(board.pending[board.depth], step)
     if action == YES:
         _say_yes(board, mind, step)
     elif action == PAY:

@@ -55,10 +55,10 @@ class Slot(IntEnum):
 
     NOW = 0
     PLAN = 1
-    LONGER_PLAN = 2
+    OTHER_PLAN = 2
     SYMBOL = 3
-    OPTION = 4
-    NEXT_OPTION = 5
+    BEFORE_OPTION = 4
+    AFTER_OPTION = 5
     GAMBLE = 6
 
 
@@ -69,6 +69,7 @@ MIND = record(
     card=np.int64,  # the one in play or just played, or NONE
     belief=(np.float64, (MAX_SEATS, NUM_GOALS)),  # the chance that each seat has each goal
     no_vimes=np.float64,  # the chance that points decide when the deck runs out
+    alarm=np.float64,  # how near the rivals are to a win
     boards=(BOARD, (len(Slot),)),
 )
 
@@ -108,7 +109,7 @@ def _read_areas(seen: Observation, board: Board) -> None:
             board.minions[area, owner] = count
             board.on_board[owner] += count
             board.presence[owner] |= (count > 0) << area
-        builder = _first_flag(seen.areas.building[area], MAX_SEATS, NONE)
+        builder = _first_flag(seen.areas.building[:, area], MAX_SEATS, NONE)
         board.building[area] = builder
         if builder != NONE:
             board.estates[builder] |= 1 << area

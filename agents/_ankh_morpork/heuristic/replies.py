@@ -4,7 +4,6 @@ import numpy as np
 
 from morpork.agents._ankh_morpork.heuristic.card_values import part_with
 from morpork.agents._ankh_morpork.heuristic.judging import judge
-from morpork.agents._ankh_morpork.heuristic.lookahead import best_option
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Observation, Slot, fork
 from morpork.envs._ankh_morpork.engine.actions import (
     AREA,
@@ -16,13 +15,12 @@ from morpork.envs._ankh_morpork.engine.actions import (
     piece_area,
     piece_owner,
 )
-from morpork.envs._ankh_morpork.engine.board import add_minion, take_building, take_minion
+from morpork.envs._ankh_morpork.engine.board import add_minion, reach, take_building, take_minion
 from morpork.envs._ankh_morpork.engine.data import EFFECT, NEIGHBOURS, NUM_AREAS, Event
 from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT
-from morpork.envs._ankh_morpork.engine.effects.moves import choose_destination
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.replies import SHIELD_PRICE
-from morpork.envs._ankh_morpork.engine.state import NONE, has, pay_bank, pay_player, push
+from morpork.envs._ankh_morpork.engine.state import NONE, has, pay_bank, pay_player
 from morpork.envs._core.jit import rule
 
 IS_REPLY = np.isin(
@@ -60,11 +58,23 @@ def _scroll_hurts(board: Board, card: int) -> bool:
 
 
 @rule
+def _after_arriving(board: Board, mind: Mind, areas: int) -> float:
+    """With a minion of mine added in the best of these areas."""
+    value = -np.inf
+    for area in range(NUM_AREAS):
+        if has(areas, area):
+            after = fork(mind, Slot.AFTER_OPTION, board)
+            add_minion(after, area, ME)
+            value = max(value, judge(after, mind))
+    return value
+
+
+@rule
 def _shield_gain(seen: Observation, board: Board, mind: Mind, action: int) -> float:
     """Of paying for one piece, over leaving it to the event."""
     paid = fork(mind, Slot.PLAN, board)
     pay_bank(paid, ME, SHIELD_PRICE)
-    struck = fork(mind, Slot.OPTION, board)
+    struck = fork(mind, Slot.OTHER_PLAN, board)
     if action < PIECE and seen.event[Event.JOHNSON.value] > 0:
         struck.retired |= 1 << (action - AREA)
     elif action < PIECE:
@@ -74,8 +84,7 @@ def _shield_gain(seen: Observation, board: Board, mind: Mind, action: int) -> fl
     else:
         take_minion(struck, piece_area(action), ME)
         if seen.event[Event.FLOOD.value] > 0:
-            choose_destination(struck, ME, action, NEIGHBOURS[piece_area(action)])
-            return judge(paid, mind) - best_option(struck, mind)[1]
+            return judge(paid, mind) - _after_arriving(struck, mind, NEIGHBOURS[piece_area(action)])
     return judge(paid, mind) - judge(struck, mind)
 
 
@@ -84,7 +93,7 @@ def _after_the_worst_fire(board: Board, mind: Mind) -> float:
     value = judge(board, mind)
     for area in range(NUM_AREAS):
         if has(board.estates[ME], area):
-            burnt = fork(mind, Slot.OPTION, board)
+            burnt = fork(mind, Slot.OTHER_PLAN, board)
             take_building(burnt, area)
             value = min(value, judge(burnt, mind))
     return value
@@ -106,8 +115,7 @@ def reply_value(seen: Observation, board: Board, mind: Mind, action: int) -> flo
     elif CARD <= action < AREA:
         part_with(after, mind, action - CARD)
         if step.kind == Kind.REVIVE:
-            push(after, Kind.PLACE_REVIVED, ME).area = step.area
-            return best_option(after, mind)[1]
+            return _after_arriving(after, mind, reach(after.presence[ME]) & ~(1 << step.area))
     elif step.kind != Kind.REVIVE:  # where a minion would be moved to is not shown, so it counts as lost
         take_minion(after, step.area, ME)
     return judge(after, mind)

@@ -34,9 +34,9 @@ _VALUES = {
     "exposed_area": 0.25,
     "trouble_site": 0.15,
     "turns_of_income": 2.5,
-    "own_blocked": (0.35, 0.35, 0.35, 0.2),
+    "own_blocked": (0.4, 0.4, 0.4, 0.2),
     "rival_blocked": (0.2, 0.2, 0.2, 0.1),
-    "margin_safety": 0.35,
+    "margin_safety": 1.0,
     "stray_trouble": 0.12,
     "point_spread": 0.25,
     "dollar": (0.008, 0.01, 0.008, 0.008, 0.008),
@@ -79,8 +79,9 @@ _VALUES = {
         (-0.01, -0.01, 0.01, -0.01, 0.0),  # event
         (0.1, 0.1, 0.04, 0.04, 0.02),  # save
     ),
+    "keep_when_alarmed": (0.0, 0.0, 0.04, 0.02, 0.0, 0.0, 0.0, 0.03, 0.0, 0.0, 0.0),
     "clues": np.zeros((5, 9)),
-    "trial": (0.0, 0.0, 0.0, 0.0),
+    "chain": 0.03,
 }
 
 WEIGHTS = np.array(
