@@ -16,7 +16,7 @@ from morpork.envs._core.jit import kernel
 def sample_actions(
     logits: np.ndarray, mask: np.ndarray, uniforms: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An action a row from the masked softmax, and its log probability. Few are legal, so this beats PyTorch."""
+    """An action a row from the masked softmax, and its log probability. It visits only the legal ones."""
     actions = np.zeros(len(mask), np.int64)
     log_probabilities = np.zeros(len(mask), np.float32)
     legal = np.zeros(mask.shape[1] + 1, np.int64)
@@ -48,7 +48,7 @@ def predict(network: Network, observation: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 class NetworkAgent(ObservingAgent):
-    """Samples the policy. A temperature under 1 favours its likelier actions, and 0 always takes the likeliest."""
+    """Samples the policy. A temperature under 1 favours its likelier actions, and 0 takes the likeliest."""
 
     def __init__(self, network: Network, temperature: float, seed: int | None = None) -> None:
         super().__init__(seed)

@@ -32,7 +32,7 @@ def play_games(
     games: range,
     personality: str | None = None,
 ) -> Outcomes:
-    """Game number g is deal g // n with the agent in seat g % n. The others take the following seats in turn."""
+    """With n players, game number g is deal g // n with the agent in seat g % n."""
     players = rules.num_players
     deal, seat = np.divmod(np.array(games), players)
     options: dict[str, Any] = rules.options()

@@ -22,7 +22,7 @@ def mean_interval(scores: np.ndarray, deals: np.ndarray) -> list[float] | None:
 
 
 def share_interval(shares: np.ndarray, deals: np.ndarray) -> list[float]:
-    """Wilson's interval, for as many independent games as would be equally precise. It stays within 0 and 1."""
+    """Wilson's interval, for as many independent games as would be equally precise."""
     variance, count = _variance_of_mean(shares, deals)
     mean = float(shares.mean())
     # Deals that all went alike say nothing of the variance, and each then counts as one game.

@@ -19,9 +19,9 @@ class Tick(NamedTuple):
 def advantages(ticks: Sequence[Tick], gamma: float, gae_lambda: float) -> tuple[np.ndarray, np.ndarray]:
     """The advantage of each of the learner's decisions, in order, and whether it could be estimated.
 
-    A transition runs from a seat's decision to that seat's next one, or to the end of the game, and earns all
-    that the seat is paid in between. A seat's last decision in an unfinished game has no successor, so it only
-    lends its value to the one before.
+    A transition runs from a seat's decision to that seat's next one, or to the end of the game, and earns
+    all that the seat is paid in between. A seat's last decision in an unfinished game has no successor, so it
+    only lends its value to the one before.
     """
     shape = ticks[0].rewards.shape
     earned, next_value, next_advantage = np.zeros((3, *shape), np.float32)

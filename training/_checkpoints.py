@@ -53,7 +53,7 @@ def save_checkpoint(
 def load_checkpoint(
     path: Path, network: Network, optimizer: torch.optim.Optimizer, rank: int
 ) -> tuple[Progress, Position | None]:
-    """Sets the network and the optimizer. There is no position for a rank that the run did not have before."""
+    """Sets the network and the optimizer. A rank that the run did not have before gets no position."""
     tensors, header = unpack(path)
 
     def under(prefix: str) -> dict[str, torch.Tensor]:

@@ -27,7 +27,7 @@ def update(
     progress: float,
     rng: np.random.Generator,
 ) -> dict[str, float]:
-    """Trains on one rollout, and returns the mean of each metric. `progress` runs from 0 to 1 over the run."""
+    """Trains on one rollout, and returns the mean of each metric. `progress` runs from 0 to 1."""
     device = next(model.parameters()).device
     learning_rate = annealed(recipe.learning_rate, recipe.final_learning_rate, progress)
     entropy_weight = annealed(recipe.entropy, recipe.final_entropy, progress)

@@ -26,6 +26,9 @@ class Ranks(NamedTuple):
             distributed.all_gather_object(values, value)
         return values
 
+    def wait_for_all(self) -> None:
+        self.gather(None)
+
 
 def choose_device(name: str) -> torch.device:
     name = name.strip().lower()
@@ -36,7 +39,7 @@ def choose_device(name: str) -> torch.device:
     kind, _, number = name.partition(":")
     if kind != "cuda" or not (number or "0").isdecimal():
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
-    index = int(number or os.environ.get("LOCAL_RANK", 0))
+    index = int(number or os.environ.get("LOCAL_RANK", "0"))
     if index >= torch.cuda.device_count():
         raise InputError(f"device is cuda:{index}, but PyTorch sees {torch.cuda.device_count()} CUDA devices")
     torch.cuda.set_device(index)
@@ -46,7 +49,7 @@ def choose_device(name: str) -> torch.device:
 @contextmanager
 def joined_ranks(device: torch.device) -> Iterator[Ranks]:
     """Joins the other ranks, if `torchrun` started any. A group that the caller has made is used as it is."""
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+    if os.environ.get("WORLD_SIZE", "1") == "1":
         yield Ranks()
         return
     is_ours = not distributed.is_initialized()

@@ -81,8 +81,8 @@ def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None
     for key, value in recipe:
         if key not in ADJUSTABLE and value != getattr(started, key):
             raise InputError(
-                f"the run in {folder} has {key} = {quoted(getattr(started, key))}, not {quoted(value)}. Resume it "
-                f"with the recipe in its {MANIFEST_FILE}, or start another from its weights with --init"
+                f"the run in {folder} has {key} = {quoted(getattr(started, key))}, not {quoted(value)}. "
+                f"Resume it as its {MANIFEST_FILE} says, or start another from its weights with --init"
             )
 
 

@@ -31,7 +31,7 @@ class Rollout(NamedTuple):
 
 
 class Position(NamedTuple):
-    """Enough to bring the games in progress back, by playing them again. It holds none of the engine's state."""
+    """Enough to play the games in progress again. It holds none of the engine's private state."""
 
     finished: np.ndarray  # games, in each slot
     age: np.ndarray  # steps of each slot's current game
@@ -115,7 +115,7 @@ class Tables:
         return Position(self._finished.copy(), self._age.copy(), actions)
 
     def restore(self, position: Position) -> bool:
-        """False if these games cannot be played again, as after a rule is corrected. New ones are dealt then."""
+        """False, and new games are dealt, if these cannot be played again, as after a rule is corrected."""
         self._start(position.finished)
         try:
             for steps_left, actions in zip(

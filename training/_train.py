@@ -11,9 +11,17 @@ import torch
 from morpork import agents
 from morpork.envs._core.inputs import validated, with_settings
 from morpork.training._ranks import choose_device, joined_ranks
-from morpork.training._recipe import Recipe, RecipeSource, read_recipe
+from morpork.training._recipe import Recipe, RecipeSource, algorithm_of, read_recipe
 from morpork.training._runs import check_same_run, check_unused, claimed, read_manifest, write_manifest
 from morpork.training._trainer import Trainer
+
+
+def _classes(algorithm: str) -> tuple[Any, Any]:
+    if algorithm == "ppo":
+        return Recipe, Trainer
+    from morpork.training._sb3 import Sb3Recipe, Sb3Trainer  # Stable-Baselines3 is slow to import
+
+    return Sb3Recipe, Sb3Trainer
 
 
 def train(
@@ -35,7 +43,9 @@ def train(
     if init is not None:
         settings["init"] = os.fspath(init)
     data, source = read_recipe(recipe)
-    chosen = validated(Recipe, with_settings(data, settings), source)
+    data = with_settings(data, settings)
+    recipe_class, trainer_class = _classes(algorithm_of(data))
+    chosen = validated(recipe_class, data, source)
     # The scenario itself is kept, so that a change to its file cannot change a run unnoticed.
     chosen = chosen.model_copy(update={"scenario": chosen.tables()[0].options().get("scenario")})
     if manifest:
@@ -51,7 +61,7 @@ def train(
         if chosen.threads:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(chosen.threads)
-        trainer = Trainer(chosen, folder, device, ranks)
+        trainer = trainer_class(chosen, folder, device, ranks)
         if ranks.is_first:
             stack.enter_context(claimed(folder))
             if not resume:

@@ -51,6 +51,8 @@ class Trainer:
         self.progress = Progress(environment=self.network.environment)
         if checkpoints:
             self._resume(checkpoints)
+        if len(set(ranks.gather(self.progress.iteration))) > 1:
+            raise InputError(f"the ranks see different checkpoints in {folder}; all need the same copy of it")
         self._model = DistributedDataParallel(self.network) if ranks.size > 1 else self.network
 
     def iterate(self) -> dict[str, float]:
@@ -67,8 +69,8 @@ class Trainer:
         decisions, seconds, soundness = zip(*reports, strict=True)
         if not all(soundness):
             raise TrainingError(
-                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The last checkpoint in "
-                f"{self._folder} is intact; start again from it with --init and a lower learning_rate"
+                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The last checkpoint "
+                f"in {self._folder} is intact; start again from it with --init and a lower learning_rate"
             )
         self.progress = Progress(
             environment=before.environment,
@@ -123,9 +125,12 @@ class Trainer:
         monitor.advance(self._fraction_done(), metrics["speed/decisions_per_second"])
         if decisions // every == decisions_before // every and self._fraction_done() < 1:
             return {}
-        results = match_results(NetworkAgent(self.network, self._recipe.temperature, seed=0), self._recipe)
+        results = match_results(self._agent(), self._recipe)
         monitor.record_matches(decisions, results)
         return results
+
+    def _agent(self) -> agents.Agent:
+        return NetworkAgent(self.network, self._recipe.temperature, seed=0)
 
     def _save(self) -> float:
         positions = self._ranks.gather(self._tables.position())
@@ -134,6 +139,7 @@ class Trainer:
             write_atomically(
                 self._folder / WEIGHTS_FILE, pack_weights(self.network, self._recipe.temperature)
             )
+        self._ranks.wait_for_all()  # no rank returns before the files are there
         return time.monotonic()
 
     def _resume(self, checkpoints: list[Path]) -> None:

@@ -32,9 +32,7 @@ def train(
         if as_json:
             print_json(summary)
         else:
-            print(
-                f"Trained for {summary['decisions']:,} decisions in {summary['seconds']:.0f} s. Saved in {out}."
-            )
+            print(f"Saved {out}: {summary['decisions']:,} decisions in {summary['seconds']:.0f} s.")
         if not summary["finished"]:
             print("Stopped early. Run the same command with --resume to go on.", file=sys.stderr)
     if not summary["finished"]:

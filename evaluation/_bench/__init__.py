@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from morpork.envs._core.inputs import InputError, Names
-from morpork.evaluation._bench import environments, trainer
+from morpork.evaluation._bench import environments, sb3, trainer
 from morpork.evaluation._bench.timing import Comparison
 
 BENCHMARKS: dict[str, Callable[[int], list[Comparison]]] = {
@@ -14,6 +14,8 @@ BENCHMARKS: dict[str, Callable[[int], list[Comparison]]] = {
     "batch": environments.batch,
     "cores": environments.cores,
     "trainer": trainer.beside_its_network,
+    "vec-env": sb3.vec_env,
+    "sb3": sb3.beside_maskable_ppo,
 }
 
 

@@ -8,7 +8,7 @@ from morpork.evaluation._bench.timing import Comparison, compare
 
 
 def beside_its_network(rounds: int) -> list[Comparison]:
-    """The peer makes the same passes, on the same sizes of batch, with no game, sampling, shuffling or PPO loss."""
+    """The peer makes the same passes on ready-made tensors, with no game, sampling, shuffling or PPO loss."""
     import torch
 
     from morpork.agents._network import Network
@@ -35,7 +35,8 @@ def beside_its_network(rounds: int) -> list[Comparison]:
                 network(observations)
         for observations in ready_made.tensor_split(recipe.minibatches) * recipe.epochs:
             optimizer.zero_grad()
-            sum(output.mean() for output in network(observations)).backward()
+            logits, value = network(observations)
+            (logits.mean() + value.mean()).backward()
             optimizer.step()
         return recipe.rollout
 

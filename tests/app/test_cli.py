@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from morpork._cli import main
+
+BOT = """
+class Chatty:
+    def __init__(self, game, seed):
+        print("hello from", game)
+
+    def act(self, view):
+        return view["legal"][-1]["id"]
+"""
+
+
+@pytest.fixture
+def morpork(monkeypatch, capsys, tmp_path):
+    """Runs the command in a scratch folder, and gives its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("threading.excepthook", None)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["morpork", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_help_loads_nothing_heavy():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "morpork", "--help"], capture_output=True
+    )
+    assert all(command in result.stdout for command in (b"train", b"eval", b"bench"))
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"torch", "numba", "scipy", "matplotlib"}
+
+
+def test_train_then_eval(morpork):
+    small = "--set decisions=1e3 --set rollout=512 --set num_envs=8 --set monitor.games=4"
+    code, out, _ = morpork(f"train Quickstart --out run {small} --json")
+    assert (code, json.loads(out)["decisions"]) == (0, 1024)
+    code, out, _ = morpork("train quickstart --out run --resume --set decisions=1500 --json")
+    assert (code, json.loads(out)["decisions"]) == (0, 1536)
+    code, out, _ = morpork(
+        "eval --game ankh_morpork --players 4 --agent run --against eager --games 200 --seed 1"
+    )
+    assert code == 0
+    assert all(
+        words in out for words in ("par is 25.0%", "As Commander Vimes", "Ended by deck", "95% interval")
+    )
+
+
+def test_json_is_all_that_is_printed_even_if_the_agent_chatters(morpork, tmp_path):
+    (tmp_path / "chatty_bot.py").write_text(BOT)
+    code, out, err = morpork("eval --agent chatty_bot:Chatty --against random --games 2 --json")
+    assert code == 0
+    assert json.loads(out).keys() >= {"games", "win_rate", "ci95", "by_personality"}
+    assert "hello from ankh_morpork" in err
+
+
+def test_a_narrative_match_prints_its_mean_score(morpork):
+    code, out, _ = morpork("eval --game narrative --scenario drill --agent hoarder --games 1")
+    assert code == 0
+    assert "hoarder alone" in out
+    assert "Mean score" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval --agent heuristc", "unknown agent 'heuristc'; did you mean 'heuristic'?"),
+        ("eval --agent random --players 5", "num_players must be a whole number from 2 to 4, not 5"),
+        ("eval --agent random --game ankh", "did you mean 'ankh_morpork'?"),
+        ("eval --agent random --games 0", "games must be a whole number"),
+        ("eval --agent random --seed -1", "seed must be a whole number"),
+        ("eval --agent no_such_module:Bot", "No module named 'no_such_module'"),
+        ("train quikstart --out run", "did you mean 'quickstart'?"),
+        ("train quickstart --out run --set entropi=1", "did you mean 'entropy'?"),
+        ("train quickstart --out run --set entropy", "a setting is written key=value"),
+        ("bench bach", "did you mean 'batch'?"),
+    ],
+)
+def test_bad_input_gets_one_line_that_names_it(line, message, morpork):
+    code, out, err = morpork(line)
+    assert (code, out) == (2, "")
+    assert message in err.splitlines()[-1]

@@ -1,0 +1,116 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from morpork.evaluation import evaluate
+from morpork.evaluation._intervals import mean_interval, share_interval
+
+
+class FirstLegal:
+    """Plays from views alone, the same way each time."""
+
+    def __init__(self):
+        self.openings = []
+
+    def act(self, view):
+        if view["this_turn"]["number"] == 1 and view["this_turn"]["plays_owed"] and not view["discard"]:
+            self.openings.append((view["personality"], *view["hand"]))
+        return view["legal"][0]["id"]
+
+
+class HighestLegal:
+    def act(self, view):
+        raise AssertionError("act_batch is the quick path")
+
+    def act_batch(self, observation, action_mask):
+        return (action_mask * np.arange(1, action_mask.shape[1] + 1)).argmax(1)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_mirror_match_of_a_steady_player_is_exactly_at_par(players):
+    """Each deal is then one game seen from every seat, and its shares add up to one."""
+    result = evaluate(HighestLegal(), HighestLegal(), num_players=players, games=60 * players)
+    assert result["win_rate"] == pytest.approx(1 / players, abs=1e-6)
+    assert [seat["games"] for seat in result["by_seat"].values()] == [60] * players
+
+
+def test_a_mirror_match_of_random_players_has_par_in_its_interval():
+    low, high = evaluate("random", "random", games=2000, seed=1)["ci95"]
+    assert 0.22 < low < 0.25 < high < 0.28
+
+
+def test_both_sides_are_dealt_the_same_openings():
+    one, other = FirstLegal(), FirstLegal()
+    evaluate(one, other, num_players=2, games=4)
+    assert set(one.openings) == set(other.openings)
+    assert len(set(one.openings)) >= 2
+
+
+def test_the_breakdowns_add_up_and_the_result_is_json():
+    result = json.loads(json.dumps(evaluate("eager", ["random", "eager"], num_players=3, games=1000)))
+    assert (result["games"], len(result["by_personality"]), result["against"]) == (
+        1000,
+        7,
+        ["random", "eager"],
+    )
+    for key in ("by_personality", "by_ending", "by_seat"):
+        groups = result[key].values()
+        assert sum(group["games"] for group in groups) == 1000
+        assert sum(group["games"] * group["win_rate"] for group in groups) == pytest.approx(
+            1000 * result["win_rate"]
+        )
+
+
+def test_a_seed_fixes_the_result():
+    first, again, other = (evaluate("random", "random", games=200, seed=seed) for seed in (1, 1, 2))
+    assert first == again
+    assert first["by_personality"] != other["by_personality"]
+
+
+def test_a_personality_can_be_fixed():
+    result = evaluate("random", "random", games=10, personality="chrysoprase")
+    assert {name: group["games"] for name, group in result["by_personality"].items()} == {"Chrysoprase": 10}
+
+
+def test_the_narrative_game_reports_a_mean_score():
+    """Never spending, the drill is worth 4."""
+    result = evaluate("hoarder", game="narrative", scenario="drill", games=4000)
+    low, high = result["ci95"]
+    assert 3.8 < low < 4 < high < 4.2
+    assert low < result["mean_score"] < high
+
+
+def test_an_illegal_action_is_an_error_and_not_a_loss():
+    class Stubborn:
+        def act(self, view):
+            return 203
+
+    with pytest.raises(ValueError, match=r"illegal action 203 \(the power of Nap Hill\)"):
+        evaluate(Stubborn(), "random", games=4)
+
+
+def test_with_one_game_a_deal_the_interval_is_students():
+    scores = np.random.default_rng(0).normal(size=30)
+    assert mean_interval(scores, np.arange(30)) == pytest.approx(
+        stats.ttest_1samp(scores, 0).confidence_interval()
+    )
+
+
+def test_with_one_game_a_deal_the_interval_of_a_share_is_wilsons():
+    expected = stats.binomtest(300, 1000).proportion_ci(method="wilson")
+    assert share_interval(np.repeat([1.0, 0.0], [300, 700]), np.arange(1000)) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_repeating_a_deal_does_not_narrow_the_interval():
+    shares, deals = np.arange(50) % 3 / 2, np.arange(50)
+    for interval in (share_interval, mean_interval):
+        assert interval(shares.repeat(4), deals.repeat(4)) == pytest.approx(interval(shares, deals))
+
+
+def test_winning_every_game_still_leaves_doubt():
+    low, high = share_interval(np.ones(400), np.arange(400) // 4)
+    assert (low, high) == pytest.approx(stats.binomtest(100, 100).proportion_ci(method="wilson"), abs=1e-3)

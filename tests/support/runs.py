@@ -1,0 +1,61 @@
+"""Tiny training runs, and starting ranks as `torchrun` does."""
+
+import os
+import socket
+import subprocess
+import sys
+
+from safetensors.numpy import load_file
+from torch.distributed import TCPStore
+
+TINY = {
+    "num_players": [2, 4],
+    "decisions": 4096,
+    "num_envs": 8,
+    "rollout": 1024,
+    "minibatches": 2,
+    "threads": 1,
+    "device": "cpu",
+    "checkpoint_seconds": 0,
+    "network": {"hidden": [8]},
+    "monitor": {"games": 8},
+}
+
+
+def weights(folder):
+    return {name: array.tobytes() for name, array in load_file(folder / "weights.safetensors").items()}
+
+
+def run_two_ranks(*arguments):
+    """Runs Python twice with the variables that torchrun sets, whose own store would listen on every address."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    port = listener.getsockname()[1]
+    store = TCPStore(
+        "127.0.0.1", port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach()
+    )
+    shared = {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "TORCHELASTIC_USE_AGENT_STORE": "True",
+        "TORCHELASTIC_RESTART_COUNT": "0",
+        "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+        "OMP_NUM_THREADS": "1",
+    }
+    processes = [
+        subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            env={**os.environ, **shared, "RANK": rank, "LOCAL_RANK": rank},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "01"
+    ]
+    try:
+        outputs = [process.communicate(timeout=400)[0] for process in processes]
+    finally:
+        for process in processes:
+            process.kill()
+        del store
+    assert [process.returncode for process in processes] == [0, 0]
+    return outputs

@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from morpork import agents, evaluation, training
+from morpork.agents._neural import sample_actions
+from morpork.envs import BatchEnv
+from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
+from morpork.training._advantages import Tick, advantages
+from morpork.training._ranks import Ranks
+from morpork.training._recipe import Recipe
+from morpork.training._trainer import Trainer
+from support.runs import TINY
+
+
+def tick(seat, value, rewards=(0, 0), done=False):
+    return Tick(np.array([0]), np.array([seat]), np.float32([value]), np.float32([rewards]), np.array([done]))
+
+
+def tables_of(**changes):
+    recipe = Recipe(**{**TINY, **changes})
+    return Trainer(recipe, Path("no such run"), torch.device("cpu"), Ranks())._tables
+
+
+def test_advantages_follow_each_seats_own_decisions():
+    ticks = [
+        tick(0, 0.5),
+        tick(0, 0.25, rewards=(1, 0)),  # twice in a row
+        tick(1, -0.5, rewards=(2, 0)),  # out of turn, and it pays the other seat
+        tick(0, 1.0, rewards=(4, -4), done=True),
+        tick(1, 8.0),  # the next game
+        tick(1, 6.0),
+    ]
+    estimates, known = advantages(ticks, gamma=0.5, gae_lambda=0.5)
+    last = 4 - 1.0
+    second = (1 + 2 + 0.5 * 1.0 - 0.25) + 0.25 * last
+    first = (0.5 * 0.25 - 0.5) + 0.25 * second
+    assert estimates[:5].tolist() == [first, second, -4 + 0.5, last, 0.5 * 6.0 - 8.0]
+    assert known.tolist() == [True] * 5 + [False]
+
+
+def test_no_transition_spans_two_games():
+    """Undiscounted and unsmoothed, each target is what that seat won in that very game."""
+    tables = tables_of(gae_lambda=1.0, rollout=6000)
+    rollout = tables.collect(np.random.default_rng(0))
+    batch = BatchEnv("ankh_morpork", 8, [2, 4])
+    step = batch.reset(0, deals=tables._deals)
+    waiting, games = [[] for _ in range(8)], 0
+    for number, actions in enumerate(rollout.action.reshape(-1, 8)):
+        for slot in range(8):
+            waiting[slot].append((number * 8 + slot, step.to_move[slot]))
+        step = batch.step(actions)
+        for slot in np.flatnonzero(step.done):
+            rows, seats = zip(*waiting[slot], strict=True)
+            assert rollout.target[list(rows)] == pytest.approx(step.rewards[slot, list(seats)], abs=1e-4)
+            waiting[slot], games = [], games + 1
+    assert games > 16
+
+
+def test_sampling_follows_the_masked_softmax():
+    count = 1000
+    logits = np.tile(np.log(np.float32([1, 100, 3, 4])), (count, 1))
+    mask = np.tile(np.int8([1, 0, 1, 1]), (count, 1))
+    actions, log_probabilities = sample_actions(logits, mask, (np.arange(count) + 0.5) / count)
+    assert np.bincount(actions).tolist() == [125, 0, 375, 500]
+    assert np.exp(log_probabilities) == pytest.approx(np.array([1, 0, 3, 4])[actions] / 8)
+
+
+def test_a_learner_with_a_fixed_personality_meets_its_pool_and_learns_only_its_own_moves():
+    tables = tables_of(num_players=4, personality="commander vimes", opponents=["random", "eager"])
+    rollout = tables.collect(np.random.default_rng(0))
+    seen = rollout.observation.view(OBSERVATION)[:, 0]
+    before_zorgo = (seen["gone"][:, 47] == 0) & (seen["hand"][:, 47] == 0) & (seen["deck"] > 70 / 64)
+    assert before_zorgo.sum() > 10
+    assert (seen["personality"][before_zorgo, 6] == 1).all()
+    assert sorted(np.unique(tables._occupant)) == [-1, 0, 1]
+    assert (tables._occupant == -1).sum(0).tolist() == [2, 2, 2, 2]
+
+
+def test_self_play_is_the_share_of_tables_without_opponents():
+    tables = tables_of(num_players=4, opponents="random", self_play=0.75)
+    assert sorted((tables._occupant == -1).sum(1)) == [1, 1, 4, 4, 4, 4, 4, 4]
+
+
+def test_training_on_the_drill_nears_its_optimum(tmp_path):
+    """The best play scores 9.015."""
+    recipe = {
+        "game": "narrative",
+        "scenario": "drill",
+        "decisions": 150_000,
+        "rollout": 4096,
+        "temperature": 0,
+    }
+    recipe |= {"network": {"hidden": [64]}, "learning_rate": 5e-3, "reward_scale": 0.2, "threads": 1}
+    training.train(recipe, tmp_path)
+    agent = agents.load(tmp_path, game="narrative")
+    assert evaluation.evaluate(agent, game="narrative", scenario="drill", games=4000)["mean_score"] > 8.7

@@ -1,0 +1,240 @@
+import json
+import multiprocessing
+import os
+import random
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import filelock
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from morpork import agents, training
+from morpork.envs._core.inputs import shipped
+from morpork.training._checkpoints import saved_checkpoints
+from morpork.training._trainer import Trainer
+from support.runs import TINY, weights
+
+SAMPLE_RUN = Path(__file__).parents[1] / "samples" / "run-v1"
+
+
+def interrupt_after(monkeypatch, iterations):
+    iterate = Trainer.iterate
+
+    def interrupted(trainer):
+        if trainer.progress.iteration == iterations - 1:
+            signal.raise_signal(signal.SIGINT)
+        return iterate(trainer)
+
+    monkeypatch.setattr(Trainer, "iterate", interrupted)
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.rglob("*.safetensors")}
+
+
+@pytest.fixture(scope="module")
+def finished_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    training.train(TINY, folder, settings={"monitor.against": "eager", "monitor.games": 64})
+    return folder
+
+
+@pytest.fixture
+def run(finished_run, tmp_path):
+    return shutil.copytree(finished_run, tmp_path / "run")
+
+
+def test_a_run_folder_holds_its_recipe_versions_logs_and_checkpoints(run):
+    manifest = json.loads((run / "run.json").read_text())
+    assert (manifest["version"], manifest["environment"]) == (1, "ankh_morpork_v0")
+    assert (manifest["recipe"]["seed"], manifest["recipe"]["clip"]) == (0, 0.2)
+    assert manifest["versions"].keys() >= {"morpork", "torch", "python"}
+    assert [int(path.stem) for path in saved_checkpoints(run)] == [2, 3, 4]
+    tags = EventAccumulator(str(run / "tensorboard")).Reload().Tags()["scalars"]
+    assert {"ppo/policy_loss", "ppo/value_loss", "ppo/entropy", "speed/decisions_per_second"} <= set(tags)
+    assert {"against_eager/win_rate", "against_eager/as_Commander Vimes", "endings/deck"} <= set(tags)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"opponents": ["random", "eager"], "self_play": 0.5, "personality": "Lord Rust"},
+        {"game": "narrative", "scenario": "default"},
+    ],
+    ids=["self-play", "pool", "narrative"],
+)
+def test_ctrl_c_saves_and_the_resumed_run_ends_with_the_same_weights(changes, tmp_path, monkeypatch):
+    settings = changes | {"checkpoint_seconds": 3600}
+    training.train(TINY, tmp_path / "whole", settings=settings)
+    interrupt_after(monkeypatch, 2)
+    summary = training.train(TINY, tmp_path / "parts", settings=settings)
+    assert (summary["finished"], summary["iteration"]) == (False, 2)
+    assert weights(tmp_path / "parts") != weights(tmp_path / "whole")
+    assert training.train(TINY, tmp_path / "parts", resume=True)["finished"]
+    assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_a_run_goes_on_after_each_of_twenty_kills(tmp_path):
+    recipe = TINY | {"rollout": 64, "decisions": 64 * 400}  # so that much of the time goes to saving
+    training.train(recipe, tmp_path / "whole", settings={"checkpoint_seconds": 3600})
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["morpork.training", "torch._dynamo"])
+    folder, rng, reached = tmp_path / "killed", random.Random(0), 0
+    for attempt in range(20):
+        process = context.Process(
+            target=training.train, args=(recipe, folder), kwargs={"resume": attempt > 0}
+        )
+        process.start()
+        while not (saved := saved_checkpoints(folder)) or int(saved[-1].stem) <= reached:
+            assert process.is_alive()
+            time.sleep(0.002)
+        time.sleep(rng.uniform(0, 0.03))
+        process.kill()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        agents.load(folder)
+        reached = int(saved_checkpoints(folder)[-1].stem)
+    training.train(recipe, folder, resume=True, settings={"checkpoint_seconds": 3600})
+    assert weights(folder) == weights(tmp_path / "whole")
+
+
+def test_an_existing_run_or_other_folder_is_never_overwritten(run, tmp_path):
+    before = files(run)
+    with pytest.raises(ValueError, match=r"already holds a run.*--resume"):
+        training.train(TINY, run)
+    with pytest.raises(ValueError, match="not an empty folder"):
+        training.train(TINY, tmp_path)
+    with pytest.raises(ValueError, match="has seed = 0, not 1"):
+        training.train(TINY | {"seed": 1}, run, resume=True)
+    with pytest.raises(ValueError, match="no run to resume"):
+        training.train(TINY, tmp_path / "elsewhere", resume=True)
+    with filelock.FileLock(run / ".lock"), pytest.raises(ValueError, match="another process"):
+        training.train(TINY, run, resume=True)
+    assert files(run) == before
+
+
+def test_a_finished_run_can_be_extended(run):
+    assert training.train(TINY, run, resume=True, settings={"decisions": 6 * 1024})["iteration"] == 6
+
+
+def test_minutes_end_a_run_before_its_decisions(tmp_path):
+    summary = training.train(TINY | {"minutes": 1e-9}, tmp_path)
+    assert (summary["finished"], summary["iteration"]) == (True, 1)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("name", ["checkpoints/000000004.safetensors", "weights.safetensors", "run.json"])
+def test_a_full_disk_is_named_and_loses_nothing(name, run):
+    before = files(run)
+    (run / f"{name}.part").symlink_to("/dev/full")
+    with pytest.raises(RuntimeError, match=f"{name}: No space left"):
+        training.train(TINY, run, resume=True, settings={"decisions": 10_000})
+    assert files(run) == before
+    assert training.train(TINY, run, resume=True, settings={"decisions": 5000})["iteration"] == 5
+
+
+@pytest.mark.parametrize("kept", [0, 5, 200, -1])
+def test_a_cut_short_checkpoint_is_named_and_the_one_before_still_works(kept, run, finished_run):
+    newest = saved_checkpoints(run)[-1]
+    newest.write_bytes(newest.read_bytes()[:kept])
+    with pytest.raises(ValueError, match=r"000000004.safetensors is cut short.*go on from 000000003"):
+        training.train(TINY, run, resume=True)
+    newest.unlink()
+    training.train(TINY, run, resume=True)
+    assert weights(run) == weights(finished_run)
+
+
+def test_games_that_cannot_be_played_again_are_dealt_anew(run, capsys):
+    newest = saved_checkpoints(run)[-1]
+    with safe_open(newest, "np") as file:
+        metadata = file.metadata()
+    tensors = {name: array.copy() for name, array in load_file(newest).items()}
+    tensors["games/0/actions"][:] = 999
+    save_file(tensors, newest, metadata)
+    assert training.train(TINY, run, resume=True, settings={"decisions": 5000})["iteration"] == 5
+    assert "could not be restored" in capsys.readouterr().err
+
+
+def test_a_nan_loss_stops_the_run_and_leaves_good_weights(tmp_path):
+    with pytest.raises(RuntimeError, match="NaN or infinite in iteration 1"):
+        training.train(TINY | {"learning_rate": 1e30}, tmp_path)
+    assert [int(path.stem) for path in saved_checkpoints(tmp_path)] == [0]
+    agents.load(tmp_path)
+
+
+def test_init_starts_from_other_weights(run, tmp_path):
+    training.train(TINY | {"learning_rate": 1e-30, "seed": 5}, tmp_path / "next", init=run)
+    assert weights(tmp_path / "next")["layers.0.weight"] == weights(run)["layers.0.weight"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"game": "narrative"}, "weights for ankh_morpork_v0, not for narrative_v0"),
+        ({"network": {"hidden": [9]}}, r"network must be that of .*\[8\]"),
+    ],
+)
+def test_init_refuses_weights_that_do_not_fit(changes, message, run, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        training.train(TINY | changes, tmp_path / "next", init=run)
+    assert not (tmp_path / "next").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"learning_rat": 1}, "unknown key 'learning_rat'; did you mean 'learning_rate'"),
+        ({"network.hiden": [1]}, "network: unknown key 'hiden'; did you mean 'hidden'"),
+        ({"epochs": "two"}, "epochs: .*integer"),
+        ({"gamma": 1.5}, "gamma: .*less than or equal to 1"),
+        ({"num_players": 5}, "num_players must be a whole number from 2 to 4"),
+        ({"opponents": "eagre"}, "did you mean 'eager'"),
+        ({"monitor.against": ["heuristik"]}, "did you mean 'heuristic'"),
+        ({"personality": "Lord Dust"}, "did you mean 'Lord Rust'"),
+        ({"scenario": "drill"}, "unknown option of ankh_morpork 'scenario'"),
+        ({"num_envs": 1000}, "at least 8 times num_envs"),
+        ({"device": "tpu"}, "device must be"),
+        ({"version": 2}, "version"),
+    ],
+)
+def test_a_wrong_recipe_is_named_and_leaves_no_folder(settings, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        training.train(TINY, tmp_path / "run", settings=settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_recipe_as_windows_saves_it_gives_the_same_run(tmp_path):
+    text = 'game = "ankh_morpork"\ndecisions = 512\nrollout = 256\nnum_envs = 4\n[network]\nhidden = [4]\n'
+    (tmp_path / "clean.toml").write_text(text)
+    (tmp_path / "résumé 1.toml").write_text(text.title().replace("\n", "\r\n"), "utf-8-sig", newline="")
+    training.train(tmp_path / "clean.toml", tmp_path / "clean")
+    training.train(tmp_path / "résumé 1.toml", tmp_path / "windows")
+    assert weights(tmp_path / "windows") == weights(tmp_path / "clean")
+
+
+@pytest.mark.parametrize("name", [name for name in shipped("recipe") if not name.startswith("sb3")])
+def test_every_shipped_recipe_trains(name, tmp_path):
+    small = {
+        "decisions": 1,
+        "rollout": 1024,
+        "num_envs": 16,
+        "minibatches": 2,
+        "epochs": 1,
+        "monitor.games": 4,
+    }
+    assert training.train(name, tmp_path, settings=small)["iteration"] == 1
+
+
+def test_a_stored_run_of_format_1_plays_and_resumes(tmp_path, capsys):
+    folder = shutil.copytree(SAMPLE_RUN, tmp_path / "run")
+    agents.load(folder)
+    recipe = SAMPLE_RUN.with_name("recipe-v1.toml")
+    assert training.train(recipe, folder, resume=True, settings={"decisions": 384})["iteration"] == 3
+    assert "could not be restored" not in capsys.readouterr().err

@@ -1,0 +1,188 @@
+"""MaskablePPO from sb3-contrib, in the same kind of run as our own PPO."""
+
+import io
+import math
+import time
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import torch
+from pydantic import Field, model_validator
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from morpork.agents._loading import SB3_MODEL_FILE, SB3_PREFIX, as_opponents
+from morpork.agents._network import Shape
+from morpork.agents._sb3 import Sb3Agent, Trunk, load_model
+from morpork.envs._core.batch import MAX_ENVS
+from morpork.envs._core.inputs import InputError, validated
+from morpork.envs._core.vec_env import SingleSeatVecEnv
+from morpork.training._checkpoints import Progress
+from morpork.training._ranks import Ranks
+from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
+from morpork.training._runs import TrainingError, write_atomically
+from morpork.training._trainer import Trainer
+
+
+class Sb3Recipe(BaseRecipe):
+    """Keys that MaskablePPO has an argument for keep its names. docs/libraries.md explains each."""
+
+    network: Shape = Shape()
+    num_envs: Annotated[Count, Field(le=MAX_ENVS)] = 512
+    n_steps: Count = 32
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
+    n_epochs: Annotated[Count, Field(le=100)] = 1
+    learning_rate: Positive = 1e-3
+    final_learning_rate: Weight = 0.0
+    gamma: Fraction = 1.0
+    gae_lambda: Fraction = 0.9
+    clip_range: Positive = 0.2
+    ent_coef: Weight = 0.01
+    vf_coef: Weight = 0.5
+    max_grad_norm: Positive = 0.5
+    reward_scale: Positive = 1.0
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if len(self.num_players) > 1:
+            raise InputError(f"maskable_ppo takes one num_players, not {list(self.num_players)}")
+        rollout = self.num_envs * self.n_steps
+        # A last minibatch of one sample has no standard deviation, which SB3 turns into a NaN loss.
+        if rollout > MAX_ROLLOUT or rollout % self.batch_size:
+            raise InputError(
+                f"num_envs x n_steps ({rollout:,}) must be a multiple of batch_size ({self.batch_size:,}), "
+                f"and at most {MAX_ROLLOUT:,}"
+            )
+        return self
+
+
+_PASSED_ON = {
+    *("n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda"),
+    *("clip_range", "ent_coef", "vf_coef", "max_grad_norm"),
+}
+
+
+class _ScaledRewards(VecEnvWrapper):
+    """The value and the policy share a trunk, so scores in the tens would drown the policy's gradient."""
+
+    def __init__(self, env: VecEnv, scale: float) -> None:
+        super().__init__(env)
+        self._scale = scale
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards * self._scale, dones, infos
+
+
+def _new_model(recipe: Sb3Recipe, device: torch.device, iteration: int) -> MaskablePPO:
+    (rules,) = recipe.tables()
+    if rules.num_players > 1 and not recipe.opponents:
+        raise InputError("maskable_ppo plays one seat, so the recipe must name `opponents` for the others")
+    env = SingleSeatVecEnv(
+        recipe.game,
+        recipe.num_envs,
+        as_opponents(recipe.opponents or "random", recipe.game),  # a party of one never asks them
+        personality=recipe.personality,
+        threads=recipe.threads,
+        **rules.options(),
+    )
+    model = MaskablePPO(
+        "MultiInputPolicy",
+        _ScaledRewards(env, recipe.reward_scale),
+        policy_kwargs={
+            "features_extractor_class": Trunk,
+            "features_extractor_kwargs": recipe.network.model_dump(),
+            "net_arch": [],
+        },
+        # With the iteration in it, a resumed run does not play its first deals again.
+        seed=int(np.random.SeedSequence([recipe.seed, iteration]).generate_state(1)[0]),
+        device=device,
+        **recipe.model_dump(include=_PASSED_ON),
+    )
+    model.set_logger(Logger(None, []))  # it only collects; the run's monitor writes
+    return model
+
+
+def _copy_policy(source: MaskablePPO, model: MaskablePPO, name: object) -> None:
+    try:
+        model.policy.load_state_dict(source.policy.state_dict())
+    except RuntimeError:
+        raise InputError(f"the recipe's network must be that of {name}: {source.policy_kwargs}") from None
+
+
+class Sb3Trainer(Trainer):
+    """Takes the loop of logging, saving and stopping from `Trainer`. The model's file is the checkpoint."""
+
+    _recipe: Any
+
+    def __init__(self, recipe: Sb3Recipe, folder: Path, device: torch.device, ranks: Ranks) -> None:
+        if ranks.size > 1:
+            raise InputError("maskable_ppo runs in one process; under torchrun, use a ppo recipe")
+        self._recipe, self._folder, self._ranks = recipe, folder, ranks
+        path = folder / SB3_MODEL_FILE
+        saved = load_model(path, recipe.game) if path.exists() else None
+        header = getattr(saved, "morpork", None) if saved else {"environment": recipe.tables()[0].env_id}
+        self.progress = validated(Progress, header, str(path))
+        self.model = _new_model(recipe, device, self.progress.iteration)
+        self.model.num_timesteps = self.progress.decisions
+        if saved:
+            _copy_policy(saved, self.model, path)
+            self.model.policy.optimizer.load_state_dict(saved.policy.optimizer.state_dict())
+        elif recipe.init is not None:
+            if not recipe.init.startswith(SB3_PREFIX):
+                raise InputError(
+                    f"maskable_ppo starts only from a model named as '{SB3_PREFIX}PATH' (loading it runs "
+                    f"pickle), not from {recipe.init!r}"
+                )
+            source = load_model(Path(recipe.init.removeprefix(SB3_PREFIX)).expanduser(), recipe.game)
+            _copy_policy(source, self.model, recipe.init)
+
+    def iterate(self) -> dict[str, float]:
+        started, recipe, before = time.perf_counter(), self._recipe, self.progress
+        rate = np.interp(self._fraction_done(), [0, 1], [recipe.learning_rate, recipe.final_learning_rate])
+        self.model.lr_schedule = ConstantSchedule(float(rate))
+        decisions = recipe.num_envs * recipe.n_steps
+        is_sound = self._learn(decisions)
+        metrics = {tag: float(value) for tag, value in self.model.logger.name_to_value.items()}
+        is_sound = is_sound and math.isfinite(metrics["train/loss"])
+        if not is_sound or not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
+            raise TrainingError(
+                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The model saved in "
+                f"{self._folder} is intact; start again from it with --init and a lower learning_rate"
+            )
+        seconds = time.perf_counter() - started
+        self.progress = Progress(
+            environment=before.environment,
+            iteration=before.iteration + 1,
+            decisions=before.decisions + decisions,
+            seconds=before.seconds + seconds,
+        )
+        return metrics | {"speed/decisions_per_second": decisions / seconds}
+
+    def _learn(self, decisions: int) -> bool:
+        """False if PyTorch refused logits that were not finite."""
+        try:
+            self.model.learn(
+                decisions, reset_num_timesteps=False, log_interval=2
+            )  # so it never clears its log
+        except ValueError as error:
+            if "invalid values" not in str(error):
+                raise
+            return False
+        return True
+
+    def _agent(self) -> Sb3Agent:
+        return Sb3Agent(self.model, seed=0)
+
+    def _save(self) -> float:
+        vars(self.model)["morpork"] = self.progress.model_dump()  # SB3 saves and restores every attribute
+        content = io.BytesIO()
+        self.model.save(content, exclude=["_last_obs", "_last_episode_starts"])
+        write_atomically(self._folder / SB3_MODEL_FILE, content.getvalue())
+        return time.monotonic()
