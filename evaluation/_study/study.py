@@ -13,7 +13,7 @@ from morpork.agents._loading import as_agent, load
 from morpork.agents._narrative.solver import MAX_STATES
 from morpork.envs._core.inputs import InputError, whole_number
 from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
-from morpork.evaluation._study import findings, plots, report
+from morpork.evaluation._study import findings
 from morpork.evaluation._study.solving import agent_label
 from morpork.evaluation._study.subject import OPTIMAL, Subject
 from morpork.evaluation._study.tables import Finding, write_csv
@@ -72,6 +72,8 @@ def study(
     `agents` (names or objects) are compared with the built-in strategies. `sweep` is a dotted key of the
     scenario and the values to try. `games` and `seed` are for whatever cannot be solved exactly.
     """
+    from morpork.evaluation._study import plots, report  # Matplotlib takes a while to load
+
     games, seed = whole_number("games", games, 2, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
     strategies = {name: load(name, "narrative", seed) for name in (*_SCRIPTED, "random")}
     for agent in agents:

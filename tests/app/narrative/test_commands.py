@@ -1,0 +1,60 @@
+"""`morpork solve` and `morpork study`, as typed."""
+
+import json
+import sys
+
+import pytest
+
+from morpork._cli import main
+
+
+@pytest.fixture
+def morpork(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["morpork", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_solve_prints_only_json_when_asked(morpork):
+    code, out, _ = morpork(
+        "solve", "Drill", "--set", "starting_narrativium=1", "--agent", "hoarder", "--json"
+    )
+    result = json.loads(out)
+    assert code == 0
+    assert (result["value"], result["agents"][0]["value"]) == pytest.approx((5.7567986688, 4), abs=1e-9)
+
+
+def test_solve_prints_the_value(morpork):
+    assert "9.0148945920" in morpork("solve", "drill")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["solve", "default"], "--set num_players=1"),
+        (["solve", "solo", "--max-states", "1000"], "more than 1,000 states"),
+        (["solve", "drill", "--set", "starting_narrativium=-1"], "drill.toml with starting_narrativium set"),
+        (["solve", "dril"], "did you mean 'drill'"),
+        (["solve", "drill", "--policy", "no/such/folder.csv"], "cannot write"),
+        (["study", "drill", "--out", "unused", "--sweep", "foresight"], "key=a,b,c"),
+    ],
+)
+def test_a_mistake_gets_a_message(morpork, arguments, message):
+    code, out, err = morpork(*arguments)
+    assert (code, out) == (2, "")
+    assert message in err
+
+
+def test_study_sweeps_names_as_well_as_numbers(morpork, tmp_path):
+    arguments = ["--set", "scenes_per_session=1", "--set", "starting_narrativium=0", "--games", 8, "--json"]
+    code, out, _ = morpork(
+        "study", "drill", "--out", tmp_path, "--sweep", "scenes.0.difficulty=-1,really hard", *arguments
+    )
+    best = [row["score"] for row in json.loads(out)["tables"]["sweep"] if row["strategy"] == "optimal"]
+    assert code == 0
+    assert best == pytest.approx([(0.8 + 0.6 + 0.4 + 0.2) / 5, (0.2 + 0.6 + 0.4 + 0.2) / 5])
+    assert (tmp_path / "report.html").exists()
