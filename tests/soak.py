@@ -2,7 +2,7 @@
 
     python tests/soak.py ankh_morpork --games 1000000
 
-Trying every option on a copy and observing from every seat makes a game over ten times as slow, so that is
+Trying every option on a copy and observing from every seat makes a game many times as slow, so that is
 done at every step of one game in `--closer-look-every`. The games are shared among the player counts.
 """
 

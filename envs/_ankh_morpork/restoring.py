@@ -61,8 +61,8 @@ _POWER_STEPS = (
     Kind.STIR_TROUBLE,
     Kind.CALM,
 )
-# These use the card in play, or the event that it draws, which can happen only once.
-_ONCE_A_SYMBOL = (Kind.LOAN, Kind.EXTORT_HAND, Kind.PAY_OR_PENALTY, Kind.EVENT)
+# These lay the card in play in front of a player, or draw its event, which can happen only once.
+_ONLY_OPENING = (Kind.LOAN, Kind.EXTORT_HAND, Kind.EVENT)
 _STEPS_IN_VIEWS = {
     kind
     for kind in Kind
@@ -271,7 +271,11 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
     )
     for index, step in enumerate(steps[len(base) :], len(base)):
         _require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
-        if step.opens_symbol or step.kind in _ONCE_A_SYMBOL:
+        _require(
+            step.opens_symbol or step.kind not in _ONLY_OPENING,
+            f"the {STEPS[step.kind]} step can only open a symbol",
+        )
+        if step.opens_symbol or step.kind == Kind.PAY_OR_PENALTY:
             symbol = Kind.EXTORT_HAND if step.kind == Kind.PAY_OR_PENALTY else step.kind
             fits = (
                 index == len(_TURN_STEPS) == len(base)
