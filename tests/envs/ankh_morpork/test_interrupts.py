@@ -226,6 +226,12 @@ def test_sonky_played_by_the_victim_leaves_the_fee_paid(card):
     assert table.money == [8, 10, 12]
 
 
+def test_sonky_declined_when_named_is_not_offered_again_for_the_building():
+    table = against("The Fire Brigade", ["Wallace Sonky"], buildings={"Dimwell": 1})
+    table.play("The Fire Brigade", "player_1", "skip", "refuse", "remove the building in Dimwell")
+    assert (table.buildings, table.hand(1)) == ({}, {"Wallace Sonky"})
+
+
 def test_a_buy_out_that_sonky_cancels_costs_none_of_six_buildings():
     buildings = dict.fromkeys(list(AREAS)[:6], 0) | {"Dimwell": 1}
     table = against("Reacher Gilt", ["Wallace Sonky"], buildings=buildings, personalities=NO_LORD_FIRST)

@@ -190,11 +190,12 @@ def test_building_needs_ones_own_minion_no_trouble_and_no_building():
 def test_a_seventh_building_makes_the_player_give_one_up_with_its_card():
     table = Position(
         hands={0: ["The Mended Drum"]},
-        minions={"Dimwell": [1]},
+        minions={"Dimwell": [1], "The Scours": [1]},
         buildings=SIX_BUILDINGS,
         personalities=NO_LORD_FIRST,
     )
-    table.play("The Mended Drum", "build in Dimwell")
+    assert "build in The Scours" not in table.play("The Mended Drum").options  # the site is chosen first
+    table.do("build in Dimwell")
     assert table.options == {f"give up the building in {area}" for area in SIX_BUILDINGS}
     table.do("The Hippo")
     assert set(table.buildings) == set(SIX_BUILDINGS) - {"The Hippo"} | {"Dimwell"}
