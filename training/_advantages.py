@@ -12,6 +12,7 @@ class Tick(NamedTuple):
     slots: np.ndarray  # where the learner decided
     seats: np.ndarray  # in which seat, for each of those
     values: np.ndarray  # and what it expected
+    standing: np.ndarray  # how near its goal it was, times the weight of shaping
     rewards: np.ndarray  # (envs, seats), for every slot
     done: np.ndarray
 
@@ -21,20 +22,22 @@ def advantages(ticks: Sequence[Tick], gamma: float, gae_lambda: float) -> tuple[
 
     A transition runs from a seat's decision to that seat's next one, or to the end of the game, and earns
     all that the seat is paid in between. A seat's last decision in an unfinished game has no successor, so it
-    only lends its value to the one before.
+    only lends its value to the one before. Within a game, a transition also earns the rise in `standing`.
     """
     shape = ticks[0].rewards.shape
-    earned, next_value, next_advantage = np.zeros((3, *shape), np.float32)
-    has_successor = np.zeros(shape, bool)
+    earned, next_value, next_advantage, next_standing = np.zeros((4, *shape), np.float32)
+    has_successor, goes_on = np.zeros((2, *shape), bool)
     estimates, known = [], []
     for tick in reversed(ticks):
         earned[tick.done] = next_value[tick.done] = next_advantage[tick.done] = 0
-        has_successor[tick.done] = True
+        has_successor[tick.done], goes_on[tick.done] = True, False
         earned += tick.rewards
         who = (tick.slots, tick.seats)
-        surprise = earned[who] + gamma * next_value[who] - tick.values
+        rise = (next_standing[who] - tick.standing) * goes_on[who]
+        surprise = earned[who] + rise + gamma * next_value[who] - tick.values
         estimate = (surprise + gamma * gae_lambda * next_advantage[who]) * has_successor[who]
         estimates.append(estimate)
         known.append(has_successor[who])
-        earned[who], next_value[who], next_advantage[who], has_successor[who] = 0, tick.values, estimate, True
+        earned[who], next_value[who], next_advantage[who] = 0, tick.values, estimate
+        has_successor[who], goes_on[who], next_standing[who] = True, True, tick.standing
     return np.concatenate(estimates[::-1]), np.concatenate(known[::-1])

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, StrictInt, model_validator
 from morpork.agents._network import Shape
 from morpork.envs._core.batch import MAX_ENVS
 from morpork.envs._core.inputs import InputError, Model, Names, read_config
-from morpork.envs._core.rules import GAMES, Rules, make_rules
+from morpork.envs._core.rules import GAMES, Rules, make_rules, rules_class
 
 ALGORITHMS = Names("algorithm", ["ppo", "maskable_ppo"])
 MAX_ROLLOUT = 4_000_000
@@ -88,15 +88,18 @@ class Recipe(BaseRecipe):
     value_weight: Weight = 0.5
     max_grad_norm: Positive = 1.0
     reward_scale: Positive = 1.0
+    shaping: Weight = 0.0
 
     @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
+    def _check_together(self) -> Self:
         if self.rollout < 8 * self.num_envs:
             raise InputError(f"rollout ({self.rollout}) must be at least 8 times num_envs ({self.num_envs})")
         if self.rollout < 16 * self.minibatches:
             raise InputError(
                 f"rollout ({self.rollout}) must be at least 16 times minibatches ({self.minibatches})"
             )
+        if self.shaping and rules_class(self.game).progress_feature is None:
+            raise InputError(f"shaping must be 0: {self.game} has no goal to measure the distance to")
         return self
 
 

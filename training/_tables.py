@@ -61,6 +61,7 @@ class Tables:
             threads=threads,
             scenario=recipe.scenario,
         )
+        self._progress_feature = recipe.tables()[0].progress_feature or 0
         self._opponents = [agents.load(name, recipe.game, recipe.seed + rank) for name in recipe.opponents]
         self._occupant = np.full((recipe.num_envs, max(counts)), _LEARNER)
         if self._opponents:
@@ -74,7 +75,7 @@ class Tables:
         self.endings: Counter[str] = Counter()  # of the latest rollout
         self._start(np.zeros(recipe.num_envs, np.int64))
 
-    def collect(self, rng: np.random.Generator) -> Rollout:
+    def collect(self, rng: np.random.Generator, shaping: float = 0.0) -> Rollout:
         """Plays on until the learner has made a rollout's worth of decisions."""
         for opponent in self._opponents:
             if hasattr(opponent, "reseed"):  # so that a resumed run needs no generator's state
@@ -91,6 +92,7 @@ class Tables:
             self._observations[rows] = step.observation[learning, : self._network.inputs]
             self._masks[rows] = step.action_mask[learning]
             seats = step.to_move[slots]
+            standing = shaping * step.observation[slots, self._progress_feature]
             logits, values = predict(self._network, self._observations[rows])
             choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
 
@@ -101,7 +103,14 @@ class Tables:
                     actions[theirs] = ask(opponent, self._batch, step, theirs)
             self._play(actions)
             ticks.append(
-                Tick(slots, seats, values, self._step.rewards * recipe.reward_scale, self._step.done.copy())
+                Tick(
+                    slots,
+                    seats,
+                    values,
+                    standing,
+                    self._step.rewards * recipe.reward_scale,
+                    self._step.done.copy(),
+                )
             )
 
         advantage, known = advantages(ticks, recipe.gamma, recipe.gae_lambda)

@@ -17,7 +17,7 @@ from morpork.agents._neural import NetworkAgent
 from morpork.envs._core.inputs import InputError
 from morpork.training._checkpoints import Progress, load_checkpoint, save_checkpoint, saved_checkpoints
 from morpork.training._monitor import Monitor, match_results, monitoring
-from morpork.training._ppo import new_optimizer, update
+from morpork.training._ppo import annealed, new_optimizer, update
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import Recipe
 from morpork.training._runs import TrainingError, stop_requests, write_atomically
@@ -60,7 +60,7 @@ class Trainer:
         started, before = time.perf_counter(), self.progress
         # A generator for each iteration, so that a checkpoint needs no generator's state.
         rng = np.random.default_rng([self._recipe.seed, self._ranks.rank, before.iteration, 1])
-        rollout = self._tables.collect(rng)
+        rollout = self._tables.collect(rng, annealed(self._recipe.shaping, 0, self._fraction_done()))
         metrics = update(self._model, self._optimizer, rollout, self._recipe, self._fraction_done(), rng)
         is_sound = all(map(math.isfinite, metrics.values())) and all(
             parameter.isfinite().all() for parameter in self.network.parameters()

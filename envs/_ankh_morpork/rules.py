@@ -7,6 +7,7 @@ import numpy as np
 
 from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.engine.data import MAX_MINIONS, MAX_TURNS, NUM_CARDS
+from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.opening import opening_state
 from morpork.envs._ankh_morpork.rendering import render_view
 from morpork.envs._ankh_morpork.restoring import restore_state
@@ -24,6 +25,7 @@ class AnkhMorporkRules(Rules):
     endings = ENDINGS
     personalities = PERSONALITIES
     competitive = True
+    progress_feature = dict(OBSERVATION.fields or ())["progress"][1] // 4
     # History Monks and Doctor Mossy Lawn let cards come round again, but Mossy Lawn ends the turn and the
     # Monks cannot draw themselves. So no card is played twice before the Monks are, nor more than twice in a
     # turn, and none asks for more than a decision on each card in the game and on each minion.

@@ -32,6 +32,7 @@ class Rules(ABC):
     endings: ClassVar[Names]  # includes "forfeit", and "truncated" if the game can be cut short
     personalities: ClassVar[Names] = Names("personality", [])
     competitive: ClassVar[bool]  # True: returns are shares of a win, and sum to zero. False: they are scores
+    progress_feature: ClassVar[int | None] = None  # the float of an observation that rises towards a win
 
     num_players: int
     setup: np.ndarray  # one record of the engine's SETUP

@@ -15,8 +15,15 @@ from morpork.training._trainer import Trainer
 from support.runs import TINY
 
 
-def tick(seat, value, rewards=(0, 0), done=False):
-    return Tick(np.array([0]), np.array([seat]), np.float32([value]), np.float32([rewards]), np.array([done]))
+def tick(seat, value, rewards=(0, 0), done=False, standing=0):
+    return Tick(
+        np.array([0]),
+        np.array([seat]),
+        np.float32([value]),
+        np.float32([standing]),
+        np.float32([rewards]),
+        np.array([done]),
+    )
 
 
 def tables_of(**changes):
@@ -39,6 +46,16 @@ def test_advantages_follow_each_seats_own_decisions():
     first = (0.5 * 0.25 - 0.5) + 0.25 * second
     assert estimates[:5].tolist() == [first, second, -4 + 0.5, last, 0.5 * 6.0 - 8.0]
     assert known.tolist() == [True] * 5 + [False]
+
+
+def test_shaping_pays_the_rise_between_a_seats_decisions_within_a_game():
+    ticks = [
+        tick(0, 0, standing=1),
+        tick(1, 0, standing=9),
+        tick(0, 0, done=True, standing=3),
+        tick(0, 0, standing=7),
+    ]
+    assert advantages(ticks, gamma=1, gae_lambda=0)[0].tolist() == [3 - 1, 0, 0, 0]
 
 
 def test_no_transition_spans_two_games():
