@@ -1,7 +1,7 @@
 """How good a position is: roughly the log-odds of winning from it, once the turn under way has ended.
 
-The coming round is taken seat by seat, since whoever meets their condition wins unless someone who moves earlier
-stops them. What is still undecided after it is a race, shared out by how near each seat is to each goal.
+The coming round is taken seat by seat, since whoever meets their condition wins unless someone who moves
+earlier stops them. What is undecided after it is a race, shared out by how near each seat is to each goal.
 """
 
 import math

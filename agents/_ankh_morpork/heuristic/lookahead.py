@@ -1,6 +1,6 @@
 """Imagining an option, a card or a power, with the best choice at each step.
 
-Numba compiles a function again within each of its callers, so the levels from here up are few and rather long.
+Numba compiles a function again within each of its callers, so the levels from here up are few and long.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""What an option does to an imagined board. Rivals play no interrupt, and otherwise give the likeliest answer.
+"""What an option does to an imagined board. Rivals play no interrupt, and give the likeliest answer.
 
 A minion that is to move leaves its area as soon as it is picked, so that the pick can be judged by itself.
 """
@@ -115,7 +115,7 @@ def _say_yes(board: Board, mind: Mind, step: Step) -> None:
     elif kind == Kind.PEEK_PERSONALITIES:
         board.credit += weights.peek
     elif kind == Kind.SWAP_PERSONALITY:
-        board.credit += weights.new_personality[board.num_players - 2, mind.goal]
+        board.credit += weights.new_personality[board.num_players - 2, mind.goal] - mind.progress
     elif kind == Kind.EVENT or kind == Kind.RAMPAGE or kind == Kind.GAMBLE_REMOVAL:
         gain = expected_gain(board, mind, kind, step.number)
         board.credit += gain

@@ -66,6 +66,7 @@ class Slot(IntEnum):
 MIND = record(
     weights=(WEIGHTS.dtype, (1,)),
     goal=np.int64,
+    progress=np.float64,  # towards the goal, where 1 is met
     card=np.int64,  # the one in play or just played, or NONE
     belief=(np.float64, (MAX_SEATS, NUM_GOALS)),  # the chance that each seat has each goal
     no_vimes=np.float64,  # the chance that points decide when the deck runs out
@@ -174,6 +175,7 @@ def read_position(seen: Observation, mind: Mind) -> Board:
     board = mind.boards[Slot.NOW.value]
     board.credit = 0.0
     mind.goal = _GOAL_OF[_first_flag(seen.personality, NUM_PERSONALITIES, 0)]
+    mind.progress = seen.progress
     _read_areas(seen, board)
     _read_players(seen, board)
     _read_cards(seen, board, mind)
