@@ -1,11 +1,13 @@
 """A saved MaskablePPO model as a player. Loading one runs pickle, so it can run any code that the file holds."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
 
 from morpork.agents._base import ObservingAgent
 from morpork.agents._loading import SB3_MODEL_FILE
@@ -13,7 +15,25 @@ from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import rules_class
 
 
-def load_model(path: Path, game: str, device: str = "cpu") -> MaskablePPO:
+class Trunk(BaseFeaturesExtractor):
+    """The hidden layers of our own network, shared by actor and critic. They read "observation", not the mask.
+
+    Saved models name this class by its import path.
+    """
+
+    def __init__(self, space: spaces.Dict, hidden: Sequence[int], inputs: int | None) -> None:
+        super().__init__(space, features_dim=hidden[-1])
+        size = spaces.flatdim(space["observation"])
+        self.inputs = inputs or size
+        if self.inputs > size:
+            raise InputError(f"network.inputs is {inputs}, of the {size} in an observation")
+        self.layers = torch.nn.Sequential(*create_mlp(self.inputs, -1, list(hidden)))
+
+    def forward(self, observations: dict[str, torch.Tensor]) -> torch.Tensor:
+        return self.layers(observations["observation"][:, : self.inputs])
+
+
+def load_model(path: Path, game: str) -> MaskablePPO:
     """`path` is a model's zip file, or a run folder that holds one."""
     candidates = (path, path / SB3_MODEL_FILE, Path(f"{path}.zip"))  # SB3's `save` adds the suffix itself
     file = next((each for each in candidates if each.is_file()), None)
@@ -22,7 +42,7 @@ def load_model(path: Path, game: str, device: str = "cpu") -> MaskablePPO:
     try:
         # Loading would otherwise reseed the global generators of Python, NumPy and PyTorch.
         with torch.random.fork_rng([]):
-            model = MaskablePPO.load(file, device=device, seed=None)
+            model = MaskablePPO.load(file, device="cpu", seed=None)
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{file}: not a whole MaskablePPO model ({error})") from error
     rules = rules_class(game)
@@ -32,7 +52,7 @@ def load_model(path: Path, game: str, device: str = "cpu") -> MaskablePPO:
     fits = getattr(features, "shape", None) == (rules.engine.OBSERVATION_SIZE,)
     fits &= model.action_space == spaces.Discrete(rules.engine.NUM_ACTIONS)
     # Only `morpork train` records the environment; other models are judged by their shapes.
-    trained_on = getattr(model, "morpork_env_id", expected if fits else "another environment")
+    trained_on = getattr(model, "morpork", {}).get("environment", expected if fits else "another environment")
     if trained_on != expected or not fits:
         raise InputError(f"{file}: the model was trained on {trained_on}, and does not fit {expected}")
     return model

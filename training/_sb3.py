@@ -168,9 +168,7 @@ class Sb3Trainer(Trainer):
     def _learn(self, decisions: int) -> bool:
         """False if PyTorch refused logits that were not finite."""
         try:
-            self.model.learn(
-                decisions, reset_num_timesteps=False, log_interval=2
-            )  # so it never clears its log
+            self.model.learn(decisions, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         except ValueError as error:
             if "invalid values" not in str(error):
                 raise

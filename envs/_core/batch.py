@@ -9,7 +9,7 @@ import numpy as np
 from morpork.envs._core.aec import ILLEGAL_MODES
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
-from morpork.envs._core.inputs import InputError, checked_seed, whole_number
+from morpork.envs._core.inputs import InputError, checked_seed, quoted, whole_number
 from morpork.envs._core.rules import View, make_rules
 
 MAX_ENVS = 1_000_000
@@ -179,7 +179,10 @@ class BatchEnv:
 
 
 def integers(what: str, values: Any, count: int) -> np.ndarray:
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must be {count} integers, not {quoted(values)}") from None
     if array.shape != (count,) or (count and array.dtype.kind not in "iu"):
         raise InputError(
             f"{what} must be {count} integers, not an array of {array.dtype} and shape {array.shape}"

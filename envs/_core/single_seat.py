@@ -15,6 +15,10 @@ from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Se
 Observation = dict[str, np.ndarray]
 
 
+class NoImagesError(InputError, TypeError):
+    """SB3's `make_vec_env` asks every environment for images, and asks again without only after a TypeError."""
+
+
 class SingleSeatEnv(gymnasium.Env):
     """A step is one decision of the learner, and all the others' up to its next. Its rewards sum to its payoff.
 
@@ -34,6 +38,8 @@ class SingleSeatEnv(gymnasium.Env):
         illegal: str = "forfeit",
         **options: Any,
     ) -> None:
+        if render_mode == "rgb_array":
+            raise NoImagesError("render_mode 'rgb_array': the games render as text, 'ansi' or 'human'")
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
         self._table = GameEnv(game, "ansi", illegal=illegal, **options)
         self._seating = Seating(self._table._rules, opponents, seat, personality)
