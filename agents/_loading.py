@@ -83,7 +83,7 @@ def as_agent(agent: Any, game: str, seed: int | None) -> Agent:
 
 
 def as_opponents(opponents: Any, game: str) -> list[Opponent]:
-    """One or a list of agents and names. A name becomes a function of the seed, so that a reset can seed it."""
+    """One or a list of agents and names. A name becomes a function of the seed, for a reset to call."""
     listed = opponents if isinstance(opponents, list | tuple) else [opponents]
     return [each if isinstance(each, Agent) else partial(load, each, game) for each in listed]
 

@@ -1,4 +1,4 @@
-"""A saved MaskablePPO model as a player. Loading one runs pickle, so it can run any code that the file holds."""
+"""A saved MaskablePPO model as a player. Loading one runs pickle, and so any code that the file holds."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +16,7 @@ from morpork.envs._core.rules import rules_class
 
 
 class Trunk(BaseFeaturesExtractor):
-    """The hidden layers of our own network, shared by actor and critic. They read "observation", not the mask.
+    """The hidden layers of our own network, shared by actor and critic. They do not read the mask.
 
     Saved models name this class by its import path.
     """

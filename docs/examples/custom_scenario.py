@@ -1,4 +1,4 @@
-"""A scenario of your own is a TOML file. This compares players on heist.toml, the exact optimum among them."""
+"""A scenario of your own is a TOML file. This compares players on heist.toml, one of them optimal."""
 
 from pathlib import Path
 

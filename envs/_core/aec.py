@@ -44,7 +44,7 @@ class GameEnv(AECEnv):
         self.metadata = {"name": rules.env_id, "render_modes": list(RENDER_MODES), "is_parallelizable": False}
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
-        self.agents = []
+        self.agents: list[str] = []
         engine = rules.engine
         self.action_spaces = {agent: spaces.Discrete(engine.NUM_ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {agent: observation_space(rules) for agent in self.possible_agents}
@@ -80,7 +80,7 @@ class GameEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         to_move = game._kernels.resolve_chance(game._states, self._rules.setup, self._slots, True)
         self.agent_selection = self.possible_agents[to_move]
         if self.render_mode == "human":

@@ -12,14 +12,14 @@ from morpork.envs._core.rules import View
 
 @runtime_checkable
 class Agent(Protocol):
-    """Anything with `act`. An optional `act_batch(observation, action_mask)` is used instead where it exists."""
+    """Anything with `act`. An optional `act_batch(observation, action_mask)` is preferred."""
 
     def act(self, view: View) -> int:
         """Returns the id of one of `view["legal"]`."""
 
 
 def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
-    """The agent's actions for the seats that must decide in these slots. It sees copies, and no other slot."""
+    """The agent's actions for the seats to move in these slots. It sees copies, and no other slot."""
     act_batch = getattr(agent, "act_batch", None)
     if act_batch is None:
         answer = [agent.act(batch.view(slot)) for slot in slots]

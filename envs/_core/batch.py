@@ -34,7 +34,7 @@ class BatchEnv:
     """`num_envs` games, each restarted in the step that ends it.
 
     `num_players` may be a list of counts, which the slots take in turn. `personalities` is a name or None
-    for each seat, or a list of such lists, which the slots also take in turn. `threads` defaults to all cores.
+    for each seat, or a list of such lists, which the slots also take in turn. `threads` is all by default.
     """
 
     def __init__(

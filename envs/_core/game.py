@@ -145,7 +145,7 @@ def _from_bytes(game: str, options: dict[str, Any], state: bytes) -> Game:
 
 
 def new_game(game: str, *, personalities: Personalities | None = None, **options: Any) -> Game:
-    """A game of "ankh_morpork" or "narrative" before anything is dealt. Options: `num_players`, `scenario`."""
+    """A game of "ankh_morpork" or "narrative" before the deal. Options: `num_players`, `scenario`."""
     rules = make_rules(game, **options)
     return Game(rules, rules.opening(personalities))
 

@@ -16,11 +16,11 @@ Observation = dict[str, np.ndarray]
 
 
 class NoImagesError(InputError, TypeError):
-    """SB3's `make_vec_env` asks every environment for images, and asks again without only after a TypeError."""
+    """SB3's `make_vec_env` first asks for images, and asks again without only after a TypeError."""
 
 
 class SingleSeatEnv(gymnasium.Env):
-    """A step is one decision of the learner, and all the others' up to its next. Its rewards sum to its payoff.
+    """A step is one decision of the learner, and all the others' up to its next. Rewards sum to its payoff.
 
     With `seat` or `personality` None, each game draws one.
     """

@@ -58,7 +58,7 @@ class SingleSeatVecEnv(VecEnv):
         self._tables = np.zeros((self.num_envs, rules.num_players), np.int64)
         self._unpaid = np.zeros((self.num_envs, rules.num_players), np.float32)
         self._mask: np.ndarray | None = None
-        # Games that ended before the learner's first decision. Their slots wait for the step that reports them.
+        # Games that ended before the learner's first decision. Their slots wait for the next step.
         self._unplayed: dict[int, Outcome] = {}
         if seed is not None:
             self.seed(checked_seed(seed))
@@ -127,7 +127,7 @@ class SingleSeatVecEnv(VecEnv):
         """There is nothing to release."""
 
     def _plan_next_games(self, slots: np.ndarray) -> None:
-        """The batch deals a game in the step that ends the last, so the learner's seat is drawn a game ahead."""
+        """The batch deals a game in the step that ends the last, so seats are drawn a game ahead."""
         self._next_seats[slots] = self._seating.draw_seats(self._rng, len(slots))
         if self._fixes_personality:
             self._batch._choose_openings(slots, self._next_seats[slots])

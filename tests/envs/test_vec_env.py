@@ -171,7 +171,7 @@ def test_maskable_ppo_on_the_native_vec_env(table, tmp_path):
 def test_maskable_ppo_on_two_spawned_workers_that_refuse_illegal_actions(tmp_path):
     table = BOARD_GAME
     env = env_util.make_vec_env(
-        f"morpork:{table.gymnasium_id}",  # the prefix has each worker import the package, which registers the id
+        f"morpork:{table.gymnasium_id}",  # the prefix has each worker import the package
         n_envs=2,
         env_kwargs={"opponents": "random", "illegal": "raise", **table.options},
         vec_env_cls=SubprocVecEnv,

@@ -91,7 +91,7 @@ def test_the_narrative_recipe_learns_the_drill(tmp_path):
     sizes = {"decisions": 40_960, "num_envs": 256, "batch_size": 256, "learning_rate": 0.005}
     train(tmp_path, "sb3-narrative", **changes, **sizes)
     trained, untrained = (
-        evaluation.evaluate(name, game="narrative", scenario="drill", games=2000)["ci95"]
+        evaluation.evaluate(name, game="narrative", scenario="drill", games=10_000)["ci95"]
         for name in (f"sb3:{tmp_path}", "random")
     )
     assert trained[0] > untrained[1]
@@ -191,7 +191,7 @@ def test_loading_and_playing_leave_the_global_generators_alone(finished_run):
     def states():
         return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
 
-    random.random(), np.random.random(), torch.rand(1)  # noqa: B018 (away from any freshly seeded state)
+    random.random(), np.random.random(), torch.rand(1)  # away from any freshly seeded state
     before = states()
     agents.load(f"sb3:{finished_run}").act_batch(step.observation, step.action_mask)
     assert states() == before
