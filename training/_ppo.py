@@ -47,13 +47,15 @@ def update(
                 tensor.index_select(0, rows) for tensor in tensors
             )
             logits, value = model(observation)
-            log_policy = logits.add(1 - mask, alpha=_ILLEGAL).log_softmax(1)
+            logits = logits.add(1 - mask, alpha=_ILLEGAL)
+            log_policy = logits.log_softmax(1)
             log_ratio = log_policy.gather(1, action[:, None]).squeeze(1) - old_log_probability
             ratio = log_ratio.exp()
             clipped = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
             policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
             value_loss = (value - target).square().mean()
-            entropy = -(log_policy.exp() * log_policy).sum(1).mean()
+            # Not `log_policy.exp()`, which takes a slow path for every illegal action.
+            entropy = -(logits.softmax(1) * log_policy).sum(1).mean()
 
             optimizer.zero_grad()
             (policy_loss + recipe.value_weight * value_loss - entropy_weight * entropy).backward()
