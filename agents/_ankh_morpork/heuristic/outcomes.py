@@ -9,6 +9,7 @@ from morpork.agents._ankh_morpork.heuristic.card_values import keep_value, part_
 from morpork.agents._ankh_morpork.heuristic.gambles import GOOD_ROLL, expected_gain
 from morpork.agents._ankh_morpork.heuristic.options import BUILDS, PLACES
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind
+from morpork.agents._ankh_morpork.heuristic.weights import Goal
 from morpork.envs._ankh_morpork.engine.actions import (
     AREA,
     CARD,
@@ -110,6 +111,8 @@ def _say_yes(board: Board, mind: Mind, step: Step) -> None:
     elif kind == Kind.DRAW_DISCARDS:
         draw(board, mind, step.number)
         board.deck += step.number
+        if mind.goal != Goal.DECK:  # to all but Vimes, a burnt card is worth the new one that it brings
+            board.credit += weights.burnt_card[mind.goal] * step.number
     elif kind == Kind.CULL:
         _cull(board)
     elif kind == Kind.PEEK_PERSONALITIES:

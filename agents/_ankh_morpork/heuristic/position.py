@@ -82,7 +82,7 @@ def fork(mind: Mind, slot: int, board: Board) -> Board:
 
 
 @rule
-def read_count(value: float, unit: float, most: int) -> int:
+def _read_count(value: Any, unit: Any, most: int) -> int:
     count = value / unit
     return int(min(count, most)) if count > 0 else 0
 
@@ -106,7 +106,7 @@ def _read_areas(seen: Observation, board: Board) -> None:
         board.trouble |= (seen.areas.trouble[area] > 0) << area
         board.retired |= (seen.areas.retired[area] > 0) << area
         for owner in range(NUM_OWNERS):
-            count = read_count(seen.areas.minions[owner, area], PER_PIECE, MAX_MINIONS)
+            count = _read_count(seen.areas.minions[owner, area], PER_PIECE, MAX_MINIONS)
             board.minions[area, owner] = count
             board.on_board[owner] += count
             board.presence[owner] |= (count > 0) << area
@@ -125,10 +125,10 @@ def _read_players(seen: Observation, board: Board) -> None:
         player = seen.players[seat]
         if player.active > 0 and seat < board.num_players:
             board.turn = seat
-        board.money[seat] = read_count(player.money, PER_DOLLAR, _MOST)
-        board.hand_size[seat] = read_count(player.hand_size, PER_PIECE, _MOST)
-        board.loans[seat] = read_count(player.loans, np.float32(1), _MOST)
-        board.penalties[seat] = read_count(player.penalties, np.float32(1), _MOST)
+        board.money[seat] = _read_count(player.money, PER_DOLLAR, _MOST)
+        board.hand_size[seat] = _read_count(player.hand_size, PER_PIECE, _MOST)
+        board.loans[seat] = _read_count(player.loans, np.float32(1), _MOST)
+        board.penalties[seat] = _read_count(player.penalties, np.float32(1), _MOST)
 
 
 @rule
@@ -140,7 +140,7 @@ def flip_card(board: Board, card: int) -> None:
 
 @rule
 def _read_cards(seen: Observation, board: Board, mind: Mind) -> None:
-    board.deck = read_count(seen.deck, PER_DECK_CARD, NUM_CARDS)
+    board.deck = _read_count(seen.deck, PER_DECK_CARD, NUM_CARDS)
     board.hand[ME, 0] = board.hand[ME, 1] = 0
     mind.card = NONE
     for card in range(NUM_CARDS):
@@ -161,7 +161,7 @@ def _read_step(seen: Observation, board: Board) -> None:
         # What comes before a `build` can make or spoil its site, so the two are weighed together.
         push(board, Kind.BUILD, ME).opens_symbol = 1
     step = push(board, kind, ME)
-    step.number = read_count(seen.step_number, PER_PIECE, _MOST)
+    step.number = _read_count(seen.step_number, PER_PIECE, _MOST)
     step.quietly = seen.quietly > 0
     step.target = _first_flag(seen.step_target, MAX_SEATS, ME)
     step.owner = _first_flag(seen.step_owner, NUM_OWNERS, ME)

@@ -159,6 +159,11 @@ def test_gives_and_discards_its_worst_card():
     assert choice(position(LORD, hands={0: ["Modo", *hand]}).play("Modo")) == "discard The Peeled Nuts"
 
 
+def test_draws_from_the_discards():
+    table = position(LORD, hands={0: ["History Monks", *JUNK]}, discard=["Groat", "Hex", "Modo", "Mr Gryle"])
+    assert choice(table.play("History Monks")) == "draw 4 cards from the discards"
+
+
 def test_steals_the_better_card():
     table = position(LORD, hands={0: ["Stanley", "Groat"], 1: ["Dwarves", *JUNK]})
     assert choice(table.play("Stanley", "from player_1", "shows Dwarves")) == "keep Dwarves"
