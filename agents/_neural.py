@@ -56,16 +56,27 @@ class NetworkAgent(ObservingAgent):
         self.temperature = temperature
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        logits, mask = self._logits(observation, action_mask)
+        if self.temperature == 0:
+            return np.where(mask, logits, -np.inf).argmax(1)
+        return sample_actions(logits / np.float32(self.temperature), mask, self._rng.random(len(mask)))[0]
+
+    def probabilities(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        """The chance with which `act_batch` takes each action, for the narrative solver."""
+        logits, mask = self._logits(observation, action_mask)
+        legal = torch.from_numpy(np.where(mask, logits, -np.inf)).double()
+        if self.temperature == 0:
+            return torch.nn.functional.one_hot(legal.argmax(1), legal.shape[1]).numpy()
+        return (legal / self.temperature).softmax(1).numpy()
+
+    def _logits(self, observation: np.ndarray, action_mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         observation, mask = np.asarray(observation, np.float32), np.ascontiguousarray(action_mask, np.int8)
         actions = self.network.head.out_features - 1
         fits = observation.ndim == 2 and observation.shape[1] >= self.network.inputs
         if not fits or mask.shape != (len(observation), actions):
             shapes = f"{observation.shape} and {mask.shape}"
             raise InputError(f"arrays of shapes {shapes} are not a batch of {self.network.environment}")
-        logits, _ = predict(self.network, observation)
-        if self.temperature == 0:
-            return np.where(mask, logits, -np.inf).argmax(1)
-        return sample_actions(logits / np.float32(self.temperature), mask, self._rng.random(len(mask)))[0]
+        return predict(self.network, observation)[0], mask
 
 
 class NeuralAgent(NetworkAgent):

@@ -22,19 +22,21 @@ _NEVER = 1e6
 class Threshold(ObservingAgent):
     """Spends narrativium where each point gains at least `bar`.
 
-    Values are in typical scenes: 1 is what a proficient success pays in a scene of average worth.
+    Values are in typical scenes: 1 is what a proficient success pays in a scene of average worth. The
+    defaults are the best found for the default scenario.
     """
 
     seed: InitVar[int | None] = None
     bar: float = 0.4  # what a point must gain to be spent
-    taper: float = 1.0  # the bar sinks once fewer than so many scenes remain for each point held
+    taper: float = 4  # the bar sinks once fewer than so many scenes remain for each point held
     reserve: float = 0  # points kept back for Death until the last scene
-    linger: float = 0.1  # the value of easing one scene by one step
+    linger: float = 0  # the value of easing one scene by one step
     risk: float = 0.4  # the cost of meeting Death with a point in hand
-    peril: float = 2.0  # and with none, at the start of a long adventure
-    vice_bar: float = 0.4  # gives in to a vice if the scene promises less than this
-    keep: float = 1  # points kept as narrativium at creation
-    spread: float = 0.0  # how much each point in an attribute puts it off adding another
+    peril: float = 2  # and with none, at the start of a long adventure
+    vice_bar: float = 0.2  # gives in to a vice if the scene promises less than this
+    keep: float = 2  # points kept as narrativium at creation
+    spread: float = 0  # how much each point in an attribute puts it off adding another
+    wits: float = 0.1  # added to the merit of Wits, which spells need whatever fits the scene
     vices: float = 3
 
     def __post_init__(self, seed: int | None) -> None:
@@ -57,7 +59,8 @@ class Threshold(ObservingAgent):
         liking[:, act.BLOCKS["guild"]] = liking[:, act.BLOCKS["vice"]] = merit
         liking[:, act.BLOCKS["keep"]] = -np.abs(np.arange(layout.ATTRIBUTE_POINTS + 1) - self.keep)
         taken = features["party_attributes"] + self.spread * COUNT_SCALE * features["attributes"]
-        liking[:, act.BLOCKS["assign"]] = merit[:, : layout.NUM_ATTRIBUTES] / (1 + taken)
+        leaning = self.wits * (np.arange(layout.NUM_ATTRIBUTES) == layout.WITS)
+        liking[:, act.BLOCKS["assign"]] = (merit[:, : layout.NUM_ATTRIBUTES] + leaning) / (1 + taken)
         has_enough = features["vices"].sum(axis=1) >= self.vices
         liking[:, act.SKIP] = _CHOSEN * (has_enough & (features["phase"][:, layout.CHOOSE_VICES] > 0))
 
@@ -146,6 +149,7 @@ class Hoarder(Threshold):
     taper: float = _fixed(0)
     reserve: float = _fixed(0)
     linger: float = _fixed(0)
+    keep: float = 0
 
 
 @dataclass
@@ -157,3 +161,5 @@ class Spendthrift(Threshold):
     reserve: float = _fixed(0)
     risk: float = _fixed(0)
     peril: float = _fixed(0)
+    vice_bar: float = 0.4
+    keep: float = 0

@@ -244,7 +244,7 @@ def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None 
     elif not isinstance(scenario, str | os.PathLike):
         raise InputError(f"a scenario is a shipped name, a path or a mapping, not {quoted(scenario)}")
     elif not settings and shipped("scenario").knows(scenario):
-        return _from_shipped(scenario)
+        return _from_shipped(str(scenario))
     else:
         data, source = read_config("scenario", scenario)
     if settings:

@@ -1,7 +1,7 @@
 """The narrative challenge with its scenario and party size chosen."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _CARE_DECISIONS = 3
 class NarrativeRules(Rules):
     name = "narrative"
     version = view.VERSION
-    engine = engine
+    engine: ClassVar[Any] = engine
     endings = view.ENDINGS
     competitive = False
 

@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from morpork.evaluation._study.findings import MOST_HELD
@@ -25,7 +26,7 @@ _COLOURS = {
     "vice": "#CC79A7",
 }
 _STYLE: Any = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_PALETTE),
+    "axes.prop_cycle": cycler(color=_PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,

@@ -20,6 +20,7 @@ GRID: dict[str, list[float]] = {
     "risk": [0, 0.4, 0.8, 1.5],
     "peril": [0, 1, 2, 4, 8],
     "spread": [0, 0.1, 0.5],
+    "wits": [0, 0.1, 0.4, 2],
     "vices": [1, 2, 3],
 }
 _ROUNDS = 3
