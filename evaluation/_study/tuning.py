@@ -12,7 +12,7 @@ from morpork.evaluation._study.plays import sampled
 
 GRID: dict[str, list[float]] = {
     "keep": [0, 1, 2, 3, 4, 5],
-    "bar": [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 1.6],
+    "bar": [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.3, 1.6, 2.5],
     "vice_bar": [0, 0.2, 0.4, 0.6, 0.8, 1.1],
     "reserve": [0, 1],
     "taper": [0, 1, 2, 4],

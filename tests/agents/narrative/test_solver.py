@@ -114,8 +114,9 @@ def test_optimal_earns_its_value_through_pettingzoo():
 
 def test_the_exact_value_of_a_policy_on_solo_agrees_with_playing_it():
     adventure, agent = load_adventure("solo"), agents.load("threshold", "narrative")
-    solution, played = Solution(adventure), sampled(adventure, [agent], 10_000, 0).score
-    assert abs(exact_flow(solution, agent).value - played.value) < played.margin
+    solution, played = Solution(adventure), sampled(adventure, [agent], 40_000, 0).score
+    # One 95% interval in twenty misses, so this allows twice its width.
+    assert abs(exact_flow(solution, agent).value - played.value) < 2 * played.margin < 0.1
     assert played.value + played.margin < solution.value
 
 
