@@ -1,4 +1,4 @@
-"""Stable-Baselines3 in ten lines. This is a few seconds' training; it takes a million steps to play well."""
+"""Stable-Baselines3 in ten lines. This trains for seconds; beating `eager` takes about a million steps."""
 
 from sb3_contrib import MaskablePPO
 

@@ -24,7 +24,7 @@ def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np
     if act_batch is None:
         answer = [agent.act(batch.view(slot)) for slot in slots]
     else:
-        answer = act_batch(step.observation[slots], step.action_mask[slots])
+        answer = act_batch(step.observation.take(slots, 0), step.action_mask.take(slots, 0))
     return _checked(agent, answer, len(slots))
 
 

@@ -121,9 +121,9 @@ class BatchEnv:
             self._openings[index] = table.opening(castings[index % len(castings)])[0]
         self._slots["opening"] = self._all_slots % period
 
-    def _choose_openings(self, slots: np.ndarray, castings: np.ndarray) -> None:
-        """With one player count: which of the lists of `personalities` these slots' next games take."""
-        self._slots["opening"][slots] = castings % len(self._openings)
+    def _choose_opening(self, slot: int, casting: int) -> None:
+        """With one player count: which of the lists of `personalities` the slot's next game takes."""
+        self._slots["opening"][slot] = casting
 
     def _game(self, slot: int) -> Game:
         return Game(self._tables[slot % len(self._tables)], self._states[slot : slot + 1])

@@ -16,6 +16,7 @@ from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Se
 
 Info = dict[str, Any]
 Outcome = tuple[float, Info]  # a game's last reward and info
+Places = tuple[int, list[int]]  # the learner's seat, and who plays each seat
 
 
 class SingleSeatVecEnv(VecEnv):
@@ -56,6 +57,8 @@ class SingleSeatVecEnv(VecEnv):
         self._rng = np.random.default_rng()
         self._seats = np.zeros(self.num_envs, np.int64)
         self._tables = np.zeros((self.num_envs, rules.num_players), np.int64)
+        self._drawn: list[Places] = []
+        self._planned: dict[int, Places] = {}
         self._unpaid = np.zeros((self.num_envs, rules.num_players), np.float32)
         self._mask: np.ndarray | None = None
         # Games that ended before the learner's first decision. Their slots wait for the next step.
@@ -73,10 +76,12 @@ class SingleSeatVecEnv(VecEnv):
         if seed is not None:
             self._rng = np.random.default_rng(seed)
             self._seating.reseed(self._rng)
-        self._next_seats = np.zeros_like(self._seats)
-        self._plan_next_games(self._all_slots)
+        self._drawn = []
+        for slot in range(self.num_envs):
+            self._plan_next_game(slot)
         step = self._batch.reset(seed)
-        self._take_seats(self._all_slots)
+        for slot in range(self.num_envs):
+            self._take_seats(slot)
         self._unplayed = {}
         return self._observe(self._play_opponents(step, self._all_slots, dict.fromkeys(range(self.num_envs))))
 
@@ -94,7 +99,7 @@ class SingleSeatVecEnv(VecEnv):
         dones[list(ended)] = True
         rewards = self._unpaid[self._all_slots, self._seats]
         # What a new game paid before the learner's first decision in it belongs to that game's first step.
-        self._unpaid[~dones] = 0
+        self._unpaid *= dones[:, None]
         infos: list[Info] = [{} for _ in range(self.num_envs)]
         for slot, outcome in ended.items():
             rewards[slot], infos[slot] = outcome
@@ -126,17 +131,20 @@ class SingleSeatVecEnv(VecEnv):
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _plan_next_games(self, slots: np.ndarray) -> None:
+    def _plan_next_game(self, slot: int) -> None:
         """The batch deals a game in the step that ends the last, so seats are drawn a game ahead."""
-        self._next_seats[slots] = self._seating.draw_seats(self._rng, len(slots))
+        if not self._drawn:  # in bulk, because drawing for one game costs as much as for hundreds
+            seats = self._seating.draw_seats(self._rng, self.num_envs)
+            tables = self._seating.draw_tables(self._rng, seats)
+            self._drawn = list(zip(seats.tolist(), tables.tolist(), strict=True))
+        self._planned[slot] = seat, _ = self._drawn.pop()
         if self._fixes_personality:
-            self._batch._choose_openings(slots, self._next_seats[slots])
+            self._batch._choose_opening(slot, seat)
 
-    def _take_seats(self, slots: np.ndarray) -> None:
-        self._seats[slots] = seats = self._next_seats[slots]
-        self._tables[slots] = self._seating.draw_tables(self._rng, seats)
-        self._unpaid[slots] = 0
-        self._plan_next_games(slots)
+    def _take_seats(self, slot: int) -> None:
+        self._seats[slot], self._tables[slot] = self._planned[slot]
+        self._unpaid[slot] = 0
+        self._plan_next_game(slot)
 
     def _play_opponents(self, step: BatchStep, slots: np.ndarray, ended: dict[int, Any]) -> BatchStep:
         """Until the learner must decide in every one of these slots."""
@@ -162,13 +170,10 @@ class SingleSeatVecEnv(VecEnv):
     def _settle(self, step: BatchStep, ended: dict[int, Any], by_learner: bool) -> None:
         """Books a batch step. `ended` has the slots in which the learner has yet to decide in a new game."""
         self._unpaid += step.rewards
-        finished = step.done.nonzero()[0]
-        if not len(finished):
-            return
-        for slot in finished.tolist():
+        for slot in step.done.nonzero()[0].tolist():
             outcomes = self._unplayed if slot in ended else ended
             outcomes[slot] = self._outcome(step, slot, by_learner)
-        self._take_seats(finished)
+            self._take_seats(slot)
 
     def _outcome(self, step: BatchStep, slot: int, by_learner: bool) -> Outcome:
         assert step.final_observation is not None

@@ -75,7 +75,7 @@ def test_the_defaults_are_four_players_and_the_scenarios_own_party():
 
 @both_games
 def test_resampling_keeps_the_seats_information_and_varies_the_rest(table):
-    state = late_state(table, 60)
+    state = late_state(table, 35)
     seat, sampler = state.current_player(), pyspiel.UniformProbabilitySampler(0, 0.0, 1.0)
     samples = [state.resample_from_infostate(seat, sampler) for _ in range(10)]
     assert {each.information_state_string(seat) for each in samples} == {state.information_state_string(seat)}
