@@ -3,6 +3,7 @@
 # Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
 # ruff: noqa: RUF012
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -29,7 +30,8 @@ def whole(lowest: int, highest: int) -> Any:
 
 def _printable(text: str) -> str:
     text = " ".join(text.split())
-    if not text or not text.isprintable():
+    # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
+    if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         raise InputError("must be printable text, and not empty")
     return text
 

@@ -26,6 +26,7 @@ def test_version_1_keeps_its_meaning():
     [
         codecs.BOM_UTF8 + TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("version = 1", "").encode(),
+        TEXT.replace("walk", "\N{MAGE}\N{ZERO WIDTH JOINER}\N{FEMALE SIGN}").encode(),
         TEXT.replace('"hard"', "1").replace("finale", "Finale").encode(),
         TEXT.replace('"hard"', '" HARD "')
         .replace("speed", "Speed")
