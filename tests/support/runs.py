@@ -27,7 +27,7 @@ def weights(folder):
 
 
 def run_two_ranks(*arguments):
-    """Runs Python twice with the variables that torchrun sets, whose own store would listen on every address."""
+    """Runs Python twice with torchrun's variables. Its own store would listen on every address."""
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
     store = TCPStore(

@@ -9,7 +9,7 @@ from morpork.training._recipe import Recipe
 from morpork.training._tables import Tables
 from support.runs import TINY, run_two_ranks, weights
 
-# Trains once without a stop and once with one. Each rank prints its own weights' digest after every iteration.
+# Trains once without a stop and once with one. Each rank prints its weights' digest at every iteration.
 PROGRAM = """
 import hashlib, json, os, signal, sys
 from torch import distributed
@@ -23,7 +23,8 @@ def watched(trainer):
     if trainer.progress.iteration == stop_at and os.environ["RANK"] == "1":
         signal.raise_signal(signal.SIGTERM)
     metrics = iterate(trainer)
-    print(hashlib.sha256(b"".join(p.detach().numpy().tobytes() for p in trainer.network.parameters())).hexdigest())
+    parts = [tensor.numpy().tobytes() for tensor in trainer.network.state_dict().values()]
+    print(hashlib.sha256(b"".join(parts)).hexdigest())
     return metrics
 
 Trainer.iterate = watched

@@ -87,7 +87,7 @@ _PARTY_ATTRIBUTES = _block("party_attributes", NUM_ATTRIBUTES)
 OBSERVATION_SIZE = BLOCKS["party_attributes"].stop
 
 # Each seat's goal and whether it is met, counted from the actor.
-HIDDEN_STATE_SIZE = MAX_SEATS * (MAX_TAGS + 1)
+HIDDEN_STATE_SIZE = OBSERVATION_SIZE + MAX_SEATS * (MAX_TAGS + 1)
 
 
 @rule
@@ -321,8 +321,10 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
 
 @rule
 def reveal(state: State, setup: Setup, out: np.ndarray) -> None:
+    observe(state, setup, state.plot.actor, out[:OBSERVATION_SIZE])
+    goals = out[OBSERVATION_SIZE:]
     for offset in range(state.num_players):
         hero = state.party[auditor.seat_at(state, state.plot.actor, offset)]
         if hero.goal != NONE:
-            out[offset * (MAX_TAGS + 1) + int(hero.goal)] = 1
-            out[offset * (MAX_TAGS + 1) + MAX_TAGS] = has(hero.triumphs, hero.goal)
+            goals[offset * (MAX_TAGS + 1) + int(hero.goal)] = 1
+            goals[offset * (MAX_TAGS + 1) + MAX_TAGS] = has(hero.triumphs, hero.goal)
