@@ -46,22 +46,31 @@ def deciding_seat(view: View, game: Game) -> int:
     return seat
 
 
+_EACH_BYTE = np.uint64(0x0101010101010101)  # multiplying by it adds up a word's bytes in the top one
+
+
 @kernel("the random player", Path(__file__))
 def _pick_evenly(mask: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+    """Counts the legal actions eight at a time, with no branch that depends on the mask."""
     actions = np.zeros(len(mask), np.int64)
-    legal = np.zeros(mask.shape[1] + 8, np.int64)
-    padded = np.zeros(len(legal) // 8 * 8, np.int8)
-    words = padded.view(np.int64)
+    flags = np.zeros(mask.shape[1] // 8 * 8 + 8, np.uint8)
+    words = flags.view(np.uint64)
+    before = np.zeros(len(words), np.int64)  # how many legal actions come before each word
     for row in range(len(mask)):
         for action in range(mask.shape[1]):
-            padded[action] = mask[row, action]
+            flags[action] = mask[row, action] != 0
         count = 0
         for word in range(len(words)):
-            if words[word]:  # most actions are illegal, so they are passed over eight at a time
-                for action in range(8 * word, 8 * word + 8):
-                    legal[count] = action
-                    count += padded[action] != 0
-        actions[row] = legal[int(uniforms[row] * count)]
+            before[word] = count
+            count += int(np.int64(np.multiply(words[word], _EACH_BYTE) >> np.uint64(56)))
+        rank, word = int(uniforms[row] * count), -1
+        for index in range(len(words)):
+            word += int(before[index] <= rank)
+        action, passed = 8 * word, before[word]
+        for index in range(8):
+            passed += flags[8 * word + index]
+            action += int(passed <= rank)
+        actions[row] = action
     return actions
 
 

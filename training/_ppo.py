@@ -38,13 +38,19 @@ def update(
     columns = (rollout.observation, rollout.action_mask, rollout.action, rollout.log_probability, normalised)
     tensors = [torch.from_numpy(column).to(device) for column in (*columns, rollout.target)]
 
+    # Reused, since fresh memory for each minibatch of observations costs more than filling it.
+    buffers = [
+        tensor.new_empty(len(tensor) // recipe.minibatches + 1, *tensor.shape[1:]) for tensor in tensors
+    ]
+
     totals = torch.zeros(len(_METRICS), device=device)
     for _ in range(recipe.epochs):
         for rows in (
             torch.from_numpy(rng.permutation(rollout.usable)).to(device).tensor_split(recipe.minibatches)
         ):
             observation, mask, action, old_log_probability, advantage, target = (
-                tensor.index_select(0, rows) for tensor in tensors
+                torch.index_select(tensor, 0, rows, out=buffer[: len(rows)])
+                for tensor, buffer in zip(tensors, buffers, strict=True)
             )
             logits, value = model(observation)
             logits = logits.add(1 - mask, alpha=_ILLEGAL)

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 
 from morpork import agents
 from morpork.agents._network import Network
@@ -51,8 +52,7 @@ class Tables:
             [recipe.personality if seat == own else None for seat in range(count)]
             for own, count in zip(own_seat, players, strict=True)
         ]
-        # On a CPU the network's threads have the cores, and the batch's would only contend with them.
-        threads = 1 if network.head.weight.is_cpu else None
+        threads = torch.get_num_threads()  # so that ranks on one machine do not each take all its cores
         self._batch = BatchEnv(
             recipe.game,
             recipe.num_envs,

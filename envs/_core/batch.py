@@ -83,7 +83,7 @@ class BatchEnv:
             self._slots = new_slots(checked_seed(seed), numbers)
             self._slots["opening"] = opening
         self._started = True
-        return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART))
+        return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART), is_reset=True)
 
     def step(self, actions: Any, slots: Any = None) -> BatchStep:
         """Takes one action in every game, or in those of `slots` (in rising order) while the others wait."""
@@ -139,31 +139,25 @@ class BatchEnv:
         return rows
 
     def _step(self, actions: Any, rows: np.ndarray) -> BatchStep:
-        chosen = integers("actions", actions, len(rows))
-        # An id out of range becomes one that no game offers, so the compiled code sees it as illegal.
-        bounded = np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
-        if not self._forfeits:
-            index = self._kernels.first_illegal(rows, bounded, self._states)
-            if index >= 0:
-                slot = rows[index]
-                raise InputError(f"game {slot}: {self._game(slot)._illegal(int(chosen[index]))}")
-        return self._run(rows, bounded)
+        return self._run(rows, integers("actions", actions, len(rows)), is_reset=False)
 
-    def _run(self, rows: np.ndarray, actions: np.ndarray) -> BatchStep:
-        observation, mask, to_move, rewards, done, ending, personalities, final = self._results
-        rewards.fill(0)
-        done.fill(False)
-        ending.fill(-1)
-        personalities.fill(-1)
-        kernels = self._kernels
+    def _run(self, rows: np.ndarray, chosen: np.ndarray, is_reset: bool) -> BatchStep:
+        # An id out of range becomes one that no game offers, so the compiled code sees it as illegal.
+        actions = chosen if is_reset else np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
         games = (self._states, self._rules.setup, self._slots, self._openings)
+        arguments = (rows, actions, games, self._results, not (is_reset or self._forfeits))
         if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES:
-            kernels.step(rows, actions, games, self._results)
+            refused = self._kernels.step(*arguments)
         else:
             usual = numba.get_num_threads()
-            numba.set_num_threads(min(self._threads or usual, numba.config.NUMBA_NUM_THREADS))
-            kernels.step_in_parallel(rows, actions, games, self._results)
+            threads = min(self._threads or usual, numba.config.NUMBA_NUM_THREADS)
+            numba.set_num_threads(threads)
+            refused = self._kernels.step_in_parallel(*arguments, self._kernels.new_claims(threads))
             numba.set_num_threads(usual)
+        if refused < len(rows):
+            slot = rows[refused]
+            raise InputError(f"game {slot}: {self._game(slot)._illegal(int(chosen[refused]))}")
+        observation, mask, to_move, rewards, done, ending, personalities, final = self._results
         truncated = ending == self._truncation
         return BatchStep(
             observation,

@@ -90,6 +90,23 @@ def prefetch_row(array: np.ndarray, row: int) -> None:
             _prefetch_byte(array, row * array.strides[0] + offset)
 
 
+def _atomic_add_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    counter = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.atomic_rmw("add", counter.data, arguments[1], "monotonic")
+
+
+_atomic_add = intrinsic(lambda _, counter, amount: (types.int64(counter, types.int64), _atomic_add_code))
+
+
+@inlined
+def fetch_and_add(counter: np.ndarray, amount: int) -> int:
+    """Adds to `counter[0]`, an int64, safely among threads. Returns what it held before."""
+    if _COMPILED:
+        return _atomic_add(counter, amount)
+    counter[0] += amount
+    return counter[0] - amount
+
+
 @cache
 def cache_folder(*sources: Path) -> Path:
     """Where code compiled from these files and folders is kept. Any edit to them gives another folder."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import config, prange, typeof
+from numba import config, int64, prange, typeof
 
 from morpork.envs._core import contract, dealing
 from morpork.envs._core.contract import CHANCE, MAX_STREAMS, OVER, Setup, State
 from morpork.envs._core.dealing import next_deal, uniform
-from morpork.envs._core.jit import inlined, kernel, prefetch_row, rule
+from morpork.envs._core.jit import fetch_and_add, inlined, kernel, prefetch_row, rule
 
 engine: Any = globals()["engine"]  # put here by the loader
 SOURCES = (Path(engine.__file__).parent, Path(__file__), Path(contract.__file__), Path(dealing.__file__))
@@ -20,6 +20,7 @@ entry = kernel(engine.TITLE, *SOURCES)
 
 RESTART = -1  # in place of an action: begin the slot's next deal
 _PLAYOUT_STREAM = MAX_STREAMS - 1
+_GAMES_PER_CLAIM = 16
 
 
 @inlined
@@ -116,12 +117,22 @@ def play_out(states: np.ndarray, setups: np.ndarray, slots: np.ndarray) -> None:
         engine.apply(state, setup, option)
 
 
-@entry
-def first_illegal(rows: np.ndarray, actions: np.ndarray, states: np.ndarray) -> int:
-    for index in range(len(rows)):
+@rule
+def _first_illegal(rows: np.ndarray, actions: np.ndarray, states: np.ndarray, start: int, stop: int) -> int:
+    for index in range(start, stop):
         if not _is_option(states[rows[index]], actions[index]):
             return index
-    return -1
+    return len(rows)
+
+
+@rule
+def _clear_outcomes(results: Any) -> None:
+    """In every slot, including those that wait."""
+    _, _, _, rewards, done, ending, personalities, _ = results
+    rewards.fill(0)
+    done.fill(False)
+    ending.fill(-1)
+    personalities.fill(-1)
 
 
 @inlined
@@ -130,6 +141,7 @@ def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
     observation, mask, to_move, rewards, done, ending, personalities, final_observation = results
     state, setup, slot = states[row], setups[0], slots[row]
     # A large batch does not fit the nearer caches, so memory is fetched while the rules run.
+    prefetch_row(mask, row)
     prefetch_row(observation, row)
     if action != RESTART:
         if _is_option(state, action):
@@ -157,16 +169,65 @@ def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
     _write_mask(state, state.to_move, mask[row])
 
 
-@entry
-def step(rows: np.ndarray, actions: np.ndarray, games: Any, results: Any) -> None:
-    for index in range(len(rows)):
+@rule
+def _step_slots(
+    rows: np.ndarray, actions: np.ndarray, games: Any, results: Any, start: int, stop: int
+) -> None:
+    for index in range(start, stop):
         _step_slot(rows[index], actions[index], games, results)
+
+
+@entry
+def step(rows: np.ndarray, actions: np.ndarray, games: Any, results: Any, refuse_illegal: bool) -> int:
+    """Returns the place of the first action that it refuses, having changed nothing, or else `len(rows)`."""
+    refused = _first_illegal(rows, actions, games[0], 0, len(rows)) if refuse_illegal else len(rows)
+    if refused == len(rows):
+        _clear_outcomes(results)
+        _step_slots(rows, actions, games, results, 0, len(rows))
+    return refused
+
+
+@rule
+def _share_start(share: int, shares: int, count: int) -> int:
+    return count * share // shares
+
+
+@rule
+def _work(
+    thread: int, claimed: np.ndarray, rows: np.ndarray, actions: np.ndarray, games: Any, results: Any
+) -> None:
+    """Steps the thread's own share of the games, then helps with the others': cores differ in speed."""
+    threads = len(claimed)
+    for later in range(threads):
+        share = (thread + later) % threads
+        stop = _share_start(share + 1, threads, len(rows))
+        while True:
+            start = _share_start(share, threads, len(rows)) + fetch_and_add(claimed[share], _GAMES_PER_CLAIM)
+            if start >= stop:
+                break
+            _step_slots(rows, actions, games, results, start, min(start + _GAMES_PER_CLAIM, stop))
 
 
 @kernel(engine.TITLE, *SOURCES, parallel=True)
-def step_in_parallel(rows: np.ndarray, actions: np.ndarray, games: Any, results: Any) -> None:
-    for index in prange(len(rows)):
-        _step_slot(rows[index], actions[index], games, results)
+def step_in_parallel(
+    rows: np.ndarray, actions: np.ndarray, games: Any, results: Any, refuse_illegal: bool, claimed: np.ndarray
+) -> int:
+    """`step` on several threads. `claimed` is from `new_claims`."""
+    threads, refused = len(claimed), len(rows)
+    for thread in prange(threads if refuse_illegal else 0):
+        start = _share_start(int64(thread), threads, len(rows))
+        stop = _share_start(int64(thread) + 1, threads, len(rows))
+        refused = min(refused, _first_illegal(rows, actions, games[0], start, stop))
+    if refused == len(rows):
+        _clear_outcomes(results)
+        for thread in prange(threads):
+            _work(int64(thread), claimed, rows, actions, games, results)
+    return refused
+
+
+def new_claims(threads: int) -> np.ndarray:
+    """How much of each thread's share is taken. Each count is on a cache line of its own."""
+    return np.zeros((threads, 16), np.int64)
 
 
 def new_results(games: int, seats: int, final_observations: bool) -> tuple[np.ndarray, ...]:
@@ -190,7 +251,7 @@ def compile_all_at_first_use() -> None:
     states, setups, slots = (np.zeros(1, kind) for kind in (engine.STATE, engine.SETUP, dealing.SLOT))
     results = new_results(1, 1, False)
     floats, masks, rows = results[:3]
-    batch = (rows, rows, (states, setups, slots, states), results)
+    batch = (rows, rows, (states, setups, slots, states), results, False)
     examples: dict[Any, tuple[Any, ...]] = {
         apply: (states, setups, 0),
         resolve_chance: (states, setups, slots, False),
@@ -199,9 +260,8 @@ def compile_all_at_first_use() -> None:
         observe: (states, setups, 0, floats[0], masks[0]),
         reveal: (states, setups, floats),
         play_out: (states, setups, slots),
-        first_illegal: (rows, rows, states),
         step: batch,
-        step_in_parallel: batch,
+        step_in_parallel: (*batch, new_claims(1)),
     }
     for function, arguments in examples.items():
         function.compile(tuple(typeof(argument) for argument in arguments))

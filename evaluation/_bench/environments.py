@@ -11,6 +11,7 @@ from morpork.envs._core.rules import GAMES
 from morpork.evaluation._bench.timing import Comparison, Work, compare, use_cores
 
 _BATCH_SIZE = 1024
+_REPLAYED_STEPS = 600  # about three board games in each slot
 
 
 def _aec_games(env: Any) -> Work:
@@ -43,6 +44,24 @@ def _batch_steps(game: str, threads: int) -> Work:
         return _BATCH_SIZE
 
     return step_once
+
+
+def _replayed_steps(game: str, threads: int) -> Work:
+    """The batch alone: its random actions were chosen beforehand, on the same deals."""
+    games = BatchEnv(game, _BATCH_SIZE, threads=threads)
+    player: Any = agents.load("random", game, seed=0)
+    step, script = games.reset(seed=0), []
+    for _ in range(_REPLAYED_STEPS):
+        script.append(player.act_batch(step.observation, step.action_mask))
+        step = games.step(script[-1])
+
+    def replay() -> int:
+        games.reset(seed=0)
+        for actions in script:
+            games.step(actions)
+        return _REPLAYED_STEPS * _BATCH_SIZE
+
+    return replay
 
 
 def _pgx_steps() -> Work:
@@ -94,8 +113,7 @@ def batch(rounds: int) -> list[Comparison]:
 def cores(rounds: int) -> list[Comparison]:
     use_cores(2)
     return [
-        compare(
-            f"BatchEnv {game}, two cores", _batch_steps(game, 2), "one core", _batch_steps(game, 1), rounds
-        )
+        compare(f"Two cores, {game}{remark}", steps(game, 2), "one core", steps(game, 1), rounds)
         for game in GAMES
+        for remark, steps in (("", _replayed_steps), (", choosing on one", _batch_steps))
     ]

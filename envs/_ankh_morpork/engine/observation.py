@@ -50,6 +50,7 @@ from morpork.envs._ankh_morpork.engine.state import (
     LOAN,
     NONE,
     NUM_MEASURES,
+    PENALTY,
     has,
     seat_after,
 )
@@ -149,6 +150,7 @@ HIDDEN_STATE = record(
 HIDDEN_STATE_SIZE = HIDDEN_STATE.itemsize // 4
 
 _NEAR_WORTH = 6
+_GONE = sum(1 << place for place in (DISCARDS, LEFT_OUT, *range(LOAN, PENALTY + MAX_SEATS)))
 
 
 def _kinds(*kinds: Kind) -> np.ndarray:
@@ -269,16 +271,19 @@ def _progress(state: State, seat: int) -> float:
 
 @inlined
 def _observe_cards(state: State, seat: int, seen: Any) -> None:
-    players = state.num_players
-    # No branches, and nothing read again after a write: these two loops become vector code.
     for card in range(NUM_CARDS):
-        place = state.where[card]
-        seen.gone[card] = (place == DISCARDS) | (place == LEFT_OUT) | (place >= LOAN)
-    viewer, own_hand = np.int16(1 << seat), np.int16(HAND + seat)
+        seen.gone[card] = np.int32(_GONE >> (np.int64(state.where[card]) & 15) & 1)
+    known = np.int16(0)
     for card in range(NUM_CARDS):
-        places = np.int16(state.where[card] - own_hand)
-        places = np.int16(places + players) if places < 0 else places
-        seen.known_holder[card] = _FLOAT(places) * PER_PIECE if state.known_to[card] & viewer else _FLOAT(0)
+        known = np.int16(known | state.known_to[card])
+    if known >> seat & 1:
+        # No branches, and nothing read again after a write, so this becomes vector code.
+        viewer, own_hand, players = np.int16(1 << seat), np.int16(HAND + seat), state.num_players
+        for card in range(NUM_CARDS):
+            places = np.int16(state.where[card] - own_hand)
+            places = np.int16(places + players) if places < 0 else places
+            is_known = np.int16(state.known_to[card] & viewer) != np.int16(0)
+            seen.known_holder[card] = _FLOAT(places) * PER_PIECE if is_known else _FLOAT(0)
     symbols = 0
     for colour in range(2):
         cards = state.hand[seat, colour]
