@@ -1,0 +1,42 @@
+"""What the README and the results page say is what the code does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from morpork.evaluation import evaluate
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text()
+RESULTS = (ROOT / "docs" / "results.md").read_text()
+ROWS = re.findall(
+    r"^\| `(\w+)` \| `(\w+)` \| (\d) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$", RESULTS, re.MULTILINE
+)
+
+
+@pytest.mark.parametrize(("agent", "against", "players", "low", "high"), ROWS)
+def test_a_published_win_rate_comes_out_again(agent, against, players, low, high):
+    """Within its interval, since another processor may round a close choice the other way."""
+    result = evaluate(agent, against, num_players=int(players), games=4000, seed=2026)
+    assert float(low) <= 100 * result["win_rate"] <= float(high)
+
+
+def test_the_readme_repeats_the_results_page():
+    headlines = re.findall(r"([\d.]+%) of 4,000 games \(.*?([\d.]+ to [\d.]+)\)", README)
+    assert len(headlines) == 2
+    assert all(f"| {rate} | {interval} |" in RESULTS for rate, interval in headlines)
+    assert len(ROWS) == 6
+
+
+def test_the_readmes_program_plays_a_whole_game(capsys):
+    exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], {})
+    assert "Game over" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
