@@ -1,5 +1,6 @@
 """Many games of one kind, stepped in one compiled call."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from morpork.envs._core.rules import View, make_rules
 
 MAX_ENVS = 1_000_000
 _MIN_PARALLEL_GAMES = 128  # below this, waking the threads costs more than it saves
+_IMPORTED_BY = os.getpid()  # a process forked since then cannot use the threads: OpenMP would abort it
 
 
 class BatchStep(NamedTuple):
@@ -146,7 +148,7 @@ class BatchEnv:
         actions = chosen if is_reset else np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
         games = (self._states, self._rules.setup, self._slots, self._openings)
         arguments = (rows, actions, games, self._results, not (is_reset or self._forfeits))
-        if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES:
+        if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES or os.getpid() != _IMPORTED_BY:
             refused = self._kernels.step(*arguments)
         else:
             usual = numba.get_num_threads()
