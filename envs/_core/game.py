@@ -144,9 +144,11 @@ def _from_bytes(game: str, options: dict[str, Any], state: bytes) -> Game:
     return Game(rules, np.frombuffer(bytearray(state), rules.engine.STATE))
 
 
-def new_game(game: str, *, personalities: Personalities | None = None, **options: Any) -> Game:
+def new_game(
+    game: str, num_players: int | None = None, *, personalities: Personalities | None = None, **options: Any
+) -> Game:
     """A game of "ankh_morpork" or "narrative" before the deal. Options: `num_players`, `scenario`."""
-    rules = make_rules(game, **options)
+    rules = make_rules(game, num_players=num_players, **options)
     return Game(rules, rules.opening(personalities))
 
 
@@ -157,4 +159,4 @@ def from_view(view: Mapping[str, Any], rng: np.random.Generator) -> Game:
     game = next((value for key, value in view.items() if str(key).strip().lower() == "game"), None)
     if game is None:
         raise InputError("view: game: is missing")
-    return Game(*rules_class(game).restore(view, rng))
+    return Game(*rules_class(game).restore(view, np.random.default_rng(rng)))
