@@ -81,8 +81,8 @@ def test_with_drawn_seats_each_return_is_that_seats_payoff(table):
     payoffs, running = [[] for _ in range(16)], np.zeros((16, table.players))
     run = env._batch._run
 
-    def watched(*arguments):
-        step = run(*arguments)
+    def watched(*arguments, is_reset):
+        step = run(*arguments, is_reset)
         running[:] += step.rewards
         for slot in np.flatnonzero(step.done):
             payoffs[slot].append(running[slot].copy())
