@@ -11,10 +11,6 @@ from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View
 
 
-def legal_ids(view: View) -> list[int]:
-    return [action["id"] for action in view.get("legal") or ()]
-
-
 class ObservingAgent(ABC):
     def __init__(self, seed: int | None = None) -> None:
         self._rng = np.random.default_rng(seed)

@@ -41,14 +41,15 @@ class Network(nn.Module):
         super().__init__()
         engine = rules.engine
         self.shape = shape
-        self.environment = f"{rules.name}_v{rules.version}"
+        self.environment = rules.env_id()
         self.inputs: int = shape.inputs or engine.OBSERVATION_SIZE
         if self.inputs > engine.OBSERVATION_SIZE:
             raise InputError(
                 f"network.inputs is {self.inputs}, of the {engine.OBSERVATION_SIZE} in an observation"
             )
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
-        self.head = nn.Linear(shape.hidden[-1], engine.NUM_ACTIONS + 1)
+        with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
+            self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
+            self.head = nn.Linear(shape.hidden[-1], engine.NUM_ACTIONS + 1)
 
     def initialise(self, seed: int) -> None:
         """Starts out as the uniform policy, from a generator of its own."""
@@ -100,8 +101,8 @@ def set_weights(network: Network, tensors: Mapping[str, torch.Tensor], path: Pat
         raise InputError(f"{path} holds weights that are not finite")
 
 
-def check_environment(path: Path, found: str, rules: Rules | type[Rules]) -> None:
-    if found != (wanted := f"{rules.name}_v{rules.version}"):
+def check_environment(path: Path, found: str, wanted: str) -> None:
+    if found != wanted:
         raise InputError(f"{path} holds weights for {found}, not for {wanted}")
 
 
@@ -116,8 +117,7 @@ def read_weights(path: Path, game: str) -> tuple[Network, WeightsHeader]:
         raise InputError(f"{path} is a checkpoint; to play the run's weights, name its folder")
     header = validated(WeightsHeader, data, str(path))
     rules = rules_class(game)
-    check_environment(path, header.environment, rules)
-    with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
-        network = Network(rules, header.network)
+    check_environment(path, header.environment, rules.env_id())
+    network = Network(rules, header.network)
     set_weights(network, tensors, path)
     return network, header

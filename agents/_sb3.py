@@ -46,7 +46,7 @@ def load_model(path: Path, game: str) -> MaskablePPO:
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{file}: not a whole MaskablePPO model ({error})") from error
     rules = rules_class(game)
-    expected = f"{rules.name}_v{rules.version}"
+    expected = rules.env_id()
     space = model.observation_space
     features = space.spaces.get("observation") if isinstance(space, spaces.Dict) else space
     fits = getattr(features, "shape", None) == (rules.engine.OBSERVATION_SIZE,)

@@ -6,8 +6,8 @@ from typing import Literal
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from morpork.agents._network import Network, pack, set_weights, unpack
-from morpork.envs._core.inputs import InputError, Model, validated
+from morpork.agents._network import Network, check_environment, pack, set_weights, unpack
+from morpork.envs._core.inputs import Model, validated
 from morpork.training._runs import write_atomically
 from morpork.training._tables import Position
 
@@ -62,8 +62,7 @@ def load_checkpoint(
         }
 
     progress = validated(Progress, header, str(path))
-    if progress.environment != network.environment:
-        raise InputError(f"{path} holds weights for {progress.environment}, not for {network.environment}")
+    check_environment(path, progress.environment, network.environment)
     set_weights(network, under("network/"), path)
     moments = [under(f"adam/{name}/") for name, _ in network.named_parameters()]
     state = {index: each for index, each in enumerate(moments) if each}

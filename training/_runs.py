@@ -63,7 +63,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]) -> None:
     manifest = Manifest(
-        environment=recipe.tables()[0].env_id,
+        environment=recipe.tables()[0].env_id(),
         recipe=recipe.model_dump(mode="json"),
         settings=dict(settings),
         versions={"python": platform.python_version()}

@@ -23,7 +23,7 @@ from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
-from morpork.training._runs import TrainingError, write_atomically
+from morpork.training._runs import write_atomically
 from morpork.training._trainer import Trainer
 
 
@@ -127,7 +127,7 @@ class Sb3Trainer(Trainer):
         self._recipe, self._folder, self._ranks = recipe, folder, ranks
         path = folder / SB3_MODEL_FILE
         saved = load_model(path, recipe.game) if path.exists() else None
-        header = getattr(saved, "morpork", None) if saved else {"environment": recipe.tables()[0].env_id}
+        header = getattr(saved, "morpork", None) if saved else {"environment": recipe.tables()[0].env_id()}
         self.progress = validated(Progress, header, str(path))
         self.model = _new_model(recipe, device, self.progress.iteration)
         self.model.num_timesteps = self.progress.decisions
@@ -144,25 +144,16 @@ class Sb3Trainer(Trainer):
             _copy_policy(source, self.model, recipe.init)
 
     def iterate(self) -> dict[str, float]:
-        started, recipe, before = time.perf_counter(), self._recipe, self.progress
+        started, recipe = time.perf_counter(), self._recipe
         rate = np.interp(self._fraction_done(), [0, 1], [recipe.learning_rate, recipe.final_learning_rate])
         self.model.lr_schedule = ConstantSchedule(float(rate))
         decisions = recipe.num_envs * recipe.n_steps
         is_sound = self._learn(decisions)
         metrics = {tag: float(value) for tag, value in self.model.logger.name_to_value.items()}
         is_sound = is_sound and math.isfinite(metrics["train/loss"])
-        if not is_sound or not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
-            raise TrainingError(
-                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The model saved in "
-                f"{self._folder} is intact; start again from it with --init and a lower learning_rate"
-            )
+        is_sound = is_sound and all(weights.isfinite().all() for weights in self.model.policy.parameters())
         seconds = time.perf_counter() - started
-        self.progress = Progress(
-            environment=before.environment,
-            iteration=before.iteration + 1,
-            decisions=before.decisions + decisions,
-            seconds=before.seconds + seconds,
-        )
+        self._count_iteration(decisions, seconds, is_sound)
         return metrics | {"speed/decisions_per_second": decisions / seconds}
 
     def _learn(self, decisions: int) -> bool:

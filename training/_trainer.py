@@ -25,8 +25,7 @@ from morpork.training._tables import Tables
 
 
 def _starting_network(recipe: Recipe, use_init: bool) -> Network:
-    with torch.random.fork_rng(devices=[]):
-        network = Network(recipe.tables()[0], recipe.network)
+    network = Network(recipe.tables()[0], recipe.network)
     network.initialise(recipe.seed)
     if use_init and recipe.init is not None:
         source = agents.load(recipe.init, recipe.game)
@@ -57,9 +56,9 @@ class Trainer:
 
     def iterate(self) -> dict[str, float]:
         """One rollout and one update. Returns what to log."""
-        started, before = time.perf_counter(), self.progress
+        started = time.perf_counter()
         # A generator for each iteration, so that a checkpoint needs no generator's state.
-        rng = np.random.default_rng([self._recipe.seed, self._ranks.rank, before.iteration, 1])
+        rng = np.random.default_rng([self._recipe.seed, self._ranks.rank, self.progress.iteration, 1])
         rollout = self._tables.collect(rng, annealed(self._recipe.shaping, 0, self._fraction_done()))
         metrics = update(self._model, self._optimizer, rollout, self._recipe, self._fraction_done(), rng)
         is_sound = all(map(math.isfinite, metrics.values())) and all(
@@ -67,17 +66,7 @@ class Trainer:
         )
         reports = self._ranks.gather((len(rollout.action), time.perf_counter() - started, is_sound))
         decisions, seconds, soundness = zip(*reports, strict=True)
-        if not all(soundness):
-            raise TrainingError(
-                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The last checkpoint "
-                f"in {self._folder} is intact; start again from it with --init and a lower learning_rate"
-            )
-        self.progress = Progress(
-            environment=before.environment,
-            iteration=before.iteration + 1,
-            decisions=before.decisions + sum(decisions),
-            seconds=before.seconds + max(seconds),
-        )
+        self._count_iteration(sum(decisions), max(seconds), all(soundness))
         endings = self._tables.endings
         return (
             {f"ppo/{name}": value for name, value in metrics.items()}
@@ -112,6 +101,20 @@ class Trainer:
             **progress,
             "monitor": results,
         }
+
+    def _count_iteration(self, decisions: int, seconds: float, is_sound: bool) -> None:
+        before = self.progress
+        if not is_sound:
+            raise TrainingError(
+                f"the loss became NaN or infinite in iteration {before.iteration + 1}. The last checkpoint "
+                f"in {self._folder} is intact; start again from it with --init and a lower learning_rate"
+            )
+        self.progress = Progress(
+            environment=before.environment,
+            iteration=before.iteration + 1,
+            decisions=before.decisions + decisions,
+            seconds=before.seconds + seconds,
+        )
 
     def _fraction_done(self) -> float:
         minutes = self._recipe.minutes or math.inf

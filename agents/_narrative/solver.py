@@ -70,11 +70,6 @@ class Solution:
         position = search.find(self.keys.view(np.uint64), self._table, keys_of(states).view(np.uint64)[0])
         return None if position < 0 else int(position)
 
-    def action_values(self, position: int) -> dict[int, float]:
-        """What each option is worth if play is perfect after it."""
-        steps = np.arange(self._first_step[position], self._first_step[position + 1])
-        return dict(zip(self._options[steps].tolist(), self._worth(steps).tolist(), strict=True))
-
     def best_action(self, position: int) -> int:
         return int(self._options[self._best_step[position]])
 

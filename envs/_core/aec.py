@@ -41,7 +41,11 @@ class GameEnv(AECEnv):
     ) -> None:
         super().__init__()
         rules = make_rules(game, **options)
-        self.metadata = {"name": rules.env_id, "render_modes": list(RENDER_MODES), "is_parallelizable": False}
+        self.metadata = {
+            "name": rules.env_id(),
+            "render_modes": list(RENDER_MODES),
+            "is_parallelizable": False,
+        }
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
         self.agents: list[str] = []

@@ -64,9 +64,9 @@ class Rules(ABC):
     def render(self, states: np.ndarray, seat: int | None) -> str:
         """The public facts as text, and with a seat also what that seat knows."""
 
-    @property
-    def env_id(self) -> str:
-        return f"{self.name}_v{self.version}"
+    @classmethod
+    def env_id(cls) -> str:
+        return f"{cls.name}_v{cls.version}"
 
     @property
     def kernels(self) -> Any:
