@@ -10,7 +10,7 @@ install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,bench,openspiel]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,bench,onnx,openspiel]"
 	touch $@
 
 quickstart: RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)

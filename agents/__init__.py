@@ -1,6 +1,7 @@
 """Players for both games. `load` turns a name into one."""
 
+from morpork.agents._advice import advise
 from morpork.agents._loading import load, names
 from morpork.envs._core.asking import Agent
 
-__all__ = ["Agent", "load", "names"]
+__all__ = ["Agent", "advise", "load", "names"]
