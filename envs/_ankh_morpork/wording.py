@@ -1,0 +1,132 @@
+"""What the cards, symbols, powers, events and personalities do, in plain words for a person who plays."""
+
+from morpork.envs._ankh_morpork.engine import data
+
+# By the symbol's spelling in cards.csv; "$" stands for every sum.
+SYMBOL_TEXT = {
+    "minion": "Place a minion where you have one, or next door.",
+    "build": "Pay an area's cost to build where you have a minion, and there is no trouble and no building.",
+    "assassinate": "Remove a minion that is not yours from an area with trouble.",
+    "calm": "Remove any one trouble marker.",
+    "$": "Take this much from the bank.",
+    "scroll": "Do what the card says.",
+    "event": "Draw a random event. This symbol cannot be skipped.",
+    "again": "Play another card.",
+    "interrupt": "Not played as your turn's card: you are asked whenever it could be used.",
+}
+
+# In die order.
+POWER_TEXT = (
+    "Pay $3 to place a minion in Dolly Sisters or next door.",
+    "Draw a card, then discard one.",
+    "Take $2.",
+    "Pay $3 for each of your pieces that you want to shield from a random event.",
+    "Discard a card to take $2.",
+    "Take $2.",
+    "Put trouble in The Shades or next door, where a minion stands.",
+    "Pay $3 to place a minion in Dimwell or next door.",
+    "Take $1.",
+    "Pay $2 to remove any one trouble marker.",
+    "Take $3.",
+    "Take $1.",
+)
+
+# In the order of `EVENT_NAMES`.
+EVENT_TEXT = (
+    "Roll for an area: every minion, the building and the trouble there are removed.",
+    "Roll for two areas: those on the river flood, and all players move their minions out to next door.",
+    "Roll for an area: its building burns. The fire goes on while each roll finds a building next door.",
+    "The top five cards of the deck are discarded.",
+    "With 8 or more trouble markers on the board, the game ends on points.",
+    "Roll for an area: its building is removed.",
+    "Roll for two areas: their buildings are removed.",
+    "Each player rolls for an area and removes a minion there, their own if there is no other.",
+    "Roll for four areas: each gets a demon and trouble. A demon's area is worth nothing to anyone.",
+    "Roll for three areas: each gets a troll, which counts against the players for control.",
+    "Each player pays $2 for each building, and loses those that they cannot pay for.",
+    "Roll for an area: if it has a building, its power is gone for good, and the owner loses a minion there.",
+)
+
+# By the effect's name in cards.csv; {n} is the number after it.
+_EFFECT_TEXT = {
+    "draw": "Draw {n} cards.",
+    "draw_per_building": "Draw a card for each of your buildings.",
+    "draw_discards": "Draw {n} cards at random from the discards.",
+    "discard": "Discard a card.",
+    "cash_cards": "Discard any number of cards, for ${n} each.",
+    "renew_hand": "Discard up to {n} cards, then draw up to five.",
+    "play_two": "Play two more cards.",
+    "loan": "Take a loan of $10. At the end it costs $12, or 15 points if you cannot pay.",
+    "earn_trouble": "Take $1 for each trouble marker.",
+    "earn_buildings": "Take $1 for each building on the board.",
+    "earn_isle": "Take $1 for each minion in the Isle of Gods.",
+    "earn_brawl": "Pick an area with trouble, and take ${n} for each minion in it.",
+    "rob_one": "Take ${n} from another player.",
+    "rob_all": "Take ${n} from each other player.",
+    "force_payment": "Make another player pay ${n} to a third.",
+    "collect_alms": "Each other player gives you $1 or a card.",
+    "demand_cards": "Another player gives you {n} cards of their choice.",
+    "sell_card": "Give another player one of your cards; they pay you ${n}.",
+    "steal_card": "See two random cards of another player, and keep one.",
+    "raid_hand": "See another player's hand, and pick a card for them to discard.",
+    "swap_hands": "Exchange hands with another player.",
+    "extort_hand": "Another player pays you $5, or keeps this card for good and draws up to one card fewer.",
+    "extort_building": "Another player pays you $5, or you may remove one of their buildings.",
+    "gamble_bank": "Roll the die. On 7 to 12, take $4. On a 1, pay $2 or remove one of your minions.",
+    "gamble_theft": "Roll the die. On 7 to 12, take $3 from a player. On a 1, remove one of your minions.",
+    "gamble_removal": (
+        "Roll the die. On 7 to 12, remove a minion from an area with trouble. On a 1, remove one of yours."
+    ),
+    "rampage": "Roll for {n} areas, and remove a minion in each: your own if there is no other.",
+    "expel": "Remove any one minion from Unreal Estate.",
+    "cull": "Each other player removes one of their own minions.",
+    "paid_assassination": "Pay another player ${n}, then remove a minion, not yours, where there is trouble.",
+    "hire_assassin": "Pay another player ${n}; they remove a minion, not yours, from an area with trouble.",
+    "push_minion": "Move a minion that is not yours to an area next door.",
+    "flee_trouble": "Move one of your minions from an area with trouble to one next door.",
+    "relocate": "Move one of your minions to any other area.",
+    "paid_relocate": "Pay another player ${n}, then move one of your minions to any other area.",
+    "swap_minions": "Exchange any two minions in different areas.",
+    "place_quietly": "Place a minion in any area. It adds no trouble.",
+    "place_in_trouble": "Place a minion in any area with trouble.",
+    "place_at_building": "Place a minion where you have a building.",
+    "place_near_university": "Place up to {n} minions in Unreal Estate or next door.",
+    "place_near_university 1": "Place a minion in Unreal Estate or next door.",
+    "trouble_anywhere": "Put trouble in any area.",
+    "trouble_spreads": "Put trouble next door to an area with trouble.",
+    "build_half_price": "Build for half the cost. The building keeps its full value.",
+    "buy_out_calm": "Buy another player's building, at its cost, in an area without trouble.",
+    "buy_out_troubled": "Buy another player's building, at its cost, in an area with trouble.",
+    "peek_personalities": "See all but one of the unused personalities.",
+    "swap_personality": "Exchange your personality for a random unused one.",
+    "stop_player": "Stop another player from moving or removing one of your minions.",
+    "stop_removal": "Stop one of your minions from being removed, by a player or by an event.",
+    "revive": "When one of your minions is removed, place it in another area.",
+    "stop_scroll": "Stop another player's scroll from affecting you.",
+    "take_back": "Take the card that you have just played back into your hand. Your turn ends.",
+}
+
+
+def card_text(card: int) -> str:
+    """What the card's scroll or interrupt does; empty if it has neither."""
+    effect = data.CARD_FACTS[card]["effect"]
+    if not effect:
+        return ""
+    name, _, number = effect.partition(" ")
+    return _EFFECT_TEXT.get(effect, _EFFECT_TEXT[name]).format(n=number)
+
+
+def goal_text(personality: int, num_players: int) -> str:
+    if personality == data.VIMES:
+        return "Win when the deck runs out."
+    if personality == data.VETINARI:
+        condition = f"minions in at least {data.AREAS_TO_OCCUPY[num_players]} areas that have no demon"
+    elif personality == data.DRAGON_KING:
+        condition = f"at least {data.TROUBLE_TO_WIN} trouble markers on the board"
+    elif personality == data.CHRYSOPRASE:
+        condition = (
+            f"at least ${data.WORTH_TO_WIN} in money and buildings, less ${data.LOAN_REPAYMENT} for each loan"
+        )
+    else:
+        condition = f"control of at least {data.AREAS_TO_CONTROL[num_players]} areas"
+    return f"Begin your turn with {condition}."
