@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # mypy and import-linter cannot follow the package-dir mapping, so they read a copy laid out as installed.
 TREE ?= build/tree
 
-.PHONY: install quickstart test lint soak bench
+.PHONY: install browser quickstart test lint soak bench
 
 install: $(VENV)/installed
 
@@ -13,12 +13,18 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,bench,onnx,openspiel]"
 	touch $@
 
+# The page's tests drive the Chromium on PATH. Where there is none, this installs Debian's.
+browser: APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+browser:
+	command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| { $(APT) update && $(APT) install --no-install-recommends chromium fonts-liberation; }
+
 quickstart: RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 quickstart: install
 	$(BIN)/morpork train quickstart --out $(RUN)
 	$(BIN)/morpork eval --agent $(RUN) --against eager --players 4 --games 4000
 
-test: lint
+test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
