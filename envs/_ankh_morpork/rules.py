@@ -8,6 +8,7 @@ import numpy as np
 from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.engine.data import MAX_MINIONS, MAX_TURNS, NUM_CARDS
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
+from morpork.envs._ankh_morpork.narration import BoardNarrator
 from morpork.envs._ankh_morpork.opening import opening_state
 from morpork.envs._ankh_morpork.rendering import render_view
 from morpork.envs._ankh_morpork.restoring import restore_state
@@ -55,6 +56,9 @@ class AnkhMorporkRules(Rules):
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return render_view(write_view(states, seat or 0), with_private=seat is not None)
+
+    def narrator(self, states: np.ndarray) -> BoardNarrator:
+        return BoardNarrator(states)
 
 
 RULES = AnkhMorporkRules

@@ -4,6 +4,7 @@ import difflib
 import operator
 import os
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
@@ -85,6 +86,14 @@ def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
     if number is None or isinstance(value, bool) or not lowest <= number <= highest:
         raise InputError(f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}")
     return number
+
+
+def printable(text: str) -> str:
+    text = " ".join(text.split())
+    # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
+    if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
+        raise InputError("must be printable text, and not empty")
+    return text
 
 
 def checked_seed(seed: Any) -> int | None:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from morpork.envs._core.inputs import Names, unknown
+from morpork.envs._core.narrator import Narrator
 
 View = dict[str, Any]
 Personalities = Sequence[str | None]
@@ -63,6 +64,10 @@ class Rules(ABC):
     @abstractmethod
     def render(self, states: np.ndarray, seat: int | None) -> str:
         """The public facts as text, and with a seat also what that seat knows."""
+
+    @abstractmethod
+    def narrator(self, states: np.ndarray) -> Narrator:
+        """Tells the game from this state on, and takes the state for its own."""
 
     @classmethod
     def env_id(cls) -> str:

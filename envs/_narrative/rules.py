@@ -11,6 +11,7 @@ from morpork.envs._core.rules import Personalities, Rules, View
 from morpork.envs._narrative import engine, names, story, view
 from morpork.envs._narrative.adventure import Adventure, ScenarioSource, load_adventure
 from morpork.envs._narrative.engine import layout
+from morpork.envs._narrative.narration import StoryNarrator
 from morpork.envs._narrative.restore import restore
 
 # Species, guild, the points kept, each point assigned, each vice and the end of them.
@@ -75,6 +76,9 @@ class NarrativeRules(Rules):
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return story.tell(self.adventure, states, seat)
+
+    def narrator(self, states: np.ndarray) -> StoryNarrator:
+        return StoryNarrator(self.adventure, states)
 
 
 RULES = NarrativeRules

@@ -3,14 +3,13 @@
 # Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
 # ruff: noqa: RUF012
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Model, Names
+from morpork.envs._core.inputs import InputError, Model, Names, printable
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
 from morpork.envs._narrative.engine.layout import MAX_TOTAL_SCENES
@@ -26,14 +25,6 @@ BARRED = Names("severity", ["barred"])
 
 def whole(lowest: int, highest: int) -> Any:
     return Field(strict=True, ge=lowest, le=highest)
-
-
-def _printable(text: str) -> str:
-    text = " ".join(text.split())
-    # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
-    if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
-        raise InputError("must be printable text, and not empty")
-    return text
 
 
 def _distinct(items: Any) -> Any:
@@ -58,8 +49,8 @@ def _each_once(names: Names) -> BeforeValidator:
 
 
 Distinct = AfterValidator(_distinct)
-Name = Annotated[str, Field(strict=True, max_length=40), AfterValidator(_printable)]
-Sentence = Annotated[str, Field(strict=True, max_length=300), AfterValidator(_printable)]
+Name = Annotated[str, Field(strict=True, max_length=40), AfterValidator(printable)]
+Sentence = Annotated[str, Field(strict=True, max_length=300), AfterValidator(printable)]
 Tags = Annotated[list[Name], Field(max_length=layout.MAX_TAGS), Distinct]
 Amount = Annotated[float, Field(strict=True, ge=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]

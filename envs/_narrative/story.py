@@ -54,7 +54,7 @@ _WAITS = {
     layout.MEET_DEATH: "give Death an answer",
     layout.GIVE_CARE: "decide whether to tend to anybody",
 }
-_ENDINGS = {
+LAST_WORDS = {
     "completed": "And that is the end of the adventure.",
     "party dead": "With nobody left to have it, the adventure ends.",
     "forfeit": "The adventure is called off.",
@@ -71,7 +71,7 @@ def _scene(adventure: Adventure, kind: int, number: int) -> str:
     return f"\n{heading}{label}. {_SETTINGS[scene.setting]}: {scene.title}. {outlook}"
 
 
-def _sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int) -> str:
+def sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int) -> str:
     who, patient = f"player_{seat}", "their own wounds" if first == seat else f"player_{first}"
     match kind:
         case events.SCENE:
@@ -121,7 +121,7 @@ def _points(table: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {points}" for name, points in table.items() if points)
 
 
-def _sheet(seat: int, hero: Mapping[str, Any]) -> str:
+def sheet(seat: int, hero: Mapping[str, Any]) -> str:
     if hero["species"] is None:
         return f"player_{seat} has yet to be imagined."
     kind = {"living": "a", "ghost": "the ghost of a", "dead": "the late"}[hero["status"]]
@@ -167,17 +167,17 @@ def _outlook(adventure: Adventure, view: View) -> Iterator[str]:
 
 def tell(adventure: Adventure, states: np.ndarray, seat: int | None) -> str:
     view = public_view(adventure, states)
-    story = " ".join(_sentence(adventure, EVENTS.number(kind), *rest) for kind, *rest in view["events"])
+    story = " ".join(sentence(adventure, EVENTS.number(kind), *rest) for kind, *rest in view["events"])
     lines = [adventure.scenario.title, ""]
     if story:
         lines += [story.replace(" \n", "\n").strip(), ""]
-    lines += [_sheet(index, hero) for index, hero in enumerate(view["party"])]
+    lines += [sheet(index, hero) for index, hero in enumerate(view["party"])]
     lines.append("Scores: " + ", ".join(f"{score:.2f}" for score in view["returns"]) + ".")
     if seat is not None and (goal := goal_of(adventure, states, seat)):
         progress = "has it" if goal in view["party"][seat]["triumphs"] else "does not have it yet"
         lines.append(f"In private, player_{seat} is after {goal}, and {progress}.")
     if view["result"]:
-        return "\n".join([*lines, _ENDINGS[view["result"]["reason"]]])
+        return "\n".join([*lines, LAST_WORDS[view["result"]["reason"]]])
     wait = _WAITS.get(PHASES.number(view["phase"]))
     prompt = f"player_{view['actor']} must {wait}." if wait else f"Chance is to move: {view['phase']}."
     return "\n".join([*lines, *_outlook(adventure, view), prompt])

@@ -1,0 +1,26 @@
+"""Writing files without losing any."""
+
+import os
+from pathlib import Path
+
+from morpork.envs._core.inputs import InputError
+
+
+def refuse_to_overwrite(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already; move it away, or choose another name")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whenever the process or the machine stops, the file is either as it was or whole."""
+    unfinished = path.with_name(f".{os.getpid()}-{path.name[:100]}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # the user never named the other file
+    finally:
+        unfinished.unlink(missing_ok=True)

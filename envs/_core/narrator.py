@@ -1,0 +1,32 @@
+"""What a game gives a record so that it can be told in plain words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Entry(NamedTuple):
+    """A line of the log. Seats in `secret` read their own text; the others read `public`, if there is one."""
+
+    turn: int
+    seat: int | None  # whose doing it is
+    public: str | None
+    secret: Mapping[int, str]
+
+
+def player(seat: int) -> str:
+    return f"Player {seat}"
+
+
+class Narrator(ABC):
+    """Plays a copy of a game one step at a time, and words a forced step just as it does a chosen one."""
+
+    def __init__(self, states: np.ndarray) -> None:
+        self.states = states
+        self.entries: list[Entry] = []
+
+    @abstractmethod
+    def follow(self, option: int) -> None:
+        """Takes an option on offer and the forced steps after it, and adds to `entries` what happened."""

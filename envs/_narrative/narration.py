@@ -1,0 +1,72 @@
+"""The log of an adventure: the story's sentences, the scores, and for each seat its own goal."""
+
+import re
+
+import numpy as np
+
+from morpork.envs._core.narrator import Entry, Narrator, player
+from morpork.envs._narrative import story
+from morpork.envs._narrative.adventure import Adventure
+from morpork.envs._narrative.engine import events, flow, layout
+from morpork.envs._narrative.view import ENDINGS, adventurer, fields, goal_of
+
+
+class StoryNarrator(Narrator):
+    def __init__(self, adventure: Adventure, states: np.ndarray) -> None:
+        super().__init__(states)
+        self._adventure = adventure
+        self._state, self._setup = states[0], adventure.setup[0]
+        self._seats = range(self._state.num_players)
+        self._scene = 0  # counted from 1; 0 while the party is made
+        self._introduced = 0
+        self._goals: list[str | None] = [None for _ in self._seats]
+        self._scores = [0.0 for _ in self._seats]
+        self._tell_news()
+
+    def follow(self, option: int) -> None:
+        """The loop of `flow.apply`. Called from Python, the engine's rules run as Python."""
+        while True:
+            flow.step(self._state, self._setup, option)
+            self._tell_news()
+            if not flow.is_forced(self._state, self._setup):
+                return
+            option = self._state.options[0]
+
+    def _say(self, seat: int | None, text: str) -> None:
+        text = re.sub(r"\bplayer_(\d)", lambda match: player(int(match[1])), text.strip())
+        self.entries.append(Entry(self._scene, seat, text.replace("\n", ". "), {}))
+
+    def _tell_news(self) -> None:
+        state, plot = self._state, self._state.plot
+        made = plot.actor if plot.phase <= layout.CHOOSE_VICES else state.num_players
+        for seat in range(self._introduced, made):
+            (hero,) = fields(self.states["party"][0, seat : seat + 1])
+            self._say(seat, story.sheet(seat, adventurer(self._adventure, hero)))
+        self._introduced = made
+        happened = state.events[: state.num_events].tolist()
+        state.num_events = 0  # no rule reads them, and a full list would forget its beginning
+        for event in happened:
+            if event[0] != events.SCENE:
+                self._say(event[1], story.sentence(self._adventure, *event))
+        self._tell_scores()
+        self._tell_goals()
+        for event in happened:
+            if event[0] == events.SCENE:  # the last thing that a step can lead to
+                self._scene = event[3] + 1
+                self._say(None, story.sentence(self._adventure, *event))
+        if plot.phase == layout.THE_END:
+            self._say(None, story.LAST_WORDS[ENDINGS[state.ending]])
+
+    def _tell_scores(self) -> None:
+        scores = self._state.returns[: len(self._seats)].tolist()
+        if scores != self._scores:
+            self._scores = scores
+            self._say(None, f"Scores: {', '.join(f'{score:.2f}' for score in scores)}.")
+
+    def _tell_goals(self) -> None:
+        for seat in self._seats:
+            goal = goal_of(self._adventure, self.states, seat)
+            if goal and goal != self._goals[seat]:
+                secret = f"In private, {player(seat)} is after {goal}."
+                self.entries.append(Entry(self._scene, seat, None, {seat: secret}))
+            self._goals[seat] = goal
