@@ -5,7 +5,7 @@ import threading
 
 import typer
 
-from morpork._cli import bench, matches, narrative, training
+from morpork._cli import bench, matches, narrative, serving, training
 
 app = typer.Typer(
     help="Environments and AI players for two Discworld games.",
@@ -17,6 +17,7 @@ app.command("train")(training.train)
 app.command("eval")(matches.evaluate)
 app.command("solve")(narrative.solve)
 app.command("study")(narrative.study)
+app.command("serve")(serving.serve)
 app.command("bench")(bench.bench)
 
 

@@ -1,0 +1,38 @@
+"""Every failure is answered with {"detail": text}, and none shows or logs a game's secrets."""
+
+import logging
+import traceback
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from morpork.envs._core.inputs import _MAX_PROBLEMS, InputError, _described
+
+_log = logging.getLogger("morpork")
+
+
+def problem(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail}, status)
+
+
+def log_failure(what: str, error: BaseException) -> None:
+    """Leaves out the error's message, which may quote a hand or a personality."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("morpork: %s failed with %s at:\n%s", what, type(error).__name__, frames.rstrip())
+
+
+async def _bad_input(request: Request, error: Exception) -> JSONResponse:
+    return problem(422, str(error))
+
+
+async def _bad_body(request: Request, error: Any) -> JSONResponse:
+    # FastAPI's own reply would send the whole input back. A field's place begins with "body".
+    problems = [each | {"loc": each["loc"][1:] or each["loc"]} for each in error.errors()[:_MAX_PROBLEMS]]
+    return problem(422, "; ".join(map(_described, problems)))
+
+
+def explain_bad_input(app: FastAPI) -> None:
+    app.add_exception_handler(InputError, _bad_input)
+    app.add_exception_handler(RequestValidationError, _bad_body)

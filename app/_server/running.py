@@ -1,0 +1,93 @@
+"""Starting the server."""
+
+import ipaddress
+import socket
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import uvicorn
+
+from morpork._server.application import create_app
+from morpork._server.roster import Roster, adviser
+from morpork._server.store import Store
+from morpork._server.workers import Need, Workers
+from morpork.envs._core.inputs import InputError, MorporkError, quoted
+
+# The first is ready before the server answers, and the others follow before any that are not listed.
+_WARM_FIRST = ("champion", "medium", "hard", "easy", "expert")
+# A request hands the interpreter over many times, and each time waits this long for a search to yield it.
+_SWITCH_SECONDS = 0.0005
+_SHUTDOWN_SECONDS = 10
+
+
+def serve(
+    host: str, port: int, offers: Sequence[str], origins: Sequence[str], database: Path, max_games: int
+) -> None:
+    origins = [_checked_origin(origin) for origin in origins]
+    roster, workers = Roster(offers), Workers()
+    with _listen(host, port) as listener, closing(Store(database, max_games)) as store:
+        address, port = listener.getsockname()[:2]
+        hosts = None
+        if ipaddress.ip_address(address).is_loopback:
+            hosts = {"localhost", address, host.lower(), *(urlsplit(each).hostname or "" for each in origins)}
+        app = create_app(store, roster, workers, origins=origins, hosts=hosts)
+        _warm_up(roster, workers)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        shown = f"[{address}]" if listener.family == socket.AF_INET6 else address
+        print(
+            f"Morpork is at http://{shown}:{port}/ (Ctrl+C stops it; games are kept in {database})",
+            flush=True,
+        )
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _checked_origin(origin: str) -> str:
+    """As a browser sends it."""
+    try:
+        parts = urlsplit(origin.strip().lower())
+        is_origin = parts.scheme and parts.hostname and parts.path in ("", "/") and "*" not in origin
+        is_default_port = (parts.scheme, parts.port) in (("http", 80), ("https", 443))
+    except ValueError:
+        is_origin = False
+    if not is_origin:
+        raise InputError(
+            f"an origin is a scheme and a host, such as http://localhost:5173, not {quoted(origin)}"
+        )
+    return f"{parts.scheme}://{parts.netloc.rpartition(':')[0] if is_default_port else parts.netloc}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Before the warm-up, so that a port in use is reported at once, and an early visitor only waits."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise MorporkError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _warm_up(roster: Roster, workers: Workers) -> None:
+    import torch
+
+    torch.set_num_threads(1)  # requests run side by side, and each is one small pass of a network
+    early = [
+        bot for name in _WARM_FIRST for bot in roster.bots if (bot.game, bot.name) == ("ankh_morpork", name)
+    ]
+    workers.warm("ankh_morpork", *early[:1])
+    later: list[Need] = [*early, adviser("ankh_morpork"), *roster.bots]
+    threading.Thread(target=workers.warm, args=later, daemon=True).start()
