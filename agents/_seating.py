@@ -1,12 +1,13 @@
 """Seating one agent against others, in each seat in turn on the same deals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.envs import BatchEnv
+from morpork.envs import BatchEnv, Record
 from morpork.envs._core.asking import Agent, ask
+from morpork.envs._core.dealing import new_slots, next_deal
 from morpork.envs._core.rules import Rules
 
 
@@ -31,34 +32,68 @@ def play_games(
     seed: int,
     games: range,
     personality: str | None = None,
+    *,
+    on_record: Callable[[int, Record], None] | None = None,
+    names: Sequence[str] = (),
 ) -> Outcomes:
-    """With n players, game number g is deal g // n with the agent in seat g % n."""
+    """With n players, game number g is deal g // n with the agent in seat g % n.
+
+    `on_record` is given each game's number and record, in which the agent and the others are called `names`.
+    """
     players = rules.num_players
     deal, seat = np.divmod(np.array(games), players)
     options: dict[str, Any] = rules.options()
     if personality is not None:
-        castings = [
-            [personality if other == own else None for other in range(players)] for own in seat[:players]
-        ]
-        options["personalities"] = castings
+        options["personalities"] = [_casting(personality, own, players) for own in seat[:players]]
     # The agents are the slow part, and their threads would contend with the batch's.
     batch = BatchEnv(rules.name, len(games), threads=1, **options)
     step = batch.reset(seed, deals=deal)
     playing = np.arange(len(games))
     dealt = batch._states["personality"][playing, seat]
     returns, ending = np.zeros(len(games)), np.zeros(len(games), np.int64)
+    taken: list[list[int]] = [[] for _ in games] if on_record else []
+
+    def seated(seats: np.ndarray, slots: Any) -> np.ndarray:
+        """Which agent sits there: 0 for the one measured. Opponents move along a seat with each deal."""
+        places = (seats - seat[slots]) % players
+        return np.where(places == 0, 0, 1 + (places - 1 + deal[slots]) % max(len(others), 1))
+
     while len(playing):
-        places = (step.to_move[playing] - seat[playing]) % players
-        # Which agent is asked: 0 for the one measured. Opponents move along a seat with each deal.
-        asked = np.where(places == 0, 0, 1 + (places - 1 + deal[playing]) % max(len(others), 1))
+        asked = seated(step.to_move[playing], playing)
         actions = np.zeros(len(playing), np.int64)
         for number, player in enumerate([agent, *others]):
             if (is_asked := asked == number).any():
                 actions[is_asked] = ask(player, batch, step, playing[is_asked])
         step = batch.step(actions, playing)
+        if on_record:
+            for slot, action in zip(playing.tolist(), actions.tolist(), strict=True):
+                taken[slot].append(action)
         returns[playing] += step.rewards[playing, seat[playing]]
         ending[step.done] = step.ending[step.done]
         playing = playing[~step.done[playing]]
+    if on_record:
+        for slot, number in enumerate(games):
+            record = Record(
+                rules.name,
+                personalities=None if personality is None else _casting(personality, seat[slot], players),
+                names=[names[each] for each in seated(np.arange(players), slot)] if names else None,
+                **rules.options(),
+            )
+            _play_again(record, new_slots(seed, [deal[slot]])[0], taken[slot])
+            on_record(number, record)
     # Rounded, because rewards are float32 and a third is not exact.
     score = ((returns * (players - 1) + 1) / players).round(6) if rules.competitive else returns
     return Outcomes(deal, seat, score, ending, dealt)
+
+
+def _casting(personality: str, seat: int, players: int) -> list[str | None]:
+    return [personality if other == seat else None for other in range(players)]
+
+
+def _play_again(record: Record, slot: Any, actions: list[int]) -> None:
+    """A batch keeps no chance outcomes, but a slot's first deal gives the same ones again."""
+    game, rules = record.game, record.game._rules
+    state, setup, remaining = game._states[0], rules.setup[0], iter(actions)
+    next_deal(slot)
+    while not game.is_terminal:
+        record.apply(rules.kernels._sample_outcome(state, setup, slot) if game.is_chance else next(remaining))

@@ -1,18 +1,23 @@
 """A match: one agent against others, over shared deals."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from morpork.agents._loading import as_agent
 from morpork.agents._seating import Outcomes, play_games
+from morpork.envs import Record
 from morpork.envs._core.inputs import InputError, whole_number
+from morpork.envs._core.record_format import as_name
 from morpork.envs._core.rules import Rules, make_rules
 from morpork.evaluation._intervals import mean_interval, share_interval
 
 MAX_GAMES = 100_000_000
+MAX_RECORDS = 100_000
 # Each block has agents of its own, seeded by its number, so results do not depend on which rank plays it.
 _DEALS_PER_BLOCK = 256
 
@@ -27,14 +32,16 @@ def evaluate(
     *,
     scenario: Any = None,
     personality: str | None = None,
+    records: str | os.PathLike[str] | None = None,
     distributed: bool = False,
     on_progress: Callable[[float], None] | None = None,
 ) -> dict[str, Any]:
     """Plays `agent` in each seat of each deal, and returns its results, ready for JSON.
 
     Agents are names or objects. `against` is one or a list; by default it is "heuristic" in the board game,
-    and the agent itself in the narrative one. `personality` fixes the agent's. With `distributed`, the ranks
-    that `torchrun` started share the games, and all must make this call.
+    and the agent itself in the narrative one. `personality` fixes the agent's. `records` is a folder in which
+    to save each game. With `distributed`, the ranks that `torchrun` started share the games, and all must
+    make this call.
     """
     rules = make_rules(game, num_players=num_players, scenario=scenario)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
@@ -43,6 +50,8 @@ def evaluate(
     others = list(against) if isinstance(against, list | tuple) else [against]
     if not others:
         raise InputError("against names no agent")
+    labels = [_label(each) for each in (agent, *others)]
+    save = None if records is None else _saving_in(Path(records).expanduser(), games)
 
     block_size = _DEALS_PER_BLOCK * rules.num_players
     starts = range(0, games, block_size)
@@ -55,14 +64,32 @@ def evaluate(
                 as_agent(each, rules.name, own) for each, own in zip([agent, *others], seeds, strict=True)
             )
             block = range(start, min(start + block_size, games))
-            played[start] = play_games(first, rest, rules, seed, block, personality)
+            played[start] = play_games(
+                first,
+                rest,
+                rules,
+                seed,
+                block,
+                personality,
+                on_record=save,
+                names=[as_name(each) for each in labels],
+            )
             if on_progress:
                 on_progress(len(played) / len(own_starts))
         played = {start: outcomes for share in gather(played) for start, outcomes in share.items()}
 
     match = {"game": rules.name, "num_players": rules.num_players, "seed": seed}
-    names = {"agent": _label(agent), "against": [_label(other) for other in others]}
+    names = {"agent": labels[0], "against": labels[1:]}
     return match | names | _results(Outcomes.joined([played[start] for start in starts]), rules)
+
+
+def _saving_in(folder: Path, games: int) -> Callable[[int, Record], None]:
+    if games > MAX_RECORDS:
+        raise InputError(f"records are written for at most {MAX_RECORDS:,} games, not {games:,}")
+    if any(folder.glob("game-*.json")):
+        raise InputError(f"{folder} holds records already; move them away, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    return lambda number, record: record.save(folder / f"game-{number:05d}.json")
 
 
 @contextmanager

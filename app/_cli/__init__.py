@@ -5,7 +5,7 @@ import threading
 
 import typer
 
-from morpork._cli import bench, matches, narrative, serving, training
+from morpork._cli import bench, matches, narrative, playing, replaying, serving, training
 
 app = typer.Typer(
     help="Environments and AI players for two Discworld games.",
@@ -18,6 +18,8 @@ app.command("eval")(matches.evaluate)
 app.command("solve")(narrative.solve)
 app.command("study")(narrative.study)
 app.command("serve")(serving.serve)
+app.command("play")(playing.play)
+app.command("replay")(replaying.replay)
 app.command("bench")(bench.bench)
 
 

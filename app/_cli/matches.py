@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -28,6 +29,7 @@ def evaluate(
         str | None, typer.Option(help="For the narrative game: a name or a TOML file.")
     ] = None,
     personality: Annotated[str | None, typer.Option(help="Always deal the agent this one.")] = None,
+    records: Annotated[Path | None, typer.Option(help="A folder in which to save each game.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
@@ -50,6 +52,7 @@ def evaluate(
             seed,
             scenario=scenario,
             personality=personality,
+            records=records,
             distributed=os.environ.get("WORLD_SIZE", "1") != "1",
             on_progress=lambda fraction: bar.update(task, completed=fraction),
         )

@@ -5,7 +5,7 @@ declined is a skip, and skips are silent unless they pass over a symbol, so it r
 """
 
 from collections.abc import Iterable, Iterator
-from types import SimpleNamespace
+from copy import copy
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from morpork.envs._ankh_morpork.engine.actions import CARD, PAY, POWER, SKIP
 from morpork.envs._ankh_morpork.engine.data import CARD_FACTS, VIMES, Ending
 from morpork.envs._ankh_morpork.engine.goals import points
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.state import HAND, STEP
-from morpork.envs._ankh_morpork.fields import fields_of
+from morpork.envs._ankh_morpork.engine.state import HAND
+from morpork.envs._ankh_morpork.fields import fields_of, with_plain_steps
 from morpork.envs._ankh_morpork.sentences import Taken, listed, public_sentences
 from morpork.envs._ankh_morpork.views import members
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, PERSONALITIES
@@ -31,7 +31,7 @@ _SKIPPED = {
     "scroll": "the scroll",
 }
 _ENDINGS = {
-    Ending.PERSONALITY: "A goal is met.",
+    Ending.PERSONALITY: "{} begins a turn with their goal met.",
     Ending.DECK: "The deck has run out.",
     Ending.RIOTS: "The riots end the game.",
     Ending.TRUNCATED: "The game has gone on too long, and is cut short.",
@@ -45,7 +45,7 @@ def _cards(cards: Iterable[int]) -> str:
 class BoardNarrator(Narrator):
     def __init__(self, states: np.ndarray) -> None:
         super().__init__(states)
-        self._state = fields_of(states)
+        self._state = with_plain_steps(states)
         self._drawn: list[int] = []  # a draw is told once its last card is taken
         self._is_introduced = False
         self._has_played = False
@@ -71,16 +71,16 @@ class BoardNarrator(Narrator):
 
     def _take(self, option: int) -> None:
         state = self._state
-        step = SimpleNamespace(
-            **dict(zip(STEP.names or (), state.pending.item(state.depth - 1), strict=True))
-        )
+        step = copy(state.pending[state.depth - 1])
         # Not as they are dealt, or the log would tell whose personality was fixed.
         if not self._is_introduced and step.kind != Kind.DEAL_PERSONALITY:
             self._is_introduced = True
             for seat in range(state.num_players):
                 self._say(seat, None, f"{player(seat)} is {self._identity(seat)}", seat)
-        before = fields_of(np.frombuffer(bytearray(self.states.view(np.uint8)), self.states.dtype))
+        before = fields_of(self._snapshot())
         flow._take(state, option)
+        if state.turns_begun != before.turns_begun:
+            self.turn_ends[before.turns_begun] = before.states
         taken = Taken(Kind(step.kind), step, option, before, state)
         if before.to_move != CHANCE and option == SKIP:
             self._tell_skip(taken)
@@ -150,7 +150,7 @@ class BoardNarrator(Narrator):
     def _tell_ending(self) -> None:
         state = self._state
         seats = range(state.num_players)
-        self._say(None, _ENDINGS[state.ending])
+        self._say(None, _ENDINGS[state.ending].format(player(state.turn)))
         is_on_points = state.ending == Ending.RIOTS or (
             state.ending == Ending.DECK and VIMES not in state.personality
         )

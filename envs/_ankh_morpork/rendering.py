@@ -1,7 +1,8 @@
 """The table as text. It is drawn from a view, so it can show nothing that a view does not hold."""
 
 from morpork.envs._ankh_morpork.engine.data import CARD_FACTS, COST
-from morpork.envs._ankh_morpork.vocabulary import CARDS, player_name
+from morpork.envs._ankh_morpork.vocabulary import CARDS, PERSONALITIES, player_name
+from morpork.envs._ankh_morpork.wording import POWER_TEXT, card_text, goal_text
 from morpork.envs._core.rules import View
 
 
@@ -10,10 +11,16 @@ def _columns(rows: list[list[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
+def symbols_of(name: str) -> str:
+    return ", ".join(CARD_FACTS[CARDS.number(name)]["symbols"].split()) or "no symbols"
+
+
+def goal_of(view: View) -> str:
+    return goal_text(PERSONALITIES.number(view["personality"]), len(view["players"]))
+
+
 def _card_line(name: str) -> str:
-    card = CARD_FACTS[CARDS.number(name)]
-    effect = f" ({card['effect'].replace('_', ' ')})" if card["effect"] else ""
-    return f"  {name}: {card['symbols'] or 'no symbols'}{effect}"
+    return f"  {name}: {symbols_of(name)}. {card_text(CARDS.number(name))}".rstrip()
 
 
 def _areas(view: View) -> list[str]:
@@ -39,8 +46,11 @@ def _players(view: View) -> list[str]:
 
 
 def _private(view: View) -> list[str]:
-    lines = ["", f"You are {player_name(view['seat'])}, {view['personality'] or 'with no personality yet'}."]
-    lines += map(_card_line, view["hand"])
+    role = f"{view['personality']}. {goal_of(view)}" if view["personality"] else "with no personality yet."
+    lines = ["", f"You are {player_name(view['seat'])}, {role}", *map(_card_line, view["hand"])]
+    for area, power in zip(view["areas"], POWER_TEXT, strict=True):
+        if area["building"] == view["seat"] and not area["retired"]:
+            lines.append(f"Your power in {area['name']}: {power}")
     for seat, player in enumerate(view["players"]):
         if player["known_cards"]:
             lines.append(f"You know that {player_name(seat)} holds {', '.join(player['known_cards'])}.")

@@ -1,7 +1,7 @@
 """The board game, as the shared code sees it."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,9 +14,13 @@ from morpork.envs._ankh_morpork.rendering import render_view
 from morpork.envs._ankh_morpork.restoring import restore_state
 from morpork.envs._ankh_morpork.views import write_view
 from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES, option_name
+from morpork.envs._ankh_morpork.wording import REMINDER
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import whole_number
 from morpork.envs._core.rules import Personalities, Rules, View
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class AnkhMorporkRules(Rules):
@@ -26,6 +30,7 @@ class AnkhMorporkRules(Rules):
     endings = ENDINGS
     personalities = PERSONALITIES
     competitive = True
+    reminder = REMINDER
     progress_feature = dict(OBSERVATION.fields or ())["progress"][1] // 4
     # History Monks and Doctor Mossy Lawn let cards come round again, but Mossy Lawn ends the turn and the
     # Monks cannot draw themselves. So no card is played twice before the Monks are, nor more than twice in a
@@ -56,6 +61,11 @@ class AnkhMorporkRules(Rules):
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return render_view(write_view(states, seat or 0), with_private=seat is not None)
+
+    def picture(self, states: np.ndarray, seat: int | None, caption: Sequence[str] | None = None) -> "Image":
+        from morpork.envs._ankh_morpork.picture import draw_table  # loads Pillow
+
+        return draw_table(write_view(states, seat or 0), seat is not None, caption)
 
     def narrator(self, states: np.ndarray) -> BoardNarrator:
         return BoardNarrator(states)

@@ -69,7 +69,7 @@ _KINDS_BY_TEMPLATE = {
     "{who} asks each other player for $1 or a card.": "collect_alms",
     "{who} makes each other player remove a minion.": "cull",
     "{who} orders {target} to pay {choice}.": "pick_payee",
-    "{who} offers {choice} the fee.": "paid_assassination hire_assassin paid_relocate",
+    "{who} offers {choice} ${number}.": "paid_assassination hire_assassin paid_relocate",
     "{who} demands $5 from {choice}, on pain of a penalty card.": "extort_hand",
     "{who} demands $5 from {choice}, on pain of losing a building.": "extort_building",
     "{who} does not pay, and keeps {card} as a penalty card.": "pay_or_penalty",

@@ -47,6 +47,20 @@ EVENT_TEXT = (
     "Roll for an area: if it has a building, its power is gone for good, and the owner loses a minion there.",
 )
 
+REMINDER = "\n".join(
+    [
+        "Play a card, and do or skip its symbols from left to right. Then you draw up to five cards.",
+        *(f"  {symbol}: {text}" for symbol, text in SYMBOL_TEXT.items()),
+        "A minion that arrives among others brings trouble; one that leaves an area ends its trouble.",
+        "You control an area if your minions and building outnumber each rival's, and the trolls.",
+        "A building gives you its area's power, once a turn:",
+        *(
+            f"  {area['number']:>2} {area['name']} (next to {area['neighbours']}): {power}"
+            for area, power in zip(data.AREA_FACTS, POWER_TEXT, strict=True)
+        ),
+    ]
+)
+
 # By the effect's name in cards.csv; {n} is the number after it.
 _EFFECT_TEXT = {
     "draw": "Draw {n} cards.",

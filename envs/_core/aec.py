@@ -13,7 +13,8 @@ from morpork.envs._core.inputs import InputError, Names, checked_seed, unknown, 
 from morpork.envs._core.rules import Rules, View, make_rules
 
 ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
-RENDER_MODES = Names("render mode", ["ansi", "human"])
+RENDER_MODES = Names("render mode", ["ansi", "human", "rgb_array"])
+RENDER_FPS = 1
 
 
 def feature_space(size: int) -> spaces.Box:
@@ -25,6 +26,15 @@ def observation_space(rules: Rules) -> spaces.Dict:
         observation=feature_space(rules.engine.OBSERVATION_SIZE),
         action_mask=spaces.Box(0, 1, (rules.engine.NUM_ACTIONS,), np.int8),
     )
+
+
+def rendered(game: Game, seat: int | None, mode: str) -> str | np.ndarray | None:
+    if mode == "rgb_array":
+        return np.array(game._rules.picture(game._states, seat))
+    if mode == "ansi":
+        return game.render(seat)
+    print(game.render(seat))
+    return None
 
 
 class GameEnv(AECEnv):
@@ -44,6 +54,7 @@ class GameEnv(AECEnv):
         self.metadata = {
             "name": rules.env_id(),
             "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
             "is_parallelizable": False,
         }
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
@@ -132,15 +143,11 @@ class GameEnv(AECEnv):
         game._kernels.reveal(game._states, self._rules.setup, out)
         return out[0]
 
-    def render(self, agent: str | None = None) -> str | None:
-        """The public facts, and with `agent` also what it knows. "human" prints them; "ansi" returns them."""
+    def render(self, agent: str | None = None) -> str | np.ndarray | None:
+        """The public facts, and with `agent` also what it knows: printed, or as text or a picture."""
         if self.render_mode is None:
             return None
-        text = self._started().render(None if agent is None else self._seat(agent))
-        if self.render_mode == "ansi":
-            return text
-        print(text)
-        return None
+        return rendered(self._started(), None if agent is None else self._seat(agent), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

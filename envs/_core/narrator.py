@@ -1,5 +1,6 @@
 """What a game gives a record so that it can be told in plain words."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -20,13 +21,22 @@ def player(seat: int) -> str:
     return f"Player {seat}"
 
 
+def with_players(text: str) -> str:
+    """Text that calls the seats by their agents' ids, as it reads in a log."""
+    return re.sub(r"\bplayer_(\d)", lambda match: player(int(match[1])), text)
+
+
 class Narrator(ABC):
     """Plays a copy of a game one step at a time, and words a forced step just as it does a chosen one."""
 
     def __init__(self, states: np.ndarray) -> None:
         self.states = states
         self.entries: list[Entry] = []
+        self.turn_ends: dict[int, np.ndarray] = {}  # how each finished turn left the table; only for showing
 
     @abstractmethod
     def follow(self, option: int) -> None:
         """Takes an option on offer and the forced steps after it, and adds to `entries` what happened."""
+
+    def _snapshot(self) -> np.ndarray:
+        return np.frombuffer(bytearray(self.states.view(np.uint8)), self.states.dtype)

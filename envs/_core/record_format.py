@@ -47,6 +47,11 @@ class RecordFile(Seats):
     result: Result | None = None
 
 
+def as_name(agent: str) -> str:
+    """What to call an agent in a record. Of a long path, the end says most."""
+    return agent[-MAX_NAME:]
+
+
 def checked(data: Any, source: str) -> RecordFile:
     if not isinstance(data, Mapping):
         raise InputError(f"{source}: a record is a JSON object, not a {type(data).__name__}")

@@ -82,6 +82,15 @@ class Record:
             if (text := public if seat is None else secret.get(seat, public))
         ]
 
+    def _turns(self, seat: int | None) -> list[tuple[int, list[str], np.ndarray]]:
+        """Each turn's number, its lines of the log, and a state to show for its end."""
+        lines: dict[int, list[str]] = {}
+        for entry in self.log(seat):
+            lines.setdefault(entry["turn"], []).append(entry["text"])
+        assert self._narrator is not None
+        ends = self._narrator.turn_ends
+        return [(turn, told, ends.get(turn, self.game._states)) for turn, told in (lines or {0: []}).items()]
+
     @property
     def result(self) -> dict[str, Any] | None:
         """None until the game is over."""

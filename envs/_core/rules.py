@@ -8,12 +8,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cache
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from morpork.envs._core.inputs import Names, unknown
 from morpork.envs._core.narrator import Narrator
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 View = dict[str, Any]
 Personalities = Sequence[str | None]
@@ -33,6 +36,7 @@ class Rules(ABC):
     endings: ClassVar[Names]  # includes "forfeit", and "truncated" if the game can be cut short
     personalities: ClassVar[Names] = Names("personality", [])
     competitive: ClassVar[bool]  # True: returns are shares of a win, and sum to zero. False: they are scores
+    reminder: ClassVar[str]  # the rules in brief, for a person who plays
     progress_feature: ClassVar[int | None] = None  # the float of an observation that rises towards a win
 
     num_players: int
@@ -64,6 +68,14 @@ class Rules(ABC):
     @abstractmethod
     def render(self, states: np.ndarray, seat: int | None) -> str:
         """The public facts as text, and with a seat also what that seat knows."""
+
+    def render_table(self, states: np.ndarray, seat: int | None) -> str:
+        """`render` without the game's history, for showing beside a log."""
+        return self.render(states, seat)
+
+    @abstractmethod
+    def picture(self, states: np.ndarray, seat: int | None, caption: Sequence[str] | None = None) -> "Image":
+        """What `render` tells, at a size that never changes in a game. A caption's lines go beneath it."""
 
     @abstractmethod
     def narrator(self, states: np.ndarray) -> Narrator:

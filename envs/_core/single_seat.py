@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from morpork.envs._core.aec import RENDER_MODES, GameEnv
+from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered
 from morpork.envs._core.asking import Agent, ask_one
 from morpork.envs._core.inputs import InputError, checked_seed
 from morpork.envs._core.rules import View
@@ -15,17 +15,13 @@ from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Se
 Observation = dict[str, np.ndarray]
 
 
-class NoImagesError(InputError, TypeError):
-    """SB3's `make_vec_env` first asks for images, and asks again without only after a TypeError."""
-
-
 class SingleSeatEnv(gymnasium.Env):
     """A step is one decision of the learner, and all the others' up to its next. Rewards sum to its payoff.
 
     With `seat` or `personality` None, each game draws one.
     """
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012 (Gymnasium's convention)
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012 (Gymnasium's convention)
 
     def __init__(
         self,
@@ -38,10 +34,8 @@ class SingleSeatEnv(gymnasium.Env):
         illegal: str = "forfeit",
         **options: Any,
     ) -> None:
-        if render_mode == "rgb_array":
-            raise NoImagesError("render_mode 'rgb_array': the games render as text, 'ansi' or 'human'")
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
-        self._table = GameEnv(game, "ansi", illegal=illegal, **options)
+        self._table = GameEnv(game, illegal=illegal, **options)
         self._seating = Seating(self._table._rules, opponents, seat, personality)
         self.observation_space = self._table.observation_space("player_0")
         self.action_space = self._table.action_space("player_0")
@@ -92,10 +86,10 @@ class SingleSeatEnv(gymnasium.Env):
         return self._table.view(self._name)
 
     def render(self) -> Any:
-        """What the learner's seat knows, as text. "human" prints it; "ansi" returns it."""
-        if self.render_mode == "human":
-            print(self._table.render(self._name))
-        return self._table.render(self._name) if self.render_mode == "ansi" else None
+        """What the learner's seat knows: printed, or as text or a picture."""
+        if self.render_mode is None:
+            return None
+        return rendered(self._table._started(), self._seat, self.render_mode)
 
     def _is_over(self) -> bool:
         return self._table.terminations[self._name] or self._table.truncations[self._name]

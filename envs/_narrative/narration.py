@@ -1,7 +1,5 @@
 """The log of an adventure: the story's sentences, the scores, and for each seat its own goal."""
 
-import re
-
 import numpy as np
 
 from morpork.envs._core.narrator import Entry, Narrator, player
@@ -18,7 +16,7 @@ class StoryNarrator(Narrator):
         self._state, self._setup = states[0], adventure.setup[0]
         self._seats = range(self._state.num_players)
         self._scene = 0  # counted from 1; 0 while the party is made
-        self._introduced = 0
+        self._introduced = self._events_told = 0
         self._goals: list[str | None] = [None for _ in self._seats]
         self._scores = [0.0 for _ in self._seats]
         self._tell_news()
@@ -33,8 +31,7 @@ class StoryNarrator(Narrator):
             option = self._state.options[0]
 
     def _say(self, seat: int | None, text: str) -> None:
-        text = re.sub(r"\bplayer_(\d)", lambda match: player(int(match[1])), text.strip())
-        self.entries.append(Entry(self._scene, seat, text.replace("\n", ". "), {}))
+        self.entries.append(Entry(self._scene, seat, story.on_one_line(text), {}))
 
     def _tell_news(self) -> None:
         state, plot = self._state, self._state.plot
@@ -43,8 +40,10 @@ class StoryNarrator(Narrator):
             (hero,) = fields(self.states["party"][0, seat : seat + 1])
             self._say(seat, story.sheet(seat, adventurer(self._adventure, hero)))
         self._introduced = made
-        happened = state.events[: state.num_events].tolist()
-        state.num_events = 0  # no rule reads them, and a full list would forget its beginning
+        if state.num_events < self._events_told:  # the list was full, and has dropped its first half
+            self._events_told -= layout.MAX_EVENTS // 2
+        happened = state.events[self._events_told : state.num_events].tolist()
+        self._events_told = int(state.num_events)
         for event in happened:
             if event[0] != events.SCENE:
                 self._say(event[1], story.sentence(self._adventure, *event))
@@ -52,6 +51,7 @@ class StoryNarrator(Narrator):
         self._tell_goals()
         for event in happened:
             if event[0] == events.SCENE:  # the last thing that a step can lead to
+                self.turn_ends[self._scene] = self._snapshot()
                 self._scene = event[3] + 1
                 self._say(None, story.sentence(self._adventure, *event))
         if plot.phase == layout.THE_END:

@@ -1,7 +1,7 @@
 """The narrative challenge with its scenario and party size chosen."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from morpork.envs._narrative.adventure import Adventure, ScenarioSource, load_ad
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.narration import StoryNarrator
 from morpork.envs._narrative.restore import restore
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 # Species, guild, the points kept, each point assigned, each vice and the end of them.
 _CREATION_DECISIONS = 3 + layout.ATTRIBUTE_POINTS + layout.MAX_HELD_VICES + 1
@@ -27,6 +30,7 @@ class NarrativeRules(Rules):
     engine: ClassVar[Any] = engine
     endings = view.ENDINGS
     competitive = False
+    reminder = story.REMINDER
 
     def __init__(
         self, scenario: ScenarioSource | Adventure = "default", num_players: int | None = None
@@ -76,6 +80,14 @@ class NarrativeRules(Rules):
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return story.tell(self.adventure, states, seat)
+
+    def render_table(self, states: np.ndarray, seat: int | None) -> str:
+        return story.tell(self.adventure, states, seat, with_story=False)
+
+    def picture(self, states: np.ndarray, seat: int | None, caption: Sequence[str] | None = None) -> "Image":
+        from morpork.envs._narrative.picture import draw_table  # loads Pillow
+
+        return draw_table(self.adventure, states, seat, caption)
 
     def narrator(self, states: np.ndarray) -> StoryNarrator:
         return StoryNarrator(self.adventure, states)

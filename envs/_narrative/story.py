@@ -5,11 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from morpork.envs._core.narrator import with_players
 from morpork.envs._core.rules import View
 from morpork.envs._narrative import book
 from morpork.envs._narrative.adventure import Adventure
 from morpork.envs._narrative.engine import dice, events, layout
 from morpork.envs._narrative.view import EVENTS, PHASES, goal_of, public_view
+
+REMINDER = """\
+The party faces scenes one by one, and scores for each that it overcomes; a finale counts for more.
+Roll with an attribute that fits the scene: points in it, and a skill in the scene's domain, help.
+Narrativium casts spells, buys a million to one where things are improbable enough, and puts Death off.
+Giving in to a vice loses the scene but earns narrativium, and so does meeting your private goal."""
 
 _SETTINGS = {
     "city": "In the city",
@@ -117,15 +124,25 @@ def sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int
     return _PLAIN[kind].format(who=who)
 
 
+def sentences(adventure: Adventure, view: View) -> list[str]:
+    return [sentence(adventure, EVENTS.number(kind), *rest) for kind, *rest in view["events"]]
+
+
+def on_one_line(text: str) -> str:
+    """A piece of the story as a log or a caption has it."""
+    return with_players(text.strip().replace("\n", ". "))
+
+
 def _points(table: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {points}" for name, points in table.items() if points)
 
 
-def sheet(seat: int, hero: Mapping[str, Any]) -> str:
-    if hero["species"] is None:
-        return f"player_{seat} has yet to be imagined."
-    kind = {"living": "a", "ghost": "the ghost of a", "dead": "the late"}[hero["status"]]
-    guild = f" of the {hero['guild']}" if hero["guild"] else ""
+def kind_of(hero: Mapping[str, Any]) -> str:
+    article = {"living": "a", "ghost": "the ghost of a", "dead": "the late"}[hero["status"]]
+    return f"{article} {hero['species']}" + (f" of the {hero['guild']}" if hero["guild"] else "")
+
+
+def details_of(hero: Mapping[str, Any]) -> dict[str, str]:
     injuries = (
         f"{name} {'barred' if level == layout.BARRED else f'+{level} harder'}"
         for name, level in hero["injuries"].items()
@@ -140,13 +157,18 @@ def sheet(seat: int, hero: Mapping[str, Any]) -> str:
         "Failures": _points(hero["tracks"]),
         "Hindered": ", ".join(injuries),
     }
-    details = " ".join(f"{label}: {text}." for label, text in parts.items() if text)
-    return (
-        f"player_{seat}, {kind} {hero['species']}{guild}, holds {hero['narrativium']} narrativium. {details}"
-    )
+    return {label: text for label, text in parts.items() if text}
 
 
-def _outlook(adventure: Adventure, view: View) -> Iterator[str]:
+def sheet(seat: int, hero: Mapping[str, Any]) -> str:
+    if hero["species"] is None:
+        return f"player_{seat} has yet to be imagined."
+    details = " ".join(f"{label}: {text}." for label, text in details_of(hero).items())
+    return f"player_{seat}, {kind_of(hero)}, holds {hero['narrativium']} narrativium. {details}"
+
+
+def outlook(adventure: Adventure, view: View) -> Iterator[tuple[str, str, str]]:
+    """For each scene in sight: when it is, its title, and what is known of it."""
     for ahead, kind in enumerate(view["scenes"]):
         scene = adventure.scenario.scenes[kind]
         facts = [
@@ -162,22 +184,27 @@ def _outlook(adventure: Adventure, view: View) -> Iterator[str]:
             "improbable enough" if scene.setting in adventure.scenario.auditor.improbable else "",
         ]
         label = "Now" if ahead == 0 and view["phase"] == PHASES[layout.FACE_SCENE] else "In sight"
-        yield f"{label}: {scene.title} ({'; '.join(filter(None, facts))})."
+        yield label, scene.title, "; ".join(filter(None, facts))
 
 
-def tell(adventure: Adventure, states: np.ndarray, seat: int | None) -> str:
+def secret(view: View, seat: int, goal: str) -> str:
+    progress = "has it" if goal in view["party"][seat]["triumphs"] else "does not have it yet"
+    return f"In private, player_{seat} is after {goal}, and {progress}."
+
+
+def tell(adventure: Adventure, states: np.ndarray, seat: int | None, with_story: bool = True) -> str:
     view = public_view(adventure, states)
-    story = " ".join(sentence(adventure, EVENTS.number(kind), *rest) for kind, *rest in view["events"])
+    story = " ".join(sentences(adventure, view)) if with_story else ""
     lines = [adventure.scenario.title, ""]
     if story:
         lines += [story.replace(" \n", "\n").strip(), ""]
     lines += [sheet(index, hero) for index, hero in enumerate(view["party"])]
     lines.append("Scores: " + ", ".join(f"{score:.2f}" for score in view["returns"]) + ".")
     if seat is not None and (goal := goal_of(adventure, states, seat)):
-        progress = "has it" if goal in view["party"][seat]["triumphs"] else "does not have it yet"
-        lines.append(f"In private, player_{seat} is after {goal}, and {progress}.")
+        lines.append(secret(view, seat, goal))
     if view["result"]:
         return "\n".join([*lines, LAST_WORDS[view["result"]["reason"]]])
     wait = _WAITS.get(PHASES.number(view["phase"]))
     prompt = f"player_{view['actor']} must {wait}." if wait else f"Chance is to move: {view['phase']}."
-    return "\n".join([*lines, *_outlook(adventure, view), prompt])
+    scenes = [f"{label}: {title} ({facts})." for label, title, facts in outlook(adventure, view)]
+    return "\n".join([*lines, *scenes, prompt])

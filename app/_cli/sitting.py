@@ -1,0 +1,149 @@
+"""A person at a terminal, with agents in the other seats."""
+
+import shlex
+from datetime import datetime
+from itertools import cycle
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from morpork import agents
+from morpork._cli.prompting import read_line
+from morpork.envs import Record
+from morpork.envs._core.asking import ask_one
+from morpork.envs._core.files import refuse_to_overwrite
+from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, whole_number
+from morpork.envs._core.narrator import player, with_players
+from morpork.envs._core.record_format import as_name
+from morpork.envs._core.rules import make_rules
+
+PERSON = "person"  # the name of their seat in the record
+_KEYS = "t shows the table again, h helps, and q saves and quits"
+
+
+def _usual_opponent(game: str) -> str:
+    return "medium" if "medium" in agents.names(game) else "heuristic"
+
+
+def _seated(against: list[str], seat: int, players: int) -> list[str]:
+    """A name for each seat. The opponents sit down in turn, from the person's left."""
+    names = [PERSON] * players
+    for places, name in zip(range(1, players), cycle(against)):
+        names[(seat + places) % players] = name
+    return names
+
+
+class Sitting:
+    def __init__(self, record: Record, seat: int, seated: list[str], seed: int | None, path: Path) -> None:
+        self._record, self._seat, self._seated, self._path = record, seat, seated, path
+        self._game, self._rules = record.game, record.game._rules
+        self._rng = np.random.default_rng(checked_seed(seed))
+        self._bots = {
+            other: agents.load(name, self._rules.name, int(self._rng.integers(2**63)))
+            for other, name in enumerate(seated)
+            if other != seat
+        }
+        self._lines_read = 0
+
+    @classmethod
+    def new(
+        cls,
+        game: str,
+        players: int | None,
+        scenario: str | None,
+        against: list[str] | None,
+        seat: int | None,
+        seed: int | None,
+        path: Path | None,
+    ) -> Self:
+        rules = make_rules(game, num_players=players, scenario=scenario)
+        seat = whole_number("seat", seat or 0, 0, rules.num_players - 1)
+        seated = _seated(against or [_usual_opponent(rules.name)], seat, rules.num_players)
+        path = (path or Path(f"morpork-{datetime.now():%Y%m%d-%H%M%S}.json")).expanduser()
+        refuse_to_overwrite(path)
+        record = Record(rules.name, names=[as_name(name) for name in seated], **rules.options())
+        return cls(record, seat, seated, seed, path)
+
+    @classmethod
+    def resumed(
+        cls, saved: Path, against: list[str] | None, seat: int | None, seed: int | None, path: Path | None
+    ) -> Self:
+        record = Record.load(saved)
+        game, players = record.game._rules.name, record.game.num_players
+        if record.game.is_terminal:
+            raise InputError(f"{saved}: the game is over; `morpork replay` shows it")
+        if path is not None and path != saved:
+            refuse_to_overwrite(path.expanduser())
+        names = record.names or [None] * players
+        if seat is None:
+            seat = names.index(PERSON) if PERSON in names else 0
+        seat = record.game._checked(seat)
+        # Only built-in names, so that no record can make us import or read anything.
+        recorded = [name if name in agents.names(game) else _usual_opponent(game) for name in names]
+        seated = _seated(against or recorded[seat + 1 :] + recorded[:seat], seat, players)
+        return cls(record, seat, seated, seed, (path or saved).expanduser())
+
+    def play(self) -> None:
+        self._save()  # at once, so that nobody plays a game that cannot be kept
+        seats = (
+            f"{player(seat)}: {name if seat != self._seat else 'you'}"
+            for seat, name in enumerate(self._seated)
+        )
+        print(f"{', '.join(seats)}.\nType a choice's number; {_KEYS}.")
+        try:
+            while self._let_others_move() and (action := self._ask()) is not None:
+                self._record.apply(action)
+        finally:
+            self._save()
+            path = shlex.quote(str(self._path))
+            command = f"replay {path}" if self._game.is_terminal else f"play --resume {path}"
+            print(f"\nSaved. To {'see it again' if self._game.is_terminal else 'go on'}: morpork {command}")
+
+    def _save(self) -> None:
+        self._record.save(self._path, overwrite=True)
+
+    def _let_others_move(self) -> bool:
+        """Shows what they did. False once the game is over."""
+        game = self._game
+        self._record.resolve_chance(self._rng)
+        while not game.is_terminal and game.to_move != self._seat:
+            self._record.apply(ask_one(self._bots[game.to_move], game))
+            self._record.resolve_chance(self._rng)
+        self._save()
+        self._show_table()
+        news = self._record.log(self._seat)[self._lines_read :]
+        if news:
+            print("\nSince your last move:" if self._lines_read else "\nSo far:")
+            print("\n".join(f"  {entry['text']}" for entry in news))
+        self._lines_read += len(news)
+        return not game.is_terminal
+
+    def _show_table(self) -> None:
+        print(f"\n{'-' * 79}\n{with_players(self._rules.render_table(self._game._states, self._seat))}")
+
+    def _ask(self) -> int | None:
+        """None if the person leaves."""
+        legal = self._game.legal_actions()
+        legal.sort(key=lambda action: self._game.action_name(action).startswith("skip"))  # doing nothing last
+        choices = Names("choice", (with_players(self._game.action_name(action)) for action in legal))
+        numbers = Names("number", map(str, range(1, len(legal) + 1)))
+        menu = "\n".join(
+            ["", *(f"{number:>3}. {name}" for number, name in zip(numbers, choices, strict=True))]
+        )
+        print(menu)
+        while (typed := read_line(f"Your choice (1-{len(legal)}): ")) is not None:
+            for names in (numbers, choices):
+                if names.knows(typed):
+                    return legal[names.number(typed)]
+            match typed.lower():
+                case "q" | "quit":
+                    break
+                case "t" | "table":
+                    self._show_table()
+                    print(menu)
+                case "h" | "help" | "?":
+                    print(f"{self._rules.reminder}\n{menu}")
+                case _:
+                    print(f"{quoted(typed)} is not a choice. Type a number from 1 to {len(legal)}; {_KEYS}.")
+        return None
