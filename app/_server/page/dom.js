@@ -1,0 +1,41 @@
+// Building elements. Strings always become text nodes, so no data is ever read as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+const isShown = (value) => value !== null && value !== undefined && value !== false;
+
+/** Replaces the node's children. Lists are flattened; null and false are left out. */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(isShown));
+  return node;
+}
+
+function build(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (isShown(value)) node.setAttribute(name, name === "class" ? classNames(value) : value);
+  }
+  return fill(node, children);
+}
+
+const classNames = (value) => [value].flat().filter(Boolean).join(" ");
+
+export function html(tag, attributes = {}, ...children) {
+  return build(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** A bar that repeats a figure given beside it in words. */
+export function bar(fraction) {
+  const filled = html("span");
+  filled.style.width = percent(Math.min(Math.max(fraction, 0), 1));
+  return html("span", { class: "bar", "aria-hidden": "true" }, filled);
+}
+
+export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const dollars = (amount) => (amount < 0 ? `−$${-amount}` : `$${amount}`);
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

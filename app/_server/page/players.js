@@ -1,0 +1,96 @@
+// A panel for each player, and the person's own goal.
+
+import { cardFacts, cardSummary, powerStop } from "./cards.js";
+import { bar, byId, counted, fill, html, percent, sum } from "./dom.js";
+import { icon } from "./icons.js";
+import { nameTag, spoken } from "./owners.js";
+import { goalText, likeliest, LORDS, progress, standing } from "./standings.js";
+
+const MINIONS_EACH = 12;
+const PERSONAL_GOALS = ["Lord Vetinari", LORDS[0], "Chrysoprase"];
+const GUESSES_SHOWN = 3;
+
+function meter(label, figure, fraction, attributes = {}) {
+  return html("div", { class: "meter", ...attributes }, html("dt", {}, label), html("dd", {}, figure, bar(fraction)));
+}
+
+function goalMeter(scene, seat, personality) {
+  const { key, label, value, needed, isMet, figure } = progress(scene, seat, personality);
+  const title = `${key === "controlled" ? "The three Lords" : personality}: ${goalText(scene, personality)}`;
+  const attributes = { class: ["meter", isMet && "met"], title, "data-measure": key };
+  return meter(label, isMet ? `${figure} ✓` : figure, value / needed, attributes);
+}
+
+function note(label, items) {
+  const separated = items.map((item, place) => [place > 0 && ", ", item]);
+  return items.length > 0 && html("p", { class: "note" }, html("b", {}, `${label} `), separated);
+}
+
+function notes({ view, facts }, seat) {
+  const { loans, penalties, ruled_out: ruledOut, seen_unused: unused = [], known_cards: known = [] } = view.players[seat];
+  const cardName = (name) => html("span", { title: cardSummary(cardFacts(facts, name)) }, name);
+  const cityCard = (area, index) => {
+    const stop = area.retired || area.demons ? ` (${powerStop(view, index)})` : "";
+    return area.building === seat ? html("span", { title: facts.areas[index].power }, area.name + stop) : [];
+  };
+  return [
+    note("Built", view.areas.flatMap(cityCard)),
+    note("Loans", loans.map(cardName)),
+    note("Penalties", penalties.map(cardName)),
+    note("Holds", known.map(cardName)),
+    note("Is not", [...new Set([...ruledOut, ...unused])]),
+  ];
+}
+
+function guess(belief) {
+  const likely = likeliest(belief).filter(([, chance]) => chance >= 0.005).slice(0, GUESSES_SHOWN);
+  const meters = likely.map(([kind, chance]) => meter(kind, percent(chance), chance));
+  return html("div", { class: "guess" }, html("p", { class: "eyebrow" }, "May be"), html("dl", {}, meters));
+}
+
+function panel(scene, seat) {
+  const { view, owners, moves, guesses, personalities } = scene;
+  const owner = owners[seat];
+  const { money, hand_size: cards } = view.players[seat];
+  const move = moves.find((each) => each.seat === seat);
+  const isActive = !view.result && view.turn === seat;
+  const status = view.result?.winners.includes(seat) ? "Winner" : isActive && "To play";
+  const spare = MINIONS_EACH - sum(view.areas.map((area) => area.minions[seat]));
+  const stock = (name, text, title) => html("span", { title, role: "img", "aria-label": title }, icon(name), text);
+  return html(
+    "article",
+    { class: ["player", "panel", `owner-${seat}`, move && "open"], "data-seat": seat },
+    html("h3", {}, nameTag(owner), html("small", { class: status && "status" }, status || (owner.agent ?? "you"))),
+    personalities && html("p", { class: "revealed" }, personalities[seat]),
+    html(
+      "p",
+      { class: "stock" },
+      html("b", { class: "money" }, `$${money}`),
+      stock("cards", cards, `${counted(cards, "card")} in hand`),
+      stock("minion", spare, `${counted(spare, "minion")} left to place`),
+      html("span", { class: "points", title: "Points, if the game were scored now" }, `${standing(scene, seat).points} pts`),
+    ),
+    html("dl", {}, PERSONAL_GOALS.filter((name) => goalText(scene, name)).map((name) => goalMeter(scene, seat, name))),
+    notes(scene, seat),
+    guesses && !owner.isYou && guess(guesses[seat]),
+    move && html("button", { class: "lit", "data-action": move.id, title: spoken(move.name, owners) }, `Pick ${owner.name}`),
+  );
+}
+
+export function showPlayers(scene) {
+  fill(byId("players"), scene.view.players.map((_, seat) => panel(scene, seat)));
+}
+
+export function showGoal(scene) {
+  const { view, facts, seat, personalities } = scene;
+  const personality = personalities?.[seat] ?? view.personality;
+  const sofar = progress(scene, seat, personality);
+  fill(
+    byId("goal"),
+    html("p", { class: "eyebrow" }, "Your secret"),
+    html("h2", {}, personality),
+    html("p", {}, goalText(scene, personality)),
+    html("dl", {}, sofar ? goalMeter(scene, seat, personality) : meter("Deck", `${view.deck} left`, 1 - view.deck / facts.cards.length)),
+    sofar?.isMet && !personalities && html("p", { class: "met" }, "Hold it until your next turn begins."),
+  );
+}
