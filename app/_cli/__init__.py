@@ -5,7 +5,7 @@ import threading
 
 import typer
 
-from morpork._cli import bench, matches, narrative, playing, replaying, serving, training
+from morpork._cli import bench, matches, narrative, playing, replaying, serving, tournament, training
 
 app = typer.Typer(
     help="Environments and AI players for two Discworld games.",
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 app.command("train")(training.train)
 app.command("eval")(matches.evaluate)
+app.command("tournament")(tournament.tournament)
+app.command("tactics")(tournament.tactics)
 app.command("solve")(narrative.solve)
 app.command("study")(narrative.study)
 app.command("serve")(serving.serve)

@@ -9,9 +9,9 @@ from morpork.agents._narrative.scripted import Threshold
 from morpork.agents._narrative.solver import Solution, TooLargeError, keys_of
 from morpork.envs._narrative.engine import actions as act
 from morpork.envs._narrative.engine import layout
+from morpork.evaluation._reporting.tables import Finding, Row
 from morpork.evaluation._study.plays import COSTS, USES, Figure, Play, mean_of, sampled
 from morpork.evaluation._study.subject import OPTIMAL, Subject
-from morpork.evaluation._study.tables import Finding, Row
 from morpork.evaluation._study.tuning import self_interested, settings_of
 
 MOST_HELD = 5  # larger purses are counted with this one

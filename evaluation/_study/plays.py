@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from morpork.agents._base import RandomAgent
 from morpork.agents._narrative.optimal import Optimal
@@ -19,6 +18,7 @@ from morpork.envs._narrative.engine import actions as act
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.engine import observation as seen
 from morpork.envs._narrative.engine.entry import work_out_options
+from morpork.evaluation._intervals import mean_interval
 
 # The narrativium that each action spends, by use.
 USES = {use: np.zeros(act.NUM_ACTIONS) for use in ("million to one", "spells", "cheating Death")}
@@ -46,8 +46,9 @@ class Figure(NamedTuple):
 
 
 def mean_of(samples: np.ndarray) -> Figure:
-    margin = stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples)
-    return Figure(float(samples.mean()), float(margin), len(samples))
+    mean, interval = float(samples.mean()), mean_interval(samples, np.arange(len(samples)))
+    assert interval is not None  # a study has at least two games
+    return Figure(mean, interval[1] - mean, len(samples))
 
 
 class Decisions(NamedTuple):

@@ -1,22 +1,17 @@
 """A plot for each table of the study."""
 
-import io
 import textwrap
 from collections.abc import Callable
-from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from morpork.evaluation._reporting.plotting import as_png, short
+from morpork.evaluation._reporting.tables import Finding, Row, column, groups
 from morpork.evaluation._study.findings import MOST_HELD
-from morpork.evaluation._study.tables import Finding, Row
 
-# Okabe and Ito's colours, which stay apart under colour blindness.
-_PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999999"]
 _COLOURS = {
     "roll": "#BBBBBB",
     "million to one": "#E69F00",
@@ -25,49 +20,29 @@ _COLOURS = {
     "cheating Death": "#333333",
     "vice": "#CC79A7",
 }
-_STYLE: Any = {
-    "axes.prop_cycle": cycler(color=_PALETTE),
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "text.parse_math": False,  # a title may hold dollar signs
-}
 _RAREST_CELL = 0.002  # times a game
-_LABEL_WIDTH = 62
-
-
-def _column(rows: list[Row], key: str) -> list[Any]:
-    return [row[key] for row in rows]
-
-
-def _groups(rows: list[Row], key: str) -> dict[Any, list[Row]]:
-    return {value: [row for row in rows if row[key] == value] for value in dict.fromkeys(_column(rows, key))}
 
 
 def _margins(rows: list[Row]) -> list[float]:
     return [(row["ci95_high"] - row["ci95_low"]) / 2 if row["games"] else 0 for row in rows]
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LABEL_WIDTH else text[: _LABEL_WIDTH - 3] + "..."
-
-
 def _lines(axes: Axes, rows: list[Row], x: str, y: str, by: str) -> None:
-    for name, group in _groups(rows, by).items():
-        axes.errorbar(_column(group, x), _column(group, y), _margins(group), marker="o", label=_short(name))
+    for name, group in groups(rows, by).items():
+        axes.errorbar(column(group, x), column(group, y), _margins(group), marker="o", label=short(name))
     axes.set(xlabel=x.replace("_", " "), ylabel=y)
     axes.grid(axis="y", alpha=0.3)
     axes.legend()
 
 
 def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, amount: str) -> Axes:
-    axes, bars = figure.subplots(), _groups(rows, each)
+    axes, bars = figure.subplots(), groups(rows, each)
     figure.set_figheight(1.3 + 0.28 * len(bars))
     left = np.zeros(len(bars))
-    for name, group in _groups(rows, part).items():
-        axes.barh(range(len(bars)), _column(group, amount), left=left, label=name, color=_COLOURS[name])
-        left += _column(group, amount)
-    axes.set_yticks(range(len(bars)), [_short(group[0][label]) for group in bars.values()])
+    for name, group in groups(rows, part).items():
+        axes.barh(range(len(bars)), column(group, amount), left=left, label=name, color=_COLOURS[name])
+        left += column(group, amount)
+    axes.set_yticks(range(len(bars)), [short(group[0][label]) for group in bars.values()])
     axes.set_ylim(len(bars) - 0.4, -0.6)
     figure.legend(loc="outside lower center", ncols=4)
     return axes
@@ -76,14 +51,14 @@ def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, a
 def _strategies(figure: Figure, rows: list[Row]) -> None:
     axes = figure.subplots()
     figure.set_figheight(1.1 + 0.35 * len(rows))
-    bars = axes.barh(range(len(rows)), _column(rows, "score"), xerr=_margins(rows))
+    bars = axes.barh(range(len(rows)), column(rows, "score"), xerr=_margins(rows))
     axes.bar_label(bars, fmt="%.2f", padding=4)
-    axes.set_yticks(range(len(rows)), [_short(name) for name in _column(rows, "strategy")])
+    axes.set_yticks(range(len(rows)), [short(name) for name in column(rows, "strategy")])
     axes.set(xlabel="mean score", ylim=(len(rows) - 0.4, -0.6))
 
 
 def _spend_or_save(figure: Figure, rows: list[Row]) -> None:
-    axes, longest = figure.subplots(), max(_column(rows, "scenes_left"))
+    axes, longest = figure.subplots(), max(column(rows, "scenes_left"))
     shares = np.full((MOST_HELD, longest), np.nan)
     for row in rows:
         if row["times_a_game"] >= _RAREST_CELL:
@@ -124,9 +99,7 @@ def _point_worth(figure: Figure, rows: list[Row]) -> None:
 def _creation(figure: Figure, rows: list[Row]) -> None:
     axes = figure.subplots()
     _lines(axes, rows, "points_kept", "score", "strategy")
-    axes.set(
-        xlabel="points kept as narrativium at creation", xticks=sorted(set(_column(rows, "points_kept")))
-    )
+    axes.set(xlabel="points kept as narrativium at creation", xticks=sorted(set(column(rows, "points_kept"))))
 
 
 def _party(figure: Figure, rows: list[Row]) -> None:
@@ -140,10 +113,10 @@ def _party(figure: Figure, rows: list[Row]) -> None:
 
 def _sweep(figure: Figure, rows: list[Row]) -> None:
     axes = figure.subplots()
-    if not all(type(value) in (int, float) for value in _column(rows, "value")):
-        rows = [row | {"value": textwrap.fill(_short(str(row["value"])), 16)} for row in rows]
+    if not all(type(value) in (int, float) for value in column(rows, "value")):
+        rows = [row | {"value": textwrap.fill(short(str(row["value"])), 16)} for row in rows]
     _lines(axes, rows, "value", "score", "strategy")
-    axes.set(xlabel=rows[0]["key"], xticks=list(dict.fromkeys(axes.convert_xunits(_column(rows, "value")))))
+    axes.set(xlabel=rows[0]["key"], xticks=list(dict.fromkeys(axes.convert_xunits(column(rows, "value")))))
 
 
 _PLOTS: dict[str, Callable[[Figure, list[Row]], None]] = {
@@ -167,10 +140,5 @@ def method_of(rows: list[Row]) -> str:
 
 
 def png(finding: Finding) -> bytes:
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(8.5, 3.6), layout="constrained")
-        _PLOTS[finding.name](figure, finding.rows)
-        figure.suptitle(f"{_short(finding.title)} ({method_of(finding.rows)})")
-        image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=100)
-    return image.getvalue()
+    title = f"{short(finding.title)} ({method_of(finding.rows)})"
+    return as_png(lambda figure: _PLOTS[finding.name](figure, finding.rows), title)

@@ -14,12 +14,8 @@ from morpork.envs._narrative import book, view
 from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.names import action_name
+from morpork.evaluation._reporting.tables import Row, agent_label, write_csv
 from morpork.evaluation._study.plays import USES, exact_flow
-from morpork.evaluation._study.tables import Row, write_csv
-
-
-def agent_label(agent: Any) -> str:
-    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
 
 
 def _policy_rows(solution: Solution) -> Iterator[Row]:

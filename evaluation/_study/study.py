@@ -13,16 +13,15 @@ from morpork.agents._loading import as_agent, load
 from morpork.agents._narrative.solver import MAX_STATES
 from morpork.envs._core.inputs import InputError, whole_number
 from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
+from morpork.evaluation._reporting.pages import prepare_folder, write_report
+from morpork.evaluation._reporting.tables import Finding, agent_label
 from morpork.evaluation._study import findings
-from morpork.evaluation._study.solving import agent_label
 from morpork.evaluation._study.subject import OPTIMAL, Subject
-from morpork.evaluation._study.tables import Finding, write_csv
 from morpork.evaluation._study.tuning import GRID
 
 MAX_GAMES = 50_000
 MAX_SWEPT_VALUES = 20
 _SCRIPTED = ("threshold", "hoarder", "spendthrift")
-_REPORT = "report.html"
 
 
 def _questions(
@@ -44,15 +43,6 @@ def _questions(
     for value in values:
         subject.varied({key: value})  # a wrong value is refused before the work starts
     return [*questions, partial(findings.sweep, key=key, values=values)]
-
-
-def _prepare(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    if any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; a study is written to a new or empty folder")
 
 
 def study(
@@ -83,7 +73,7 @@ def study(
     adventure = load_adventure(scenario, settings)
     subject = Subject(adventure, strategies, frozenset(_SCRIPTED), games, seed, max_states)
     questions, folder = _questions(subject, sweep), Path(out).expanduser()
-    _prepare(folder)
+    prepare_folder(folder, "study")
     console = Console(stderr=True, quiet=not progress)
     with console.status("Tuning the scripted strategies"):
         subject = subject.retuned(GRID)
@@ -93,8 +83,5 @@ def study(
     # A table is empty if its question does not arise, as that of a party does not for one adventurer.
     answers = [answer for answer in answers if answer.rows]
     images = {answer.name: plots.png(answer) for answer in answers}
-    for answer in answers:
-        write_csv(folder / f"{answer.name}.csv", answer.rows)
-        (folder / f"{answer.name}.png").write_bytes(images[answer.name])
-    (folder / _REPORT).write_text(report.page(subject, answers, images), encoding="utf-8")
-    return {"report": str(folder / _REPORT), "tables": {answer.name: answer.rows for answer in answers}}
+    path = write_report(folder, answers, images, report.page(subject, answers, images))
+    return {"report": path, "tables": {answer.name: answer.rows for answer in answers}}

@@ -1,6 +1,7 @@
 """Tidy tables, and writing them as CSV."""
 
 import csv
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,18 @@ class Finding:
     title: str
     explanation: str
     rows: list[Row]
+
+
+def agent_label(agent: Any) -> str:
+    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
+
+
+def column(rows: list[Row], key: str) -> list[Any]:
+    return [row[key] for row in rows]
+
+
+def groups(rows: list[Row], key: str) -> dict[Any, list[Row]]:
+    return {value: [row for row in rows if row[key] == value] for value in dict.fromkeys(column(rows, key))}
 
 
 def _inert(value: Any) -> Any:

@@ -1,0 +1,42 @@
+"""Finding positions in seeded play."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from morpork.envs import Game
+from morpork.envs._core.asking import Agent
+from morpork.envs._core.inputs import InputError
+from morpork.evaluation._self_play import self_play
+from morpork.evaluation._tactics.proof import solving_cards
+
+_DEALS_PER_BLOCK = 32
+_MAX_BARREN_GAMES = 3000
+
+
+class Position(NamedTuple):
+    deal: int
+    game: Game  # at the start of a turn
+    cards: list[int]  # each of them does the task
+
+
+def _turn_starts(source: Agent, players: int, seed: int, deals: range) -> dict[int, list[Game]]:
+    starts: dict[int, list[Game]] = {deal: [] for deal in deals}
+    self_play(source, players, seed, deals, lambda deal, game, _: starts[deal].append(game.clone()))
+    return starts
+
+
+def find_positions(task: str, source: Agent, players: int, seed: int) -> Iterator[Position]:
+    """The first position of each game that has one, in the order of the deals."""
+    latest = 0
+    for start in count(0, _DEALS_PER_BLOCK):
+        if start - latest > _MAX_BARREN_GAMES:
+            raise InputError(f"{_MAX_BARREN_GAMES:,} games of the source gave no position to {task}")
+        for deal, games in _turn_starts(
+            source, players, seed, range(start, start + _DEALS_PER_BLOCK)
+        ).items():
+            for game in games:
+                if cards := solving_cards(task, game):
+                    latest = deal
+                    yield Position(deal, game, cards)
+                    break

@@ -1,0 +1,106 @@
+"""The words of the tournament's report."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from morpork.evaluation._reporting import pages
+from morpork.evaluation._reporting.tables import Finding, groups
+from morpork.evaluation._self_play import GOAL_NAMES
+from morpork.evaluation._tournament import plots, summary
+from morpork.evaluation._tournament.ratings import ANCHOR_RATING
+
+# The title and the explanation of each table.
+_SECTIONS = {
+    "ladder": (
+        "The ladder",
+        "A seat wins with a chance in proportion to its agent's strength, and 400 points are ten times the "
+        "strength. Each player count is fitted apart, with {anchor} fixed at {rating}. An interval is that "
+        "of the gap to {anchor}, from a bootstrap over deals.",
+    ),
+    "cross_table": (
+        "One seat against a table",
+        "The win rate of one seat of the row's agent when the column's agent takes all the others. The "
+        "diagonal holds the mirror matches, which should come out at par. A blank match was not played.",
+    ),
+    "field": (
+        "Against the field, by personality and seat",
+        "Each agent's row of the cross-table without its mirror match, pooled. Each agent has other "
+        "opponents, so compare along a row. The personality is the one dealt.",
+    ),
+    "personalities": (
+        "Which personality wins most",
+        "Win rates in self-play. The personality is the one dealt: a player who changes it with Zorgo still "
+        "counts for the first. The upper plot is of {featured}, the strongest agent that played itself.",
+    ),
+    "seats": ("Win rate by seat", "In self-play. Seat 0 starts."),
+    "endings": (
+        "How games end",
+        "In self-play: a player meets their personality's goal, the deck runs out, or riots break out.",
+    ),
+    "giveaway": (
+        "How fast each goal gives itself away",
+        "When a player's turn has ended in self-play, every other seat guesses at the goal that the player "
+        "then holds. The belief reads public play; counting knows only the personality cards and the goals "
+        "ruled out. Later turns come only from games that lasted. The plot is of {featured}, at the turns "
+        f"that {plots.FEWEST_SHOWN} games or more reached.",
+    ),
+    "belief": (
+        "The belief against counting",
+        "The mean log loss, in nats, of those guesses after a player's fifth turn, over five goals, and how "
+        "much lower the belief's is. The belief is the champion's, whichever agent plays.",
+    ),
+    "calibration": (
+        "Is the belief calibrated?",
+        "The chances given to each goal after a player's fifth turn, in ten bins, against how often that "
+        "goal was the true one. Chances of 0 are left out. The plot is of {featured}, in the bins with "
+        f"{plots.FEWEST_SHOWN} chances or more.",
+    ),
+}
+
+
+def _introduction(result: dict[str, Any]) -> str:
+    text = (
+        f"A match has {result['games']:,} games, rounded up to whole deals of seed {result['seed']}, and "
+        "each deal is played from every seat. Self-play has as many games, each of a new deal. Intervals "
+        "are 95%, and take the deal as the unit."
+    )
+    if slow := result["slow_agents"]:
+        text += (
+            f" Agents that cannot play in batches ({', '.join(slow)}) count as slow, and their matches have "
+            f"{result['slow_games']:,} games."
+        )
+    if 0 < len(slow) < len(result["agents"]):
+        text += " They take only a single seat, so they have no mirror match and no self-play."
+    return text
+
+
+def _headlines(result: dict[str, Any]) -> Iterator[str]:
+    for players, rows in groups(result["tables"]["ladder"], "players").items():
+        ranked = sorted(rows, key=lambda row: -row["rating"])
+        yield (
+            f"With {players} players: "
+            + ", ".join(f"{row['agent']} {row['rating']:.0f}" for row in ranked)
+            + "."
+        )
+    for players, rows in groups(summary.featured(result, "personalities"), "players").items():
+        ranked = sorted(
+            (row for row in rows if row["personality"] in GOAL_NAMES), key=lambda row: -row["win_rate"]
+        )
+        best = "; then ".join(f"{row['personality']}, {summary.percent(row)}" for row in ranked[:2])
+        yield f"In {players}-player self-play of {result['featured']}, the highest win rate: {best}."
+    yield from summary.belief_lines(result)
+
+
+def write(folder: Path, result: dict[str, Any]) -> str:
+    """Returns the path of the page."""
+    findings = [
+        Finding(name, title, explanation.format(**result, rating=ANCHOR_RATING), rows)
+        for name, (title, explanation) in _SECTIONS.items()
+        if (rows := result["tables"][name])
+    ]
+    images = {finding.name: plots.png(finding, result) for finding in findings}
+    sections = [pages.section(finding, images[finding.name]) for finding in findings]
+    html = pages.page("An Ankh-Morpork tournament", _introduction(result), _headlines(result), sections)
+    (folder / "summary.md").write_text(summary.markdown(result), encoding="utf-8")
+    return pages.write_report(folder, findings, images, html)

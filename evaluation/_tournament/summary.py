@@ -1,0 +1,78 @@
+"""The ladder and the personalities in short, for the terminal and as Markdown."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from morpork.evaluation._reporting.tables import Row, groups
+from morpork.evaluation._tournament.beliefs import SCORED_TURN
+from morpork.evaluation._tournament.ratings import ANCHOR_RATING
+
+
+class Grid(NamedTuple):
+    caption: str
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def featured(result: dict[str, Any], table: str) -> list[Row]:
+    return [row for row in result["tables"][table] if row["agent"] == result["featured"]]
+
+
+def percent(row: Row, key: str = "win_rate") -> str:
+    if row["ci95_low"] is None:
+        return f"{row[key]:.1%}"
+    return f"{row[key]:.1%} ({100 * row['ci95_low']:.1f} to {100 * row['ci95_high']:.1f})"
+
+
+def grids(result: dict[str, Any]) -> Iterator[Grid]:
+    counts = result["num_players"]
+
+    def grid(caption: str, rows: list[Row], key: str, cell: Callable[[Row], str]) -> Grid:
+        lines = [
+            [name, *(" ".join(cell(row) for row in group if row["players"] == count) for count in counts)]
+            for name, group in groups(rows, key).items()
+        ]
+        return Grid(caption, [key.capitalize(), *(f"{count} players" for count in counts)], lines)
+
+    def rating(row: Row) -> str:
+        interval = f" ({row['ci95_low']:.0f} to {row['ci95_high']:.0f})"
+        return f"{row['rating']:.0f}" + interval * (row["agent"] != result["anchor"])
+
+    slow = f", or {result['slow_games']:,} with {' or '.join(result['slow_agents'])}"
+    yield grid(
+        f"Ratings with 95% intervals, where {result['anchor']} is {ANCHOR_RATING}. Seed {result['seed']}; "
+        f"a match has {result['games']:,} games{slow * bool(result['slow_agents'])}.",
+        result["tables"]["ladder"],
+        "agent",
+        rating,
+    )
+    yield grid(
+        f"Win rate by the personality dealt when {result['featured']} takes every seat, with 95% intervals.",
+        sorted(featured(result, "personalities"), key=lambda row: (-row["players"], -row["win_rate"])),
+        "personality",
+        percent,
+    )
+
+
+def belief_lines(result: dict[str, Any]) -> Iterator[str]:
+    for row in featured(result, "belief"):
+        yield (
+            f"In {row['players']}-player self-play of {row['agent']}, after a player's turn {SCORED_TURN}, "
+            f"the belief's log loss is {row['log_loss']:.3f} and counting's {row['counting_log_loss']:.3f}: "
+            f"a reduction of {percent(row, 'reduction')}, over {row['samples']:,} guesses."
+        )
+
+
+def _plain(text: str) -> str:
+    """An agent's name could otherwise be read as a tag, a link or the end of a cell."""
+    return re.sub(r"[\\`*_<>\[\]|&~$]", r"\\\g<0>", text)
+
+
+def markdown(result: dict[str, Any]) -> str:
+    blocks = []
+    for caption, headings, rows in grids(result):
+        lines = ["| " + " | ".join(map(_plain, cells)) + " |" for cells in (headings, *rows)]
+        lines.insert(1, "|---" * len(headings) + "|")
+        blocks += [_plain(caption), "\n".join(lines)]
+    return "\n\n".join(blocks) + "\n"
