@@ -89,8 +89,8 @@ class BoardNarrator(Narrator):
         else:
             if taken.kind in (Kind.BEGIN_TURN, Kind.PLAY):
                 self._has_played = taken.kind == Kind.PLAY
-            for seat, text in public_sentences(taken):
-                self._say(seat, text)
+            for actor, text in public_sentences(taken):
+                self._say(actor, text)
             for public, secret, *told in self._with_secrets(taken):
                 self._say(step.seat, public, secret, *told)
 

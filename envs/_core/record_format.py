@@ -55,7 +55,7 @@ def as_name(agent: str) -> str:
 def checked(data: Any, source: str) -> RecordFile:
     if not isinstance(data, Mapping):
         raise InputError(f"{source}: a record is a JSON object, not a {type(data).__name__}")
-    level = [data]
+    level: list[Any] = [data]
     for _ in range(MAX_DEPTH):
         inside = (each.values() if isinstance(each, Mapping) else each for each in level)
         level = [value for values in inside for value in values if isinstance(value, Mapping | list)]
