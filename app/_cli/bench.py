@@ -13,15 +13,24 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Measure speeds, each beside a peer in the same run."""
-    from morpork.evaluation._bench import run_benchmarks
+    from morpork.evaluation._bench import Comparison, Latency, run_benchmarks
 
-    comparisons = run_benchmarks(names, rounds)
+    results = run_benchmarks(names, rounds)
     if as_json:
-        print_json([comparison._asdict() for comparison in comparisons])
+        print_json([result._asdict() for result in results])
         return
-    rows = [
+    speeds = [
         [each.name, f"{each.speed:,.0f}", each.peer, f"{each.peer_speed:,.0f}", f"{each.ratio:.2f}", spread]
-        for each in comparisons
+        for each in results
+        if isinstance(each, Comparison)
         for spread in [f"{each.lowest_ratio:.2f} to {each.highest_ratio:.2f}"]
     ]
-    print_table(["Benchmark", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Range"], rows)
+    if speeds:
+        print_table(["Benchmark", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Range"], speeds)
+    latencies = [
+        [format(value, ",.1f") if isinstance(value, float) else str(value) for value in each]
+        for each in results
+        if isinstance(each, Latency)
+    ]
+    if latencies:
+        print_table(["Benchmark", "Requests", "p50 ms", "p95 ms", "Peer", "p50 ms", "p95 ms"], latencies)

@@ -10,6 +10,8 @@ from fastapi.responses import JSONResponse
 
 from morpork.envs._core.inputs import _MAX_PROBLEMS, InputError, _described
 
+_FRAMES_LOGGED = 6
+
 _log = logging.getLogger("morpork")
 
 
@@ -19,7 +21,7 @@ def problem(status: int, detail: str) -> JSONResponse:
 
 def log_failure(what: str, error: BaseException) -> None:
     """Leaves out the error's message, which may quote a hand or a personality."""
-    frames = "".join(traceback.format_tb(error.__traceback__))
+    frames = "".join(traceback.format_tb(error.__traceback__, -_FRAMES_LOGGED))
     _log.error("morpork: %s failed with %s at:\n%s", what, type(error).__name__, frames.rstrip())
 
 

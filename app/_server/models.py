@@ -13,12 +13,6 @@ MAX_MILLISECONDS = 5_000
 MAX_STEPS = 300
 
 
-def _not_blank(name: str) -> str:
-    if not name.strip():
-        raise InputError("is blank")
-    return name.strip()
-
-
 def _never_a_path(scenario: Any) -> Any:
     return (
         scenario if scenario is None or isinstance(scenario, dict) else shipped("scenario").spelled(scenario)
@@ -27,9 +21,7 @@ def _never_a_path(scenario: Any) -> Any:
 
 GameName = Annotated[Literal["ankh_morpork", "narrative"], BeforeValidator(GAMES.spelled)]
 AgentName = Annotated[str, Field(description="One of those in /v1/agents.")]
-PlayerName = Annotated[
-    str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(printable), AfterValidator(_not_blank)
-]
+PlayerName = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(printable)]
 View = Annotated[dict[str, Any], Field(description="All that one seat knows.")]
 Scenario = Annotated[
     str | dict[str, Any] | None,

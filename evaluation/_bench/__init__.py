@@ -1,4 +1,4 @@
-"""Speeds, each as a ratio to a peer that was timed in turn with it."""
+"""Speeds and latencies, each beside a peer that was timed in turn with it."""
 
 import multiprocessing
 import sys
@@ -6,22 +6,26 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from morpork.envs._core.inputs import InputError, Names
-from morpork.evaluation._bench import environments, sb3, trainer
+from morpork.evaluation._bench import environments, sb3, service, trainer
+from morpork.evaluation._bench.service import Latency
 from morpork.evaluation._bench.timing import Comparison
 
-BENCHMARKS: dict[str, Callable[[int], list[Comparison]]] = {
+Results = Sequence[Comparison | Latency]
+
+BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "aec": environments.aec,
     "batch": environments.batch,
     "cores": environments.cores,
     "trainer": trainer.beside_its_network,
     "vec-env": sb3.vec_env,
     "sb3": sb3.beside_maskable_ppo,
+    "service": service.latencies,
 }
 
 
-def run_benchmarks(names: Sequence[str] | None, rounds: int) -> list[Comparison]:
+def run_benchmarks(names: Sequence[str] | None, rounds: int) -> Results:
     known = Names("benchmark", BENCHMARKS)
-    comparisons = []
+    comparisons: list[Comparison | Latency] = []
     for name in [known.spelled(name) for name in names or known]:
         print(f"morpork: timing {name}", file=sys.stderr)
         # A fresh process each, so that no benchmark inherits another's threads or its choice of cores.
@@ -30,7 +34,7 @@ def run_benchmarks(names: Sequence[str] | None, rounds: int) -> list[Comparison]
     return comparisons
 
 
-def _run(name: str, rounds: int) -> list[Comparison]:
+def _run(name: str, rounds: int) -> Results:
     sys.stdout = sys.stderr  # some peers print as they load
     try:
         return BENCHMARKS[name](rounds)

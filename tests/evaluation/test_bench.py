@@ -1,4 +1,6 @@
-from morpork.evaluation._bench import timing
+import pytest
+
+from morpork.evaluation._bench import service, timing
 
 
 def test_a_comparison_is_decisions_over_time_for_each_side(monkeypatch):
@@ -11,3 +13,9 @@ def test_a_comparison_is_decisions_over_time_for_each_side(monkeypatch):
 
     result = timing.compare("ours", lambda: work(100, 0.125), "theirs", lambda: work(50, 0.25), rounds=3)
     assert result == ("ours", 800, "theirs", 200, 4, 4, 4)
+
+
+def test_a_latency_is_the_median_and_95th_percentile_in_milliseconds():
+    waits = [milliseconds / 1000 for milliseconds in range(101)]
+    result = service._latency("ours", waits, "theirs", [0.002] * 3)
+    assert result == pytest.approx(("ours", 101, 50, 95, "theirs", 2, 2))

@@ -12,7 +12,7 @@ from morpork.envs._ankh_morpork.engine.data import IS_INTERRUPT
 from morpork.envs._ankh_morpork.engine.flow import _list_options, _take
 from morpork.envs._ankh_morpork.engine.goals import conditions_met
 from morpork.envs._ankh_morpork.engine.hands import move_card
-from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
 from morpork.envs._ankh_morpork.engine.state import HAND, Step, has
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.vocabulary import CARDS, PERSONALITIES, player_name
@@ -67,7 +67,7 @@ class BoardGameWalk:
             yield from self._alms_between_rivals(target)
         elif kind in _SHOWING:
             yield from self._from_hand(kind, target, first_card=0)
-        elif state.to_move == CHANCE and state.num_options:
+        elif kind >= NUM_DECISION_KINDS and state.num_options:  # open chance, or a step that nobody chooses
             _take(state, (yield from self._ask(self._game._options())))
         else:
             holder = target if kind in (Kind.DISCARD_THEIRS, Kind.KEEP_CARD) else seat
