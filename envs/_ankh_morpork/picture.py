@@ -76,13 +76,13 @@ def _draw_key(image: Image.Image) -> None:
 
 def _draw_area(image: Image.Image, index: int, area: dict[str, Any]) -> None:
     x, y = _placed(MAP["areas"][index]["centre"])
-    write(image, (x, y - 4), f"${COST[index]}", 16, FAINT, "mm")
+    cost = f"${COST[index]}" + (", retired" if area["retired"] else "")
+    write(image, (x, y - 4), cost, 16, FAINT, "mm")
+    beside = drawing.text_width(cost, 16) / 2 + 22
     if (builder := area["building"]) is not None:
-        token(image, (x - 40, y - 5), _HOUSE, SEAT_COLOURS[builder], f"P{builder}", 32)
+        token(image, (x - beside, y - 5), _HOUSE, SEAT_COLOURS[builder], f"P{builder}", 32)
     if area["trouble"]:
-        token(image, (x + 38, y - 5), *_TROUBLE, "!")
-    if area["retired"]:
-        write(image, (x, y + 51), "power retired", 12, FAINT, "mm")
+        token(image, (x + beside, y - 5), *_TROUBLE, "!")
     kinds = [
         *((SEAT_SHAPES[seat], SEAT_COLOURS[seat]) for seat in range(len(area["minions"]))),
         _TROLL,
