@@ -55,4 +55,4 @@ class IdleAgents:
 def advise_caller(bot: Bot, view: View, agent: agents.Agent | None = None) -> Advice:
     """The view is the caller's own, so they may be told why the agent cannot play it."""
     with blaming(bot, passing_on=InputError):
-        return advice_of(agent or bot.load(), view)
+        return advice_of(bot.load() if agent is None else agent, view)

@@ -24,6 +24,7 @@ from morpork._server.workers import Workers
 _PAGE = Path(__file__).with_name("page")
 # Not left to `mimetypes`, which on Windows takes a registry's word that a script is plain text.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_REFUSAL = {"model": Problem, "description": "Refused; `detail` names the cause."}
 
 
 def create_app(
@@ -49,8 +50,7 @@ def create_app(
         stateless_routes(roster, workers),
         hosted_routes(Hall(store, roster, workers, new_generator), store, workers),
     ):
-        refusals = {"4XX": {"model": Problem, "description": "Refused; `detail` names the cause."}}
-        app.include_router(router, prefix="/v1", responses=dict(refusals.items()))
+        app.include_router(router, prefix="/v1", responses={"4XX": _REFUSAL})
     app.include_router(_page_routes())
     explain_bad_input(app)
     app.add_middleware(Guard, hosts=hosts)

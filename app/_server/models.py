@@ -20,7 +20,7 @@ def _never_a_path(scenario: Any) -> Any:
 
 
 GameName = Annotated[Literal["ankh_morpork", "narrative"], BeforeValidator(GAMES.spelled)]
-AgentName = Annotated[str, Field(description="One of those in /v1/agents.")]
+AgentName = Annotated[str, Field(description="One of those in /v1/agents.", examples=["champion", "random"])]
 PlayerName = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(printable)]
 View = Annotated[dict[str, Any], Field(description="All that one seat knows.")]
 Scenario = Annotated[

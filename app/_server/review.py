@@ -1,21 +1,22 @@
 """A finished game turn by turn, with what the bots thought."""
 
-from morpork._server.models import Review, ReviewedTurn, Seat
+from morpork._server.models import Review, ReviewedTurn, Seat, Thoughts
 from morpork._server.store import Notes
 from morpork.envs import Game, Record
 from morpork.envs._core.rules import View
+from morpork.envs._narrative.engine.layout import FACE_SCENE
 
 _PRIVATE = {"seat", "legal", "personality", "hand", "pending", "goal", "known_cards", "seen_unused"}
 _REPEATED = {"scenario", "events"}  # a narrative view carries its whole scenario and story
 
 
 def turn_of(game: Game) -> tuple[int, int]:
-    """Its number, which is 0 during the deal, and whose it is. A narrative game's turns are its scenes."""
+    """Its number, which is 0 before the first, and whose it is. A narrative game's turns are its scenes."""
     states = game._states
     if game._rules.name == "ankh_morpork":
         return states["turns_begun"].item(), states["turn"].item()
     plot = states["plot"]
-    return plot["scenes_played"].item() + 1, plot["spotlight"].item()
+    return plot["scenes_played"].item() + (plot["phase"].item() == FACE_SCENE), plot["spotlight"].item()
 
 
 def _without(keys: set[str], table: View) -> View:
@@ -31,7 +32,7 @@ def _public_view(game: Game) -> View:
 
 def review(record: Record, seats: list[Seat], notes: Notes) -> Review:
     turns: list[ReviewedTurn] = []
-    thoughts = [None] * len(seats)
+    thoughts: list[Thoughts | None] = [None] * len(seats)
     for game, _ in record.positions():
         number, active = turn_of(game)
         if number > (turns[-1].turn if turns else 0):

@@ -98,8 +98,11 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._in_use, self._connection:
-            yield self._connection
+        try:
+            with self._in_use, self._connection:
+                yield self._connection
+        except sqlite3.OperationalError as error:  # such as a full disk
+            raise HTTPException(503, f"the database failed, and nothing was changed: {error}") from None
 
     def make_room(self) -> None:
         with self._transaction() as database:
