@@ -22,11 +22,13 @@ async function request(method, path, { token, body } = {}) {
   let reply, data;
   try {
     reply = await fetch(`/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
-    data = reply.headers.get("Content-Type")?.includes("json") && reply.status !== 204 && (await reply.json());
+    data =
+      reply.headers.get("Content-Type")?.includes("json") && reply.status !== 204 && (await reply.json());
   } catch {
     throw new Failure(0, "The server did not answer. Is it still running?");
   }
-  if (!reply.ok) throw new Failure(reply.status, `The server says: ${data.detail ?? `error ${reply.status}`}.`);
+  if (!reply.ok)
+    throw new Failure(reply.status, `The server says: ${data.detail ?? `error ${reply.status}`}.`);
   return data;
 }
 
@@ -40,7 +42,8 @@ export async function createGame(seats) {
 }
 
 export function gameRoutes({ id, token }) {
-  const call = (method, route, body) => request(method, `/games/${encodeURIComponent(id)}${route}`, { token, body });
+  const call = (method, route, body) =>
+    request(method, `/games/${encodeURIComponent(id)}${route}`, { token, body });
   return {
     state: () => call("GET", ""),
     act: (action, decision) => call("POST", "/actions", { action, decision }),

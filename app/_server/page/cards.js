@@ -15,6 +15,15 @@ const SYMBOL_LABELS = {
   interrupt: "Interrupt",
 };
 
+const SYMBOL_SENTENCES = {
+  minion: "Place a minion.",
+  build: "Build.",
+  assassinate: "Assassinate.",
+  calm: "Remove trouble.",
+  event: "Draw an event.",
+  again: "Play another card.",
+};
+
 export const cardFacts = (facts, name) => facts.cards.find((card) => card.name === name);
 
 /** The facts explain every sum, such as "$2", under "$". */
@@ -30,11 +39,15 @@ export function symbolTag(facts, symbol, stage = null) {
   return html("span", attributes, icon(name), SYMBOL_LABELS[symbol] ?? symbol);
 }
 
-export const cardSummary = ({ symbols, effect }) =>
-  `${symbols.map((symbol) => SYMBOL_LABELS[symbol] ?? symbol).join(", ") || "No symbols"}. ${effect}`.trim();
+/** What the card does, symbol by symbol. */
+export function cardSummary({ symbols, effect }) {
+  const sentence = (symbol) =>
+    symbolKey(symbol) === "$" ? `Take ${symbol}.` : (SYMBOL_SENTENCES[symbol] ?? effect);
+  return symbols.map(sentence).join(" ") || "It does nothing at all.";
+}
 
 /** A button if the move is legal, and otherwise only something to read. */
-export function offered(move, owners, classes, ...children) {
+function offered(move, owners, classes, ...children) {
   if (!move) return html("div", { class: classes }, children);
   const attributes = { class: [...classes, "lit"], "data-action": move.id, title: spoken(move.name, owners) };
   return html("button", attributes, children);
@@ -47,27 +60,38 @@ export function card({ facts, owners, moves }, name) {
     owners,
     ["card", `deck-${deck}`],
     html("span", { class: "card-name" }, name),
-    html("span", { class: "symbols" }, symbols.map((symbol) => symbolTag(facts, symbol))),
-    html("span", { class: "effect" }, symbols.length ? effect : "It does nothing at all."),
+    html(
+      "span",
+      { class: "symbols" },
+      symbols.map((symbol) => symbolTag(facts, symbol)),
+    ),
+    html("span", { class: "effect" }, effect || cardSummary({ symbols })),
   );
+}
+
+function explanation(facts, view, symbol, effect) {
+  const { event } = view.this_turn;
+  if (event) return `${event}: ${facts.events.find(({ name }) => name === event).effect}`;
+  const isWaiting = view.pending?.steps.slice(0, -1).some((step) => step.opens_symbol);
+  if (isWaiting) return "It waits while you use a power.";
+  return symbol === "scroll" ? effect : facts.symbols[symbolKey(symbol)];
 }
 
 /** With the symbol that is being resolved picked out and explained. */
 export function cardInPlay({ facts, view }) {
-  const { card: name, symbols_begun: begun, event } = view.this_turn;
+  const { card: name, symbols_begun: begun } = view.this_turn;
   if (!name) return null;
   const { symbols, effect } = cardFacts(facts, name);
   const stage = (place) => (place < begun - 1 ? "done" : place === begun - 1 && "current");
-  const current = symbols[begun - 1] ?? "scroll";
-  const meaning = event
-    ? `${event}: ${facts.events.find((each) => each.name === event).effect}`
-    : current === "scroll"
-      ? effect
-      : facts.symbols[symbolKey(current)];
+  const meaning = explanation(facts, view, symbols[begun - 1], effect);
   return html(
     "div",
     { class: "playing" },
-    html("span", { class: "symbols" }, symbols.map((symbol, place) => symbolTag(facts, symbol, stage(place)))),
+    html(
+      "span",
+      { class: "symbols" },
+      symbols.map((symbol, place) => symbolTag(facts, symbol, stage(place))),
+    ),
     html("p", {}, html("b", {}, name), " ", html("span", { class: "meaning" }, meaning)),
   );
 }
@@ -94,10 +118,15 @@ function powerCard({ facts, view, owners, moves }, index) {
 export function showHoldings(scene) {
   const { view } = scene;
   const hand = view.hand.map((name) => card(scene, name));
-  const powers = view.areas.flatMap((area, index) => (area.building === view.seat ? powerCard(scene, index) : []));
+  const powers = view.areas.flatMap((area, index) =>
+    area.building === view.seat ? powerCard(scene, index) : [],
+  );
   fill(byId("hand"), hand.length ? hand : html("p", { class: "quiet" }, "You have no cards."));
   fill(
     byId("powers"),
-    powers.length > 0 && [html("h2", { class: "eyebrow" }, "Your City Area cards"), html("div", { class: "cards" }, powers)],
+    powers.length > 0 && [
+      html("h2", { class: "eyebrow" }, "Your City Area cards"),
+      html("div", { class: "cards" }, powers),
+    ],
   );
 }

@@ -18,7 +18,10 @@ function entryNode({ turn, seat, text }, owners) {
 
 /** Shows these entries alone. */
 export function resetLog(entries, owners) {
-  fill(byId("log"), entries.map((entry) => entryNode(entry, owners))).scrollTop = 0;
+  fill(
+    byId("log"),
+    entries.map((entry) => entryNode(entry, owners)),
+  ).scrollTop = 0;
 }
 
 /** Adds the entries that are not yet shown, and marks those from `firstNew` on. */
@@ -26,9 +29,15 @@ export function extendLog(entries, owners, firstNew) {
   const log = byId("log");
   log.append(...entries.slice(log.children.length).map((entry) => entryNode(entry, owners)));
   [...log.children].forEach((node, place) => node.classList.toggle("new", place >= firstNew));
-  const first = log.children[firstNew];
-  log.scrollTop = first ? first.offsetTop : log.scrollHeight;
+  scrollToNews();
 }
+
+function scrollToNews() {
+  const first = byId("log").querySelector(".new");
+  if (first) byId("log").scrollTop = first.offsetTop;
+}
+
+new ResizeObserver(scrollToNews).observe(byId("log"));
 
 /** After a reload, what is new is taken to be all that follows the seat's previous turn. */
 export function afterPreviousTurn({ log, seat, view }) {

@@ -35,7 +35,10 @@ function offerLevels(agents) {
   const offered = levels.length ? levels : agents;
   const usual = offered.includes("medium") ? "medium" : offered[0];
   const radio = (value) => html("input", { type: "radio", name: "level", value, checked: value === usual });
-  fill(byId("levels"), offered.map((level) => html("label", {}, radio(level), capitalised(level))));
+  fill(
+    byId("levels"),
+    offered.map((level) => html("label", {}, radio(level), capitalised(level))),
+  );
   byId("deal").disabled = !offered.length;
   if (!offered.length) notify("This server was started with no agent for the board game.");
 }
@@ -62,7 +65,10 @@ async function sitDown() {
 async function deal() {
   if (isDealing) return;
   const form = new FormData(byId("start-form"));
-  const bots = BOT_NAMES.slice(0, form.get("players") - 1).map((name) => ({ name, agent: form.get("level") }));
+  const bots = BOT_NAMES.slice(0, form.get("players") - 1).map((name) => ({
+    name,
+    agent: form.get("level"),
+  }));
   isDealing = true;
   dismiss();
   byId("dealing").textContent = "Dealing… The first game on a new server may wait for the rules to compile.";
@@ -71,7 +77,10 @@ async function deal() {
     ticket = await createGame([{ name: form.get("name").trim() || "Visitor" }, ...bots]);
     saveTicket(ticket);
     // Frees the old game's place on the server. Nothing is lost if that fails.
-    if (given) gameRoutes(given).leave().catch(() => {});
+    if (given)
+      gameRoutes(given)
+        .leave()
+        .catch(() => {});
     await attempt(sitDown);
   } finally {
     isDealing = false;

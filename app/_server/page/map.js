@@ -8,22 +8,23 @@ import { controller } from "./standings.js";
 
 // What fits on the map, in die order. The whole text is in the area's description.
 export const SHORT_POWERS = [
-  "$3: a minion",
+  "a minion for $3",
   "draw, discard",
   "take $2",
-  "$3: shield",
-  "a card for $2",
+  "shield for $3",
+  "discard for $2",
   "take $2",
   "add trouble",
-  "$3: a minion",
+  "a minion for $3",
   "take $1",
-  "$2: calm",
+  "calm for $2",
   "take $3",
   "take $1",
 ];
 const MARGIN = 8;
-const ROW_WIDTH = 264;
+const ROW_WIDTH = 252;
 const PIECE_WIDTH = 60;
+const RING_INSET = 25;
 
 const path = (points) => `M${points.join("L")}`;
 
@@ -52,10 +53,17 @@ export function describeArea({ facts, view, owners }, index) {
 }
 
 const asButton = (move, owners) =>
-  move ? { "data-action": move.id, role: "button", tabindex: 0, "aria-label": spoken(move.name, owners) } : {};
+  move
+    ? { "data-action": move.id, role: "button", tabindex: 0, "aria-label": spoken(move.name, owners) }
+    : {};
 
 function countBadge(count) {
-  return svg("g", { class: "count", transform: "translate(8 8)" }, svg("circle", { r: 6 }), svg("text", { y: 3.5 }, count));
+  return svg(
+    "g",
+    { class: "count", transform: "translate(8 8)" },
+    svg("circle", { r: 6 }),
+    svg("text", { y: 3.5 }, count),
+  );
 }
 
 /** One piece stands for all of an owner's minions, with a count. The controller's is crowned. */
@@ -63,11 +71,16 @@ function pieces({ view, owners, moves }, index) {
   const area = view.areas[index];
   const leader = controller(area);
   const crowned = () => svg("g", { transform: "translate(0 -12) scale(.8)" }, crown());
-  const row = crowds(area).map(([owner, count]) => {
+  // Small Gods may be paid to keep out a troll or a demon that is not there yet.
+  const present = crowds(area);
+  const coming = moves
+    .filter((move) => move.kind === "piece" && move.area === index)
+    .filter((move) => !present.some(([owner]) => owner === move.owner));
+  const row = [...present, ...coming.map((move) => [move.owner, 0])].map(([owner, count]) => {
     const move = moves.find((each) => each.area === index && each.owner === owner);
     return svg(
       "g",
-      { class: move && "lit", ...asButton(move, owners) },
+      { class: [move && "lit", !count && "coming"], ...asButton(move, owners) },
       move && svg("circle", { class: "ring", r: 13.5 }),
       minion(owners[owner]),
       owner === leader && crowned(),
@@ -81,7 +94,11 @@ function pieces({ view, owners, moves }, index) {
   if (area.trouble) row.push(trouble());
   const step = Math.min(PIECE_WIDTH, ROW_WIDTH / row.length);
   const placed = (piece, place) =>
-    svg("g", { transform: `translate(${(place - (row.length - 1) / 2) * step} 38) scale(${step / 25})` }, piece);
+    svg(
+      "g",
+      { transform: `translate(${(place - (row.length - 1) / 2) * step} 36) scale(${step / 25})` },
+      piece,
+    );
   return row.map(placed);
 }
 
@@ -92,7 +109,12 @@ function labels({ facts, view }, index) {
     "g",
     { class: "labels", "aria-hidden": "true" },
     svg("text", { class: "area-name", y: -40 }, svg("tspan", { class: "die" }, `${number} `), name),
-    svg("text", { class: "area-terms", y: -13 }, `$${cost}`, svg("tspan", { class: "area-power" }, ` · ${power}`)),
+    svg(
+      "text",
+      { class: "area-terms", y: -13 },
+      `$${cost}`,
+      svg("tspan", { class: "area-power" }, ` · ${power}`),
+    ),
   );
 }
 
@@ -101,7 +123,13 @@ function land(scene, { outline }, index) {
   const leader = view ? controller(view.areas[index]) : null;
   const isOpen = moves.some((move) => move.area === index);
   const isShut = !isOpen && moves.some((move) => "area" in move);
-  const classes = ["land", `shade-${index % 3}`, leader !== null && `held owner-${leader}`, isOpen && "open", isShut && "shut"];
+  const classes = [
+    "land",
+    `shade-${index % 3}`,
+    leader !== null && `held owner-${leader}`,
+    isOpen && "open",
+    isShut && "shut",
+  ];
   return svg("path", { class: classes, d: `${path(outline)}z` });
 }
 
@@ -123,7 +151,7 @@ function waters({ river, river_width: width, bridges }) {
 function inset({ outline, centre }) {
   const pulled = outline.map((point) => {
     const distance = Math.hypot(point[0] - centre[0], point[1] - centre[1]);
-    return point.map((value, axis) => Math.round(value + ((centre[axis] - value) * 21) / distance));
+    return point.map((value, axis) => Math.round(value + ((centre[axis] - value) * RING_INSET) / distance));
   });
   return `${path(pulled)}z`;
 }

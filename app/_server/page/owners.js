@@ -19,7 +19,9 @@ export const nameTag = (owner) => html("span", { class: "name" }, token(owner), 
 
 /** A log entry, with a name in place of each "Player 2". */
 export function withNames(text, owners) {
-  return text.split(/Player (\d)/).map((part, place) => (place % 2 ? html("bdi", {}, owners[part].name) : part));
+  return text
+    .split(/Player (\d)/)
+    .map((part, place) => (place % 2 ? html("bdi", {}, owners[part].name) : part));
 }
 
 /** An action's name, which says "player_2", as a sentence for the person. */

@@ -1,4 +1,4 @@
-// A panel for each player, and the person's own goal.
+// A panel for each player, the person's own goal, and the guesses at their rivals'.
 
 import { cardFacts, cardSummary, powerStop } from "./cards.js";
 import { bar, byId, counted, fill, html, percent, sum } from "./dom.js";
@@ -8,10 +8,15 @@ import { goalText, likeliest, LORDS, progress, standing } from "./standings.js";
 
 const MINIONS_EACH = 12;
 const PERSONAL_GOALS = ["Lord Vetinari", LORDS[0], "Chrysoprase"];
-const GUESSES_SHOWN = 3;
+const GUESSES_SHOWN = 2;
 
 function meter(label, figure, fraction, attributes = {}) {
-  return html("div", { class: "meter", ...attributes }, html("dt", {}, label), html("dd", {}, figure, bar(fraction)));
+  return html(
+    "div",
+    { class: "meter", ...attributes },
+    html("dt", {}, label),
+    html("dd", {}, figure, bar(fraction)),
+  );
 }
 
 function goalMeter(scene, seat, personality) {
@@ -27,7 +32,13 @@ function note(label, items) {
 }
 
 function notes({ view, facts }, seat) {
-  const { loans, penalties, ruled_out: ruledOut, seen_unused: unused = [], known_cards: known = [] } = view.players[seat];
+  const {
+    loans,
+    penalties,
+    ruled_out: ruledOut,
+    seen_unused: unused = [],
+    known_cards: known = [],
+  } = view.players[seat];
   const cardName = (name) => html("span", { title: cardSummary(cardFacts(facts, name)) }, name);
   const cityCard = (area, index) => {
     const stop = area.retired || area.demons ? ` (${powerStop(view, index)})` : "";
@@ -42,25 +53,20 @@ function notes({ view, facts }, seat) {
   ];
 }
 
-function guess(belief) {
-  const likely = likeliest(belief).filter(([, chance]) => chance >= 0.005).slice(0, GUESSES_SHOWN);
-  const meters = likely.map(([kind, chance]) => meter(kind, percent(chance), chance));
-  return html("div", { class: "guess" }, html("p", { class: "eyebrow" }, "May be"), html("dl", {}, meters));
-}
-
 function panel(scene, seat) {
-  const { view, owners, moves, guesses, personalities } = scene;
+  const { view, owners, moves, personalities } = scene;
   const owner = owners[seat];
   const { money, hand_size: cards } = view.players[seat];
   const move = moves.find((each) => each.seat === seat);
   const isActive = !view.result && view.turn === seat;
   const status = view.result?.winners.includes(seat) ? "Winner" : isActive && "To play";
   const spare = MINIONS_EACH - sum(view.areas.map((area) => area.minions[seat]));
-  const stock = (name, text, title) => html("span", { title, role: "img", "aria-label": title }, icon(name), text);
+  const stock = (name, text, title) =>
+    html("span", { title, role: "img", "aria-label": title }, icon(name), text);
   return html(
     "article",
     { class: ["player", "panel", `owner-${seat}`, move && "open"], "data-seat": seat },
-    html("h3", {}, nameTag(owner), html("small", { class: status && "status" }, status || (owner.agent ?? "you"))),
+    html("h3", {}, nameTag(owner), status && html("small", { class: "status" }, status)),
     personalities && html("p", { class: "revealed" }, personalities[seat]),
     html(
       "p",
@@ -68,17 +74,32 @@ function panel(scene, seat) {
       html("b", { class: "money" }, `$${money}`),
       stock("cards", cards, `${counted(cards, "card")} in hand`),
       stock("minion", spare, `${counted(spare, "minion")} left to place`),
-      html("span", { class: "points", title: "Points, if the game were scored now" }, `${standing(scene, seat).points} pts`),
+      html(
+        "span",
+        { class: "points", title: "Points, if the game were scored now" },
+        `${standing(scene, seat).points} pts`,
+      ),
     ),
-    html("dl", {}, PERSONAL_GOALS.filter((name) => goalText(scene, name)).map((name) => goalMeter(scene, seat, name))),
+    html(
+      "dl",
+      {},
+      PERSONAL_GOALS.filter((name) => goalText(scene, name)).map((name) => goalMeter(scene, seat, name)),
+    ),
     notes(scene, seat),
-    guesses && !owner.isYou && guess(guesses[seat]),
-    move && html("button", { class: "lit", "data-action": move.id, title: spoken(move.name, owners) }, `Pick ${owner.name}`),
+    move &&
+      html(
+        "button",
+        { class: "lit", "data-action": move.id, title: spoken(move.name, owners) },
+        `Pick ${owner.name}`,
+      ),
   );
 }
 
 export function showPlayers(scene) {
-  fill(byId("players"), scene.view.players.map((_, seat) => panel(scene, seat)));
+  fill(
+    byId("players"),
+    scene.view.players.map((_, seat) => panel(scene, seat)),
+  );
 }
 
 export function showGoal(scene) {
@@ -90,7 +111,29 @@ export function showGoal(scene) {
     html("p", { class: "eyebrow" }, "Your secret"),
     html("h2", {}, personality),
     html("p", {}, goalText(scene, personality)),
-    html("dl", {}, sofar ? goalMeter(scene, seat, personality) : meter("Deck", `${view.deck} left`, 1 - view.deck / facts.cards.length)),
+    html(
+      "dl",
+      {},
+      sofar
+        ? goalMeter(scene, seat, personality)
+        : meter("Deck", `${view.deck} left`, 1 - view.deck / facts.cards.length),
+    ),
     sofar?.isMet && !personalities && html("p", { class: "met" }, "Hold it until your next turn begins."),
+  );
+}
+
+/** With null for `beliefs`, puts the guesses away. */
+export function showGuesses({ owners, seat }, beliefs) {
+  const guess = (belief, rival) => {
+    const meters = likeliest(belief)
+      .slice(0, GUESSES_SHOWN)
+      .map(([kind, chance]) => meter(kind, percent(chance), chance));
+    return html("div", { class: `guess owner-${rival}` }, nameTag(owners[rival]), html("dl", {}, meters));
+  };
+  byId("guesses").hidden = !beliefs;
+  fill(
+    byId("guesses"),
+    html("h2", { class: "eyebrow" }, "Your rivals may be"),
+    beliefs?.map((belief, rival) => rival !== seat && guess(belief, rival)),
   );
 }

@@ -8,7 +8,8 @@ import { spoken, token } from "./owners.js";
 import { currentStep, question, skipLabel } from "./questions.js";
 
 // Under a question that says what happens, these need name only their target.
-const PLAIN_TARGET = /^(play|discard|give|keep|make|place|build|buy|put|remove|assassinate|move|lift|exchange) /;
+const PLAIN_TARGET =
+  /^(play|discard|give|keep|make|place|build|buy|put|remove|assassinate|move|lift|exchange) /;
 const ORDER = ["card", "area", "piece", "player", "power", "plain"];
 
 function wholeLabel({ view, owners }, move) {
@@ -45,7 +46,9 @@ export function showChoices(scene, area = null) {
   const moves = scene.moves.filter((move) => area === null || move.area === area);
   const label = (move) => [move.kind === "piece" && token(scene.owners[move.owner]), wholeLabel(scene, move)];
   const button = (move) =>
-    area === null ? choice(scene, move) : html("button", { class: "choice", "data-action": move.id }, label(move));
+    area === null
+      ? choice(scene, move)
+      : html("button", { class: "choice", "data-action": move.id }, label(move));
   fill(
     byId("choices"),
     moves.sort((first, second) => rank(first) - rank(second)).map(button),
@@ -64,7 +67,12 @@ export function showPrompt(scene) {
   fill(
     byId("in-play"),
     cardInPlay(scene),
-    othersCards.length > 0 && html("div", { class: "cards" }, othersCards.map((move) => card(scene, move.card))),
+    othersCards.length > 0 &&
+      html(
+        "div",
+        { class: "cards" },
+        othersCards.map((move) => card(scene, move.card)),
+      ),
   );
   showChoices(scene);
 }

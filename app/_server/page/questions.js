@@ -84,14 +84,17 @@ export const skipLabel = (step) => SKIPS[step.kind] ?? "Skip this symbol";
 function playQuestion(view, has) {
   const { plays_owed: owed, plays_allowed: allowed } = view.this_turn;
   if (owed && !has("plain")) return "Play a card";
-  return allowed && has("card") ? "Play another card, or end your turn" : "Anything more before you end your turn?";
+  return allowed && has("card")
+    ? "Play another card, or end your turn"
+    : "Anything more before you end your turn?";
 }
 
 export function question({ view, moves, owners }) {
   const step = currentStep(view);
   const has = (kind) => moves.some((move) => move.kind === kind);
   if (step.kind === "play") return playQuestion(view, has);
-  if (moves.some((move) => move.name.startsWith("lift "))) return "All twelve of your minions are out: lift one";
+  if (moves.some((move) => move.name.startsWith("lift ")))
+    return "All twelve of your minions are out: lift one";
   if (step.opens_symbol && moves.every((move) => move.id === 0 || move.kind === "power")) {
     return "This symbol has no target. Use a power first, or skip it?";
   }

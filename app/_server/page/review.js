@@ -45,8 +45,8 @@ function beliefRow(owner, belief, truth) {
   const chances = likeliest(belief);
   const [guess, chance] = chances[0];
   const onTruth = chances.find(([kind]) => kind === kindOf(truth))?.[1] ?? 0;
-  const verdict = guess === kindOf(truth) ? html("b", {}, "✓ right") : `✗ ${percent(onTruth)} on the truth`;
-  const cells = [`${guess} ${percent(chance)}`, verdict].map((cell) => html("td", {}, cell));
+  const verdict = guess === kindOf(truth) ? html("b", {}, "✓ right") : `✗ truth at ${percent(onTruth)}`;
+  const cells = [`${guess}? ${percent(chance)}`, verdict].map((cell) => html("td", {}, cell));
   return html("tr", {}, html("th", { scope: "row" }, nameTag(owner)), cells);
 }
 
@@ -54,11 +54,18 @@ function thoughtsOf(seat, { bots, personalities }, owners) {
   const thoughts = bots[seat];
   const { beliefs = null, win_estimate: estimate = null } = thoughts ?? {};
   const silence = thoughts ? "This bot keeps no beliefs about its rivals." : "It has not had a turn yet.";
-  const rows = beliefs?.map((belief, other) => other !== seat && beliefRow(owners[other], belief, personalities[other]));
+  const rows = beliefs?.map(
+    (belief, other) => other !== seat && beliefRow(owners[other], belief, personalities[other]),
+  );
   return html(
     "div",
     { class: "thinker" },
-    html("h3", {}, nameTag(owners[seat]), estimate !== null && html("small", {}, `gave itself ${percent(estimate)} to win`)),
+    html(
+      "h3",
+      {},
+      nameTag(owners[seat]),
+      estimate !== null && html("small", {}, `gave itself ${percent(estimate)} to win`),
+    ),
     rows ? html("table", { "aria-label": "Its best guesses" }, rows) : html("p", { class: "quiet" }, silence),
   );
 }
@@ -72,14 +79,23 @@ export function openReview({ turns }, last, log) {
     const isEnd = place === turns.length;
     const turn = turns[isEnd ? place - 1 : place];
     const { view, personalities } = isEnd ? last : turn;
-    const title = isEnd ? "The final position" : `Turn ${turn.turn} of ${turns.length}: ${owners[turn.seat].name} to play`;
+    const title = isEnd
+      ? "The final position"
+      : `Turn ${turn.turn} of ${turns.length}: ${owners[turn.seat].name} to play`;
     slider.value = place;
     slider.setAttribute("aria-valuetext", title);
     byId("review-title").textContent = title;
     showPosition({ ...last, view, personalities, changed: changedAreas(turns[place - 1]?.view, view) });
-    resetLog(log.filter((entry) => entry.turn === turn.turn), owners);
+    resetLog(
+      log.filter((entry) => entry.turn === turn.turn),
+      owners,
+    );
     const bots = owners.filter((owner) => owner.agent);
-    fill(byId("thoughts"), chart(turns, place, owners), bots.map((bot) => thoughtsOf(bot.index, turn, owners)));
+    fill(
+      byId("thoughts"),
+      chart(turns, place, owners),
+      bots.map((bot) => thoughtsOf(bot.index, turn, owners)),
+    );
   };
   slider.max = turns.length;
   slider.oninput = () => show(slider.valueAsNumber);

@@ -8,14 +8,14 @@ import { downloadRecord, showEnding } from "./ending.js";
 import { afterPreviousTurn, extendLog, resetLog } from "./log.js";
 import { attempt, dismiss, notify } from "./notice.js";
 import { ownersOf } from "./owners.js";
-import { showPlayers } from "./players.js";
+import { showGuesses } from "./players.js";
 import { changedAreas, showPosition } from "./position.js";
 import { showHint, showPrompt } from "./prompt.js";
 import { openReview } from "./review.js";
 
 const STALE = 409;
 const POLL_MILLISECONDS = 1000;
-const isOneColumn = matchMedia("(max-width: 759px)"); // as in layout.css
+const isOneColumn = matchMedia("(max-width: 759px)"); // as in table.css
 
 export class Sitting {
   #routes;
@@ -33,13 +33,16 @@ export class Sitting {
     this.#rejoin = rejoin;
     this.#setBusy(false);
     resetLog([]);
+    byId("guesses").hidden = true;
     byId("hint").onclick = () => this.#ask(routes.hint, (hint) => showHint(this.#scene, hint), "Thinking…");
     byId("guess").onclick = () => {
       byId("guess").setAttribute("aria-pressed", !this.#wantsGuesses);
       this.#guess(true);
     };
-    byId("open-review").onclick = () => this.#ask(routes.review, (review) => openReview(review, this.#scene, this.#state.log));
-    byId("download").onclick = () => this.#ask(routes.record, (record) => downloadRecord(record, this.#state.id));
+    byId("open-review").onclick = () =>
+      this.#ask(routes.review, (review) => openReview(review, this.#scene, this.#state.log));
+    byId("download").onclick = () =>
+      this.#ask(routes.record, (record) => downloadRecord(record, this.#state.id));
   }
 
   get numPlayers() {
@@ -66,7 +69,6 @@ export class Sitting {
       owners: ownersOf(state),
       moves: legalMoves(view, this.#facts),
       changed: changedAreas(before?.view, view),
-      guesses: view.result ? null : this.#scene?.guesses,
       personalities: view.result?.personalities,
     };
     this.#state = state;
@@ -80,9 +82,8 @@ export class Sitting {
     extendLog(log, scene.owners, before ? before.log.length : afterPreviousTurn(state));
     listen(scene, (action) => this.#choose(action));
     this.#drawAttention(before?.view.this_turn.number !== view.this_turn.number);
-    if (view.result) return;
-    if (this.#wantsGuesses) this.#guess(false);
-    if (!view.legal.length) setTimeout(() => this.#poll(), POLL_MILLISECONDS);
+    this.#guess(false);
+    if (!view.result && !view.legal.length) setTimeout(() => this.#poll(), POLL_MILLISECONDS);
   }
 
   /** Focus goes to the question and not to an answer, so that a second Enter plays nothing. */
@@ -125,28 +126,28 @@ export class Sitting {
   /** Uses the answer, or reports the failure, only if the game has not moved on meanwhile. */
   #ask(route, use, meanwhile = "") {
     const state = this.#state;
-    const isCurrent = () => this.#isOpen && !this.#isBusy && this.#state === state;
+    const isCurrent = () => this.#isOpen && this.#state === state;
     if (meanwhile) byId("advice").textContent = meanwhile;
     const task = async () => {
       try {
         const answer = await route();
-        if (this.#isOpen && this.#state === state) use(answer);
+        if (isCurrent()) use(answer);
       } catch (error) {
-        if (!isCurrent()) return;
+        if (!isCurrent() || this.#isBusy) return;
+        if (error.isGone || error.status === STALE) return this.#rejoin();
         byId("advice").textContent = "";
         throw error;
       }
     };
-    return attempt(task, this.#rejoin);
+    attempt(task);
   }
 
   #guess(isAsked) {
     const use = (guesses) => {
-      this.#scene.guesses = this.#wantsGuesses ? guesses : null;
-      showPlayers(this.#scene);
-      if (isAsked && this.#wantsGuesses) byId("players").scrollIntoView({ block: "nearest" });
+      showGuesses(this.#scene, this.#wantsGuesses ? guesses : null);
+      if (isAsked) byId("guesses").scrollIntoView({ block: "nearest" });
     };
-    if (this.#wantsGuesses) this.#ask(this.#routes.beliefs, use);
+    if (this.#wantsGuesses && !this.#state.view.result) this.#ask(this.#routes.beliefs, use);
     else use(null);
   }
 }

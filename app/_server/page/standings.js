@@ -10,8 +10,8 @@ export const LORDS = ["Lord Selachii", "Lord Rust", "Lord de Worde"];
 
 // What each personality's goal counts.
 const MEASURES = {
-  "Lord Vetinari": { key: "occupied", label: "Areas" },
-  ...Object.fromEntries(LORDS.map((lord) => [lord, { key: "controlled", label: "Control" }])),
+  "Lord Vetinari": { key: "occupied", label: "Occupies" },
+  ...Object.fromEntries(LORDS.map((lord) => [lord, { key: "controlled", label: "Controls" }])),
   "Dragon King of Arms": { key: "trouble", label: "Trouble" },
   Chrysoprase: { key: "worth", label: "Worth" },
 };
@@ -29,7 +29,9 @@ export const troubleCount = (view) => view.areas.filter((area) => area.trouble).
 export function standing({ view, facts }, seat) {
   const { money, loans } = view.players[seat];
   const minions = view.areas.map((area) => (area.demons ? 0 : area.minions[seat]));
-  const costs = view.areas.map((area, index) => (area.building === seat && !area.demons ? facts.areas[index].cost : 0));
+  const costs = view.areas.map((area, index) =>
+    area.building === seat && !area.demons ? facts.areas[index].cost : 0,
+  );
   const repaid = Math.min(loans.length, Math.floor(money / LOAN_REPAYMENT));
   const debts = LOAN_REPAYMENT * repaid + UNPAID_LOAN_POINTS * (loans.length - repaid);
   return {
@@ -54,11 +56,17 @@ export function progress(scene, seat, personality) {
   const value = standing(scene, seat)[measure.key];
   const needed = Number(text.match(/at least \$?(\d+)/)[1]);
   const written = measure.key === "worth" ? dollars : String;
-  return { ...measure, value, needed, isMet: value >= needed, figure: `${written(value)} of ${written(needed)}` };
+  return {
+    ...measure,
+    value,
+    needed,
+    isMet: value >= needed,
+    figure: `${written(value)} of ${written(needed)}`,
+  };
 }
 
 /** The Lords share a goal, so nothing in their play tells them apart. */
-export const kindOf = (personality) => (LORDS.includes(personality) ? "A Lord (control)" : personality);
+export const kindOf = (personality) => (LORDS.includes(personality) ? "A Lord" : personality);
 
 /** [kind of personality, chance], likeliest first. */
 export function likeliest(belief) {
