@@ -92,6 +92,7 @@ def tactics(
                     "solved": is_done(task, end),
                     "solving_cards": [CARDS[card] for card in cards],
                     "moves": moves,
+                    "won": end.returns()[start.to_move] > 0,
                     "view": start.view(start.to_move),
                 }
             )

@@ -103,6 +103,7 @@ def _ladder(figure: Figure, rows: list[Row], result: Result) -> None:
 
 
 def _cross_table(figure: Figure, rows: list[Row], result: Result) -> None:
+    figure.set_figwidth(max(8.5, 2 + 0.3 * len(result["agents"]) * len(result["num_players"])))
     _win_rates(figure, rows, "against", result["agents"], "against a table of the column's agent")
 
 
@@ -114,7 +115,10 @@ def _field(figure: Figure, rows: list[Row], result: Result) -> None:
 def _personalities(figure: Figure, rows: list[Row], result: Result) -> None:
     heights = (3.6, figure.get_figheight() + 0.4)
     figure.set_figheight(sum(heights))
-    (upper, lower), own = figure.subfigures(2, height_ratios=heights).flat, featured(result, "personalities")
+    (upper, lower), own = (
+        figure.subfigures(2, height_ratios=heights, squeeze=False).flat,
+        featured(result, "personalities"),
+    )
     for axes, players, group in _panels(upper, own, sharex=True):
         _dots(axes, group, "personality", _present(_ROLES, own, "personality"), "win_rate", ".0%")
         axes.axvline(1 / players, color="grey", linestyle="--", linewidth=1)
@@ -128,13 +132,14 @@ def _seats(figure: Figure, rows: list[Row], result: Result) -> None:
 
 
 def _endings(figure: Figure, rows: list[Row], result: Result) -> None:
-    agents, bars = list(groups(rows, "agent")), {}
+    agents = list(groups(rows, "agent"))
+    bars: dict[str, Any] = {}
     for axes, _, group in _panels(figure, rows):
         left = np.zeros(len(agents))
         for ending in _present(ENDINGS, rows, "ending"):
             of_agent = {row["agent"]: row["share"] for row in group if row["ending"] == ending}
             shares = [of_agent.get(agent, 0) for agent in agents]
-            bars[ending] = axes.barh(range(len(agents)), shares, left=left)
+            bars[ending] = axes.barh(range(len(agents)), shares, left=left, label=ending)
             labels = [f"{100 * share:.0f}" * (share >= 0.08) for share in shares]
             colour = "white" if ending == next(iter(bars)) else "black"
             axes.bar_label(bars[ending], labels, label_type="center", size=8, color=colour)
@@ -142,14 +147,16 @@ def _endings(figure: Figure, rows: list[Row], result: Result) -> None:
         _name_rows(axes, agents)
         axes.set_xticks([0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(bars.values(), bars, loc="outside lower center", ncols=len(bars))
+    figure.legend(handles=[*bars.values()], loc="outside lower center", ncols=len(bars))
 
 
 def _giveaway(figure: Figure, rows: list[Row], result: Result) -> None:
     figure.set_figheight(6.5)
     own, lines = featured(result, "giveaway"), {}
     measures = {"probability": "chance given to the true goal", "log_loss": "log loss (nats)"}
-    for part, (measure, label) in zip(figure.subfigures(2).flat, measures.items(), strict=True):
+    for part, (measure, label) in zip(
+        figure.subfigures(2, squeeze=False).flat, measures.items(), strict=True
+    ):
         for axes, _, group in _panels(part, own):
             for goal, colour, marker in zip(GOALS, PALETTE, _MARKERS, strict=False):
                 shown = [row for row in group if row["goal"] == goal and row["games"] >= FEWEST_SHOWN]

@@ -182,8 +182,11 @@ def test_generated_positions_pass_an_independent_check(task):
         def is_success(end, target=target):
             return meets_goal(end, target) == (task == "reach")
 
-        plays = {option["name"]: option["id"] for option in view["legal"]}
-        assert all(can_force(game, seat, is_success, plays[f"play {CARDS[card]}"]) for card in solving)
+        plays = {option["name"].removeprefix("play "): option["id"] for option in view["legal"]}
+        proved = {CARDS[card] for card in solving}
+        # Where no way can be moot, the search must also have missed none.
+        tried = plays.keys() & CARDS if task == "block" and view["deck"] > 5 else proved
+        assert {card for card in tried if can_force(game, seat, is_success, plays[card])} == proved
 
 
 def test_random_play_scores_low_and_its_failures_can_be_studied():
