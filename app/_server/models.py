@@ -206,7 +206,7 @@ class Thoughts(BaseModel):
 class ReviewedTurn(BaseModel):
     turn: int = Field(description="From 1. In the narrative game, the scene.")
     seat: int = Field(description="Whose turn it is.")
-    view: dict[str, Any] = Field(description="The public part of a view, as the turn begins.")
+    view: dict[str, Any] = Field(description="The public part of a view, at the turn's first open step.")
     personalities: list[str] | None = Field(description="The true ones at that time, in the board game.")
     bots: list[Thoughts | None] = Field(
         description="By seat. Null for a person, and before a bot's first turn."

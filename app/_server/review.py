@@ -4,7 +4,7 @@ from morpork._server.models import Review, ReviewedTurn, Seat, Thoughts
 from morpork._server.store import Notes
 from morpork.envs import Game, Record
 from morpork.envs._core.rules import View
-from morpork.envs._narrative.engine.layout import FACE_SCENE
+from morpork.envs._narrative.engine.layout import FACE_SCENE, FOR_SCENE, ROLL_DICE
 
 _PRIVATE = {"seat", "legal", "personality", "hand", "pending", "goal", "known_cards", "seen_unused"}
 _REPEATED = {"scenario", "events"}  # a narrative view carries its whole scenario and story
@@ -15,8 +15,10 @@ def turn_of(game: Game) -> tuple[int, int]:
     states = game._states
     if game._rules.name == "ankh_morpork":
         return states["turns_begun"].item(), states["turn"].item()
-    plot = states["plot"]
-    return plot["scenes_played"].item() + (plot["phase"].item() == FACE_SCENE), plot["spotlight"].item()
+    plot = states[0].plot
+    # A scene with only one way to face it is first seen with its dice in the air.
+    is_in_scene = plot.phase == FACE_SCENE or (plot.phase == ROLL_DICE and plot.purpose == FOR_SCENE)
+    return int(plot.scenes_played) + bool(is_in_scene), int(plot.spotlight)
 
 
 def _without(keys: set[str], table: View) -> View:
