@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,13 +107,17 @@ def _play(port: int, agent: str, seed: int) -> list[float]:
 
 
 @contextmanager
-def _searching(port: int, request: Any) -> Iterator[None]:
+def _searching(port: int, views: list[View], milliseconds: int) -> Iterator[None]:
+    """One search after another, since each ends early once its choice is clear."""
     done = threading.Event()
+    requests = (
+        {"agent": "search", "view": view, "budget": {"milliseconds": milliseconds}} for view in cycle(views)
+    )
 
     def search_on() -> None:
         with closing(_Client(port)) as client:
             while not done.is_set():
-                client.call("/act", request)
+                client.call("/act", next(requests))
 
     with ThreadPoolExecutor(1) as thread:
         searches = thread.submit(search_on)
@@ -127,7 +132,6 @@ def latencies(
     rounds: int, agent: str = "champion", games: int = 50, search_milliseconds: int = 2000
 ) -> list[Latency]:
     views = _views(rounds * _VIEWS_A_ROUND)
-    search = {"agent": "search", "view": views[0], "budget": {"milliseconds": search_milliseconds}}
     with _server(agent, "search") as port:
         acts, trivial, alone, beside_search = [], [], [], []
         with closing(_Client(port)) as client:
@@ -136,7 +140,7 @@ def latencies(
                 trivial.append(client.call("/health")[1])
         for seed in range(rounds):
             alone += _play(port, agent, seed)
-            with _searching(port, search):
+            with _searching(port, views, search_milliseconds):
                 beside_search += _play(port, agent, seed)
         with ThreadPoolExecutor(games) as threads:
             played = threads.map(lambda seed: _play(port, agent, seed), range(games))

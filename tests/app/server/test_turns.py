@@ -1,0 +1,130 @@
+"""Following games that are played elsewhere, by what one seat would report of them."""
+
+import json
+import random
+import re
+
+import numpy as np
+import pytest
+
+from morpork._server.turns import follow
+from morpork.envs import from_view, new_game
+from morpork.envs._ankh_morpork.engine.kinds import Kind
+from support.ankh_morpork_position import PRINTED
+from support.onlooker import answer, turns_as_seen
+from support.service import DOCS, refusal, written_view
+
+
+def follow_board_game(players, seat, seed, check_worlds=False):
+    """From the deal on, each view comes from the service. Returns what was asked, and of whom."""
+    worlds, asked = np.random.default_rng(seed), set()
+
+    def ask(view, steps):
+        game = new_game("ankh_morpork", players) if view is None else from_view(view, worlds)
+        return follow(game, seat, steps)
+
+    view = None
+    for sights, true_view in turns_as_seen(new_game("ankh_morpork", players), seat, random.Random(seed)):
+        steps = []
+        while (reply := ask(view, steps)).options:
+            assert not check_worlds or ask(view, steps) == reply
+            sight = answer(reply, sights)
+            if reply.next == "decide":
+                assert reply.view == sight.view
+                view, steps = reply.view, []  # a view that the seat must decide on is a fresh start
+            steps.append(sight.name if sight else "skip")
+            if sight and sight.name != "skip":
+                asked.add((sight.kind, reply.next))
+        assert all(len(sight.options) == 1 for sight in sights)
+        view, result = reply.view, true_view["result"]
+        if result is None:
+            assert (reply.next, view) == ("turn_over", true_view)
+        elif result["reason"] == "personality" and result["winners"] != [seat] and reply.next == "turn_over":
+            assert result["personalities"][view["turn"]] in view["players"][view["turn"]]["ruled_out"]
+        else:
+            assert (reply.next, view) == ("game_over", true_view | {"result": {"reason": result["reason"]}})
+    return asked
+
+
+def test_whole_board_games_are_followed_exactly_whatever_world_is_sampled():
+    asked = follow_board_game(3, 0, seed=1, check_worlds=True) | follow_board_game(4, 3, seed=11)
+    asked |= follow_board_game(2, 1, seed=15)
+    from_chance = ["FOG", "SHOW_CARD", "SHOW_HAND", "EXCHANGE_HANDS", "HIDE_PERSONALITY", "NEW_PERSONALITY"]
+    from_rivals = ["PLAY", "STOP_SCROLL", "STOP_REMOVAL", "STOP_MOVE", "REVIVE", "GIVE_ALMS", "GIVE_CARDS"]
+    assert asked >= {(Kind[name], "chance") for name in from_chance}
+    assert asked >= {(Kind[name], "rival") for name in from_rivals}
+    assert asked >= {(Kind[name], "decide") for name in ("GIVE_ALMS", "KEEP_CARD", "DISCARD_THEIRS")}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "players", "seat"), [("default", 3, 1), ("selfish", 2, 0), ("drill", 1, 0)]
+)
+def test_whole_adventures_are_followed_exactly(scenario, players, seat):
+    rng, worlds = random.Random(0), np.random.default_rng(0)
+    game, view, steps = new_game("narrative", players, scenario=scenario), None, []
+
+    def ask():
+        start = new_game("narrative", players, scenario=scenario) if view is None else from_view(view, worlds)
+        return follow(start, seat, steps)
+
+    while not game.is_terminal:
+        goals = [game.view(other)["goal"] for other in range(players)]
+        options = game.legal_actions() or [outcome for outcome, _ in game.chance_outcomes()]
+        option, true_view = rng.choice(options), game.view(seat)
+        if true_view["phase"] != "dealing a goal" or true_view["actor"] == seat:
+            reply = ask()
+            assert reply.options == [game.action_name(each) for each in options]
+            assert reply.view == true_view
+            if reply.next == "decide":
+                view, steps = reply.view, []
+            steps.append(game.action_name(option))
+        game.apply(option)
+        if goals[seat] and not game.view(seat)["goal"]:
+            steps += [f"player_{n} had the goal: {goal}" for n, goal in enumerate(goals) if n != seat]
+    assert (ask().next, ask().view) == ("game_over", game.view(seat))
+
+
+def turn(client, *steps, **changes):
+    return client.post("/v1/turn", json={"view": written_view() | changes, "steps": steps})
+
+
+def test_any_green_card_out_of_sight_may_be_drawn_and_no_other(client):
+    in_sight = {"Groat", *written_view()["hand"]}
+    unseen = [name for name, card in PRINTED.items() if card["deck"] == "green" and name not in in_sight]
+    reply = turn(client, "play Hex", "draw 3 cards").json()
+    assert (reply["next"], reply["options"]) == ("chance", [f"player_1 draws {card}" for card in unseen])
+    for card in unseen[::6]:
+        assert (
+            card in turn(client, "PLAY  hex", "draw 3 cards", f"player_1 draws {card}").json()["view"]["hand"]
+        )
+
+
+def test_a_rival_may_reply_with_any_interrupt_that_it_could_hold(client):
+    """Gaspode is in the seat's own hand, and Susan and Igor are brown, so still in the deck."""
+    hand = ["Hex", "Gaspode", "Mr Bent", "Captain Carrot", "Mr Gryle"]
+    reply = turn(client, "play Mr Gryle", "assassinate player_2's minion in The Shades", hand=hand).json()
+    assert (reply["next"], reply["seat"]) == ("rival", 2)
+    assert reply["options"] == ["skip", "bring the minion back with Fresh Start Club"]
+
+
+def test_a_step_that_cannot_come_next_is_named(client):
+    assert "steps[1]: unknown option 'draw 4 cards'" in refusal(turn(client, "play Hex", "draw 4 cards"), 422)
+    whole_turn = ["play The Royal Mint", "take $5", "player_1 draws Modo"]
+    assert turn(client, *whole_turn).json()["next"] == "turn_over"
+    assert "steps[3]: the turn is over before 'skip'" in refusal(turn(client, *whole_turn, "skip"), 422)
+    assert "either `view` or `opening`" in refusal(client.post("/v1/turn", json={}), 422)
+    opening = {"num_players": 2, "seat": 2}
+    assert "from 0 to 1" in refusal(client.post("/v1/turn", json={"opening": opening}), 422)
+
+
+def test_the_walk_through_in_the_docs(client):
+    """Each row gives `next`, `seat`, some of the options, and the step that is then added."""
+    page = (DOCS / "serving-stateless.md").read_text()
+    rows = re.findall(r"^\| `(\w+)` \| (\d|null) \| (.*) \| (?:`(.+)` )?\|$", page, re.MULTILINE)
+    assert [row[0] for row in rows].count("turn_over") == 2
+    view, steps = written_view(), []
+    for expected, seat, options, step in rows:
+        reply = client.post("/v1/turn", json={"view": view, "steps": steps}).json()
+        assert (reply["next"], reply["seat"]) == (expected, json.loads(seat))
+        assert set(re.findall("`(.+?)`", options)) <= set(reply["options"])
+        view, steps = (view, [*steps, step]) if step else (reply["view"], [])
