@@ -333,7 +333,7 @@ def test_a_lost_reply_a_stale_move_and_a_deleted_game_are_explained(visit, serve
     expect(page.get_by_role("button", name="Deal the cards")).to_be_visible()
 
 
-def test_a_hint_and_the_guesses_show_what_the_server_advises(visit):
+def test_a_hint_marks_the_move_that_the_server_advises(visit):
     visitor = visit()
     page = visitor.page
     visitor.deal(players=3)
@@ -343,6 +343,11 @@ def test_a_hint_and_the_guesses_show_what_the_server_advises(visit):
     expect(page.locator("#advice")).to_contain_text(action["name"].removeprefix("play "))
     assert visitor.actions(".hinted") == [action["id"]] * 2  # its card and its button
 
+
+def test_the_guesses_show_the_servers_beliefs_with_the_lords_as_one(visit):
+    visitor = visit()
+    page = visitor.page
+    visitor.deal(players=3)
     with page.expect_response("**/beliefs") as reply:
         page.get_by_role("button", name="Guess rivals").click()
     expect(page.locator(".guess bdi")).to_have_text(["Barrow", "Cobble"])
