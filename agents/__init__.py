@@ -1,7 +1,8 @@
 """Players for both games. `load` turns a name into one."""
 
-from morpork.agents._advice import advise
+from morpork.agents._advice import advise, beliefs
+from morpork.agents._export import export
 from morpork.agents._loading import load, names
 from morpork.envs._core.asking import Agent
 
-__all__ = ["Agent", "advise", "load", "names"]
+__all__ = ["Agent", "advise", "beliefs", "export", "load", "names"]

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from morpork.agents import _champion
 from morpork.agents._base import RandomAgent
 from morpork.envs._core.asking import Agent
 from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, unknown
@@ -34,7 +35,7 @@ def _ismcts(seed: int | None = None, simulations: int = 200, rollouts: int = 1, 
 
 def _factories(game: str) -> dict[str, Callable[..., Agent]]:
     factories = {"random": RandomAgent, **importlib.import_module(f"morpork.agents._{game}").AGENTS}
-    return {**factories, "ismcts": _ismcts} if game == "ankh_morpork" else factories
+    return {**factories, **_champion.AGENTS, "ismcts": _ismcts} if game == "ankh_morpork" else factories
 
 
 def names(game: str = "ankh_morpork") -> list[str]:

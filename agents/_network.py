@@ -19,54 +19,84 @@ WEIGHTS_FILE = "weights.safetensors"
 _HEADER = "morpork"  # the entry of a safetensors file's metadata that holds our JSON
 
 
+Width = Annotated[StrictInt, Field(ge=1, le=8192)]
+Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=16)]
+
+
 class Shape(Model):
     """A multilayer perceptron with ReLUs, whose last layer gives the action logits and the value."""
 
-    hidden: Annotated[
-        tuple[Annotated[StrictInt, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)
-    ] = (256, 256)
+    hidden: Widths = (256, 256)
     # Reads only this many of the observation's leading floats. The least useful ones come last.
     inputs: Annotated[StrictInt, Field(ge=1)] | None = None
+
+
+class BoardShape(Model):
+    """The champion's kind of network: the widths of its policy's trunk, and of its critic."""
+
+    hidden: Widths = (256, 128)
+    critic: Width = 64
 
 
 class WeightsHeader(Model):
     version: Literal[1] = 1
     environment: str
-    network: Shape
+    network: Shape | BoardShape
     temperature: Annotated[float, Field(ge=0)]  # at which an agent plays these weights
 
 
 class Network(nn.Module):
-    def __init__(self, rules: Rules | type[Rules], shape: Shape) -> None:
+    """Maps observations to unmasked logits, and to the value for the seat that observes."""
+
+    def __init__(self, rules: Rules | type[Rules], shape: Shape | BoardShape, inputs: int) -> None:
         super().__init__()
-        engine = rules.engine
         self.shape = shape
         self.environment = rules.env_id()
-        self.inputs: int = shape.inputs or engine.OBSERVATION_SIZE
-        if self.inputs > engine.OBSERVATION_SIZE:
-            raise InputError(
-                f"network.inputs is {self.inputs}, of the {engine.OBSERVATION_SIZE} in an observation"
-            )
-        with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
-            self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
-            self.head = nn.Linear(shape.hidden[-1], engine.NUM_ACTIONS + 1)
+        self.inputs = inputs  # how many of the observation's leading floats it reads
+        self.num_actions: int = rules.engine.NUM_ACTIONS
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
     def initialise(self, seed: int) -> None:
         """Starts out as the uniform policy, from a generator of its own."""
         generator = torch.Generator().manual_seed(seed)
-        for layer in self.modules():
+        for name, layer in self.named_modules():
             if isinstance(layer, nn.Linear):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu", generator=generator)
-                nn.init.zeros_(layer.bias)
-        self.head.weight.data *= 0.01
+                if layer.bias is not None:
+                    nn.init.zeros_(layer.bias)
+                if name.endswith("head"):
+                    layer.weight.data *= 0.01
+
+
+class Perceptron(Network):
+    def __init__(self, rules: Rules | type[Rules], shape: Shape) -> None:
+        size = rules.engine.OBSERVATION_SIZE
+        super().__init__(rules, shape, shape.inputs or size)
+        if self.inputs > size:
+            raise InputError(f"network.inputs is {self.inputs}, of the {size} in an observation")
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
+        self.head = nn.Linear(shape.hidden[-1], self.num_actions + 1)
 
     def forward(self, observation: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Unmasked logits, and the value to the seat that observes."""
         features = observation[:, : self.inputs]
         for layer in self.layers:
             features = layer(features).relu_()
-        logits, value = self.head(features).split([self.head.out_features - 1, 1], dim=1)
+        logits, value = self.head(features).split([self.num_actions, 1], dim=1)
         return logits, value.squeeze(1)
+
+
+def new_network(rules: Rules | type[Rules], shape: Shape | BoardShape) -> Network:
+    with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
+        if isinstance(shape, Shape):
+            return Perceptron(rules, shape)
+        if rules.name != "ankh_morpork":
+            raise InputError(f"a network with a critic is for the board game, not for {rules.name}")
+        from morpork.agents._champion.network import BoardNetwork  # which imports this module
+
+        return BoardNetwork(shape)
 
 
 def pack(tensors: Mapping[str, torch.Tensor], header: Model) -> bytes:
@@ -118,6 +148,6 @@ def read_weights(path: Path, game: str) -> tuple[Network, WeightsHeader]:
     header = validated(WeightsHeader, data, str(path))
     rules = rules_class(game)
     check_environment(path, header.environment, rules.env_id())
-    network = Network(rules, header.network)
+    network = new_network(rules, header.network)
     set_weights(network, tensors, path)
     return network, header

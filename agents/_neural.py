@@ -2,14 +2,17 @@
 
 import math
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
 
-from morpork.agents._base import ObservingAgent
-from morpork.agents._network import Network, read_weights
+from morpork.agents._base import ObservingAgent, deciding_seat
+from morpork.agents._network import BoardShape, Network, read_weights
+from morpork.envs import from_view
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
+from morpork.envs._core.rules import View
 
 
 @kernel("the policy sampler", Path(__file__))
@@ -43,8 +46,21 @@ def sample_actions(
 
 @torch.inference_mode()
 def predict(network: Network, observation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    logits, values = network(torch.from_numpy(observation).to(network.head.weight.device))
+    logits, values = network(torch.from_numpy(observation).to(network.device))
     return logits.contiguous().cpu().numpy(), values.cpu().numpy()
+
+
+def tempered(logits: torch.Tensor, mask: torch.Tensor, temperature: float) -> torch.Tensor:
+    """Each action's probability."""
+    legal = logits.masked_fill(mask == 0, -math.inf)
+    if temperature == 0:
+        return (legal.argmax(1, keepdim=True) == torch.arange(legal.shape[1])).to(logits.dtype)
+    return (legal / temperature).softmax(1)
+
+
+def win_share(value: float, players: int) -> float:
+    """What a value means in a competitive game."""
+    return min(max((float(value) * (players - 1) + 1) / players, 0.0), 1.0)
 
 
 class NetworkAgent(ObservingAgent):
@@ -55,28 +71,51 @@ class NetworkAgent(ObservingAgent):
         self.network = network
         self.temperature = temperature
 
+    def adjusted(self, logits: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """For a subclass that plays in a style of its own."""
+        return logits
+
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        logits, mask = self._logits(observation, action_mask)
+        return self._sample(*self._predict(observation, action_mask)[:2])
+
+    def probabilities(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        """The chance with which `act_batch` takes each action."""
+        return self._probabilities(*self._predict(observation, action_mask)[:2])
+
+    def advise(self, view: View) -> dict[str, Any]:
+        game = from_view(view, np.random.default_rng(0))
+        observation, legal = game._observe(deciding_seat(view, game))
+        logits, mask, values = self._predict(observation[None], legal[None])
+        chances = self._probabilities(logits, mask)[0]
+        advice = {
+            "action": int(self._sample(logits, mask)[0]),
+            "probabilities": {action: float(chances[action]) for action in game.legal_actions()},
+        }
+        if game._rules.competitive:
+            advice["win_estimate"] = win_share(values[0], game.num_players)
+        if isinstance(self.network.shape, BoardShape):
+            from morpork.agents._champion.beliefs import seat_beliefs  # loads the board game
+
+            advice["beliefs"] = seat_beliefs(game, game.to_move, cast(Any, self.network))
+        return advice
+
+    def _sample(self, logits: np.ndarray, mask: np.ndarray) -> np.ndarray:
         if self.temperature == 0:
             return np.where(mask, logits, -np.inf).argmax(1)
         return sample_actions(logits / np.float32(self.temperature), mask, self._rng.random(len(mask)))[0]
 
-    def probabilities(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        """The chance with which `act_batch` takes each action, for the narrative solver."""
-        logits, mask = self._logits(observation, action_mask)
-        legal = torch.from_numpy(np.where(mask, logits, -np.inf)).double()
-        if self.temperature == 0:
-            return torch.nn.functional.one_hot(legal.argmax(1), legal.shape[1]).numpy()
-        return (legal / self.temperature).softmax(1).numpy()
+    def _probabilities(self, logits: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        return tempered(torch.from_numpy(logits).double(), torch.from_numpy(mask), self.temperature).numpy()
 
-    def _logits(self, observation: np.ndarray, action_mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _predict(self, observation: np.ndarray, action_mask: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The logits, the mask and the values."""
         observation, mask = np.asarray(observation, np.float32), np.ascontiguousarray(action_mask, np.int8)
-        actions = self.network.head.out_features - 1
         fits = observation.ndim == 2 and observation.shape[1] >= self.network.inputs
-        if not fits or mask.shape != (len(observation), actions):
+        if not fits or mask.shape != (len(observation), self.network.num_actions):
             shapes = f"{observation.shape} and {mask.shape}"
             raise InputError(f"arrays of shapes {shapes} are not a batch of {self.network.environment}")
-        return predict(self.network, observation)[0], mask
+        logits, values = predict(self.network, observation)
+        return self.adjusted(torch.from_numpy(logits), torch.from_numpy(mask)).numpy(), mask, values
 
 
 class NeuralAgent(NetworkAgent):

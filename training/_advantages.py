@@ -1,4 +1,4 @@
-"""Generalised advantage estimation along each seat's own decisions."""
+"""Generalised advantage estimation: along each seat's own decisions, or along a whole table's."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -40,4 +40,31 @@ def advantages(ticks: Sequence[Tick], gamma: float, gae_lambda: float) -> tuple[
         known.append(has_successor[who])
         earned[who], next_value[who], next_advantage[who] = 0, tick.values, estimate
         has_successor[who], goes_on[who], next_standing[who] = True, True, tick.standing
+    return np.concatenate(estimates[::-1]), np.concatenate(known[::-1])
+
+
+class TableTick(NamedTuple):
+    """One step of a batch, with a value for every seat."""
+
+    slots: np.ndarray  # where the learner decided
+    seats: np.ndarray  # for each of those, all the seats in order from the one that decided
+    chances: np.ndarray  # and their chances to win
+    shares: np.ndarray  # (envs, seats): of the win, in the games that this step ended
+    done: np.ndarray
+
+
+def table_advantages(ticks: Sequence[TableTick], gae_lambda: float) -> tuple[np.ndarray, np.ndarray]:
+    """What each of the learner's decisions did for every seat, laid out as `chances`, and if it is known.
+
+    A transition runs to the learner's next decision at that table, in whichever seat, or to the game's end.
+    """
+    later = np.zeros(ticks[0].shares.shape, np.float32)  # the lambda return from there on
+    has_successor = np.zeros(len(later), bool)
+    estimates, known = [], []
+    for tick in reversed(ticks):
+        later[tick.done], has_successor[tick.done] = tick.shares[tick.done], True
+        who = (tick.slots[:, None], tick.seats)
+        known.append(has_successor[tick.slots])
+        estimates.append((later[who] - tick.chances) * known[-1][:, None])
+        later[who], has_successor[tick.slots] = tick.chances + gae_lambda * estimates[-1], True
     return np.concatenate(estimates[::-1]), np.concatenate(known[::-1])

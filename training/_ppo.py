@@ -1,14 +1,18 @@
-"""The PPO update, with masked actions."""
+"""PPO with masked actions, for a network that gives both the policy and the value."""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from morpork.training._recipe import Recipe
-from morpork.training._tables import Rollout
+from morpork.agents._network import Network
+from morpork.agents._neural import predict, sample_actions
+from morpork.training._advantages import Tick, advantages
+from morpork.training._recipe import PpoRecipe, Recipe
+from morpork.training._tables import Tables
 
 _ILLEGAL = -1e9  # as a logit; minus infinity would make the entropy NaN
-_METRICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction", "grad_norm")
 
 
 def new_optimizer(network: nn.Module) -> torch.optim.Adam:
@@ -19,59 +23,112 @@ def annealed(start: float, end: float, progress: float) -> float:
     return start + (end - start) * progress
 
 
-def update(
-    model: nn.Module,
-    optimizer: torch.optim.Optimizer,
-    rollout: Rollout,
-    recipe: Recipe,
-    progress: float,
-    rng: np.random.Generator,
-) -> dict[str, float]:
-    """Trains on one rollout, and returns the mean of each metric. `progress` runs from 0 to 1."""
-    device = next(model.parameters()).device
-    learning_rate = annealed(recipe.learning_rate, recipe.final_learning_rate, progress)
+def policy_terms(
+    logits: Tensor, mask: Tensor, action: Tensor, old_log_probability: Tensor, advantage: Tensor, clip: float
+) -> dict[str, Tensor]:
+    """The clipped objective and the entropy, and two measures of how far the policy has moved."""
+    logits = logits.add(1 - mask, alpha=_ILLEGAL)
+    log_policy = logits.log_softmax(1)
+    log_ratio = log_policy.gather(1, action[:, None]).squeeze(1) - old_log_probability
+    ratio = log_ratio.exp()
+    clipped = ratio.clamp(1 - clip, 1 + clip)
+    return {
+        "policy_loss": -torch.min(ratio * advantage, clipped * advantage).mean(),
+        # Not `log_policy.exp()`, which takes a slow path for every illegal action.
+        "entropy": -(logits.softmax(1) * log_policy).sum(1).mean(),
+        "kl": (ratio - 1 - log_ratio).mean(),
+        "clip_fraction": (clipped != ratio).float().mean(),
+    }
+
+
+def policy_and_value_loss(terms: dict[str, Tensor], recipe: PpoRecipe, progress: float) -> Tensor:
     entropy_weight = annealed(recipe.entropy, recipe.final_entropy, progress)
-    optimizer.param_groups[0]["lr"] = learning_rate
+    return (
+        terms["policy_loss"] + recipe.value_weight * terms["value_loss"] - entropy_weight * terms["entropy"]
+    )
 
-    used = rollout.advantage[rollout.usable]
-    normalised = (rollout.advantage - used.mean()) / (used.std() + 1e-8)
-    columns = (rollout.observation, rollout.action_mask, rollout.action, rollout.log_probability, normalised)
-    tensors = [torch.from_numpy(column).to(device) for column in (*columns, rollout.target)]
 
-    # Reused, since fresh memory for each minibatch of observations costs more than filling it.
-    buffers = [
-        tensor.new_empty(len(tensor) // recipe.minibatches + 1, *tensor.shape[1:]) for tensor in tensors
-    ]
+def means(steps: list[dict[str, Tensor]]) -> dict[str, float]:
+    return {name: torch.stack([step[name].detach() for step in steps]).mean().item() for name in steps[0]}
 
-    totals = torch.zeros(len(_METRICS), device=device)
-    for _ in range(recipe.epochs):
-        for rows in (
-            torch.from_numpy(rng.permutation(rollout.usable)).to(device).tensor_split(recipe.minibatches)
-        ):
-            observation, mask, action, old_log_probability, advantage, target = (
-                torch.index_select(tensor, 0, rows, out=buffer[: len(rows)])
-                for tensor, buffer in zip(tensors, buffers, strict=True)
-            )
-            logits, value = model(observation)
-            logits = logits.add(1 - mask, alpha=_ILLEGAL)
-            log_policy = logits.log_softmax(1)
-            log_ratio = log_policy.gather(1, action[:, None]).squeeze(1) - old_log_probability
-            ratio = log_ratio.exp()
-            clipped = ratio.clamp(1 - recipe.clip, 1 + recipe.clip)
-            policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
-            value_loss = (value - target).square().mean()
-            # Not `log_policy.exp()`, which takes a slow path for every illegal action.
-            entropy = -(logits.softmax(1) * log_policy).sum(1).mean()
 
-            optimizer.zero_grad()
-            (policy_loss + recipe.value_weight * value_loss - entropy_weight * entropy).backward()
-            grad_norm = nn.utils.clip_grad_norm_(model.parameters(), recipe.max_grad_norm, foreach=True)
-            optimizer.step()
+class Rollout(NamedTuple):
+    """A row for each of the learner's decisions."""
 
-            with torch.no_grad():
-                kl, clip_fraction = (ratio - 1 - log_ratio).mean(), (clipped != ratio).float().mean()
-                totals += torch.stack([policy_loss, value_loss, entropy, kl, clip_fraction, grad_norm])
+    observation: np.ndarray
+    action_mask: np.ndarray
+    action: np.ndarray
+    log_probability: np.ndarray
+    advantage: np.ndarray
+    target: np.ndarray  # for the value
+    usable: np.ndarray  # the rows that have an advantage
 
-    means = dict(zip(_METRICS, (totals / (recipe.epochs * recipe.minibatches)).tolist(), strict=True))
-    explained = 1 - used.var() / (rollout.target[rollout.usable].var() + 1e-8)
-    return means | {"explained_variance": float(explained), "learning_rate": learning_rate}
+
+class Ppo:
+    """`progress` runs from 0 to 1. `model` is what the update calls, and what ranks keep in step."""
+
+    def __init__(self, recipe: Recipe, network: Network, tables: Tables) -> None:
+        self._recipe, self._network, self._tables = recipe, network, tables
+        self.model: nn.Module = network
+        self._progress_feature = recipe.tables()[0].progress_feature or 0
+        self.optimizer = new_optimizer(network)
+        capacity = recipe.rollout + recipe.num_envs
+        self._observations = np.zeros((capacity, network.inputs), np.float32)
+        self._masks = np.zeros((capacity, network.num_actions), np.int8)
+
+    def collect(self, rng: np.random.Generator, progress: float) -> Rollout:
+        """Plays on until the learner has made a rollout's worth of decisions."""
+        recipe, tables = self._recipe, self._tables
+        shaping = annealed(recipe.shaping, 0, progress)
+        ticks, choices, count = [], [], 0
+        while count < recipe.rollout:
+            step, slots = tables.step, tables.learner_slots()
+            rows = slice(count, count := count + len(slots))
+            self._observations[rows] = step.observation[tables.rows(slots), : self._network.inputs]
+            self._masks[rows] = step.action_mask[tables.rows(slots)]
+            seats = step.to_move[slots]
+            standing = shaping * step.observation[slots, self._progress_feature]
+            logits, values = predict(self._network, self._observations[rows])
+            choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
+            step = tables.advance(choices[-1][0])
+            rewards = step.rewards * recipe.reward_scale
+            ticks.append(Tick(slots, seats, values, standing, rewards, step.done.copy()))
+
+        advantage, known = advantages(ticks, recipe.gamma, recipe.gae_lambda)
+        action, log_probability = map(np.concatenate, zip(*choices, strict=True))
+        target = advantage + np.concatenate([tick.values for tick in ticks])
+        observation, mask = self._observations[:count], self._masks[:count]
+        return Rollout(observation, mask, action, log_probability, advantage, target, np.flatnonzero(known))
+
+    def update(self, rollout: Rollout, rng: np.random.Generator, progress: float) -> dict[str, float]:
+        """Trains on one rollout, and returns the mean of each metric."""
+        recipe, device = self._recipe, self._network.device
+        used = rollout.advantage[rollout.usable]
+        normalised = (rollout.advantage - used.mean()) / (used.std() + 1e-8)
+        columns = (rollout.observation, rollout.target, rollout.action_mask, rollout.action)
+        tensors = [
+            torch.from_numpy(each).to(device) for each in (*columns, rollout.log_probability, normalised)
+        ]
+        # Reused, since fresh memory for each minibatch of observations costs more than filling it.
+        buffers = [each.new_empty(len(each) // recipe.minibatches + 1, *each.shape[1:]) for each in tensors]
+
+        steps = []
+        for _ in range(recipe.epochs):
+            order = torch.from_numpy(rng.permutation(rollout.usable)).to(device)
+            for rows in order.tensor_split(recipe.minibatches):
+                observation, target, mask, action, log_probability, advantage = (
+                    torch.index_select(tensor, 0, rows, out=buffer[: len(rows)])
+                    for tensor, buffer in zip(tensors, buffers, strict=True)
+                )
+                logits, value = self.model(observation)
+                terms = policy_terms(logits, mask, action, log_probability, advantage, recipe.clip)
+                terms["value_loss"] = (value - target).square().mean()
+                self.optimizer.zero_grad()
+                policy_and_value_loss(terms, recipe, progress).backward()
+                terms["grad_norm"] = nn.utils.clip_grad_norm_(
+                    self.model.parameters(), recipe.max_grad_norm, foreach=True
+                )
+                self.optimizer.step()
+                steps.append(terms)
+        explained = 1 - used.var() / (rollout.target[rollout.usable].var() + 1e-8)
+        return means(steps) | {"explained_variance": float(explained)}

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
-from morpork.agents._network import Shape
+from morpork.agents._network import BoardShape, Shape
 from morpork.envs._core.batch import MAX_ENVS
 from morpork.envs._core.inputs import InputError, Model, Names, read_config
 from morpork.envs._core.rules import GAMES, Rules, make_rules, rules_class
 
-ALGORITHMS = Names("algorithm", ["ppo", "maskable_ppo"])
+ALGORITHMS = Names("algorithm", ["ppo", "critic_ppo", "maskable_ppo"])
 MAX_ROLLOUT = 4_000_000
 
 
@@ -68,10 +68,10 @@ class BaseRecipe(Model):
 ADJUSTABLE = {"decisions", "minutes", "device", "threads", "checkpoint_seconds", "monitor"}
 
 
-class Recipe(BaseRecipe):
-    """For our own PPO."""
+class PpoRecipe(BaseRecipe):
+    """What our two kinds of PPO share."""
 
-    network: Shape = Shape()
+    network: Shape | BoardShape
     temperature: Weight = 1.0
     self_play: Fraction = 0.0
     num_envs: Annotated[Count, Field(le=MAX_ENVS)] = 256
@@ -82,25 +82,47 @@ class Recipe(BaseRecipe):
     final_learning_rate: Weight = 0.0
     entropy: Weight = 0.02
     final_entropy: Weight = 0.005
-    gamma: Fraction = 1.0
     gae_lambda: Fraction = 0.95
     clip: Positive = 0.2
     value_weight: Weight = 0.5
     max_grad_norm: Positive = 1.0
-    reward_scale: Positive = 1.0
-    shaping: Weight = 0.0
 
     @model_validator(mode="after")
-    def _check_together(self) -> Self:
+    def _check_sizes(self) -> Self:
         if self.rollout < 8 * self.num_envs:
             raise InputError(f"rollout ({self.rollout}) must be at least 8 times num_envs ({self.num_envs})")
         if self.rollout < 16 * self.minibatches:
             raise InputError(
                 f"rollout ({self.rollout}) must be at least 16 times minibatches ({self.minibatches})"
             )
+        return self
+
+
+class Recipe(PpoRecipe):
+    """A perceptron that gives the policy and the value, for either game."""
+
+    network: Shape = Shape()
+    gamma: Fraction = 1.0
+    reward_scale: Positive = 1.0
+    shaping: Weight = 0.0
+
+    @model_validator(mode="after")
+    def _check_shaping(self) -> Self:
         if self.shaping and rules_class(self.game).progress_feature is None:
             raise InputError(f"shaping must be 0: {self.game} has no goal to measure the distance to")
         return self
+
+
+Share = Annotated[float, Field(ge=0.125, le=1, strict=True)]
+
+
+class CriticRecipe(PpoRecipe):
+    """The champion's network, with its belief and a critic that sees the hidden state."""
+
+    network: BoardShape = BoardShape()
+    policy_share: Share = 0.375
+    critic_share: Share = 0.25
+    critic_lambda: Fraction = 0.95
 
 
 RecipeSource = str | os.PathLike[str] | Mapping[str, Any]

@@ -21,10 +21,10 @@ from morpork.envs._core.batch import MAX_ENVS
 from morpork.envs._core.inputs import InputError, validated
 from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
+from morpork.training._loop import TrainingLoop
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
 from morpork.training._runs import write_atomically
-from morpork.training._trainer import Trainer
 
 
 class Sb3Recipe(BaseRecipe):
@@ -116,19 +116,19 @@ def _copy_policy(source: MaskablePPO, model: MaskablePPO, name: object) -> None:
         raise InputError(f"the recipe's network must be that of {name}: {source.policy_kwargs}") from None
 
 
-class Sb3Trainer(Trainer):
-    """Takes the loop of logging, saving and stopping from `Trainer`. The model's file is the checkpoint."""
+class Sb3Trainer(TrainingLoop):
+    """The model's file is the checkpoint."""
 
-    _recipe: Any
+    _recipe: Sb3Recipe
 
     def __init__(self, recipe: Sb3Recipe, folder: Path, device: torch.device, ranks: Ranks) -> None:
         if ranks.size > 1:
             raise InputError("maskable_ppo runs in one process; under torchrun, use a ppo recipe")
-        self._recipe, self._folder, self._ranks = recipe, folder, ranks
+        super().__init__(recipe, folder, ranks)
         path = folder / SB3_MODEL_FILE
         saved = load_model(path, recipe.game) if path.exists() else None
-        header = getattr(saved, "morpork", None) if saved else {"environment": recipe.tables()[0].env_id()}
-        self.progress = validated(Progress, header, str(path))
+        if saved:
+            self.progress = validated(Progress, getattr(saved, "morpork", None), str(path))
         self.model = _new_model(recipe, device, self.progress.iteration)
         self.model.num_timesteps = self.progress.decisions
         if saved:

@@ -7,28 +7,13 @@ import numpy as np
 import torch
 
 from morpork import agents
-from morpork.agents._network import Network
-from morpork.agents._neural import predict, sample_actions
-from morpork.envs import BatchEnv
+from morpork.envs import BatchEnv, BatchStep
 from morpork.envs._core.asking import ask
 from morpork.envs._core.inputs import InputError
-from morpork.training._advantages import Tick, advantages
-from morpork.training._recipe import Recipe
+from morpork.training._recipe import PpoRecipe
 
 _LEARNER = -1
 _FIRST_DEAL = 2**40  # far from the deals of any evaluation, whatever its seed
-
-
-class Rollout(NamedTuple):
-    """A row for each of the learner's decisions."""
-
-    observation: np.ndarray
-    action_mask: np.ndarray
-    action: np.ndarray
-    log_probability: np.ndarray
-    advantage: np.ndarray
-    target: np.ndarray  # for the value
-    usable: np.ndarray  # the rows that have an advantage
 
 
 class Position(NamedTuple):
@@ -40,20 +25,19 @@ class Position(NamedTuple):
 
 
 class Tables:
-    def __init__(self, recipe: Recipe, network: Network, rank: int) -> None:
+    def __init__(self, recipe: PpoRecipe, rank: int) -> None:
         self._recipe = recipe
-        self._network = network
         slots = np.arange(recipe.num_envs)
         self._deals = _FIRST_DEAL + rank * recipe.num_envs + slots
         counts = [table.num_players for table in recipe.tables()]
-        players = np.array(counts)[slots % len(counts)]
+        self.players = players = np.array(counts)[slots % len(counts)]
         own_seat = slots // len(counts) % players
         castings: Any = recipe.personality and [
             [recipe.personality if seat == own else None for seat in range(count)]
             for own, count in zip(own_seat, players, strict=True)
         ]
         threads = torch.get_num_threads()  # so that ranks on one machine do not each take all its cores
-        self._batch = BatchEnv(
+        self.batch = BatchEnv(
             recipe.game,
             recipe.num_envs,
             counts,
@@ -61,7 +45,6 @@ class Tables:
             threads=threads,
             scenario=recipe.scenario,
         )
-        self._progress_feature = recipe.tables()[0].progress_feature or 0
         self._opponents = [agents.load(name, recipe.game, recipe.seed + rank) for name in recipe.opponents]
         self._occupant = np.full((recipe.num_envs, max(counts)), _LEARNER)
         if self._opponents:
@@ -69,55 +52,37 @@ class Tables:
             contested = rng.permutation(slots)[round(recipe.self_play * recipe.num_envs) :]
             self._occupant[contested] = rng.integers(len(self._opponents), size=(len(contested), max(counts)))
             self._occupant[slots, own_seat] = _LEARNER
-        capacity = recipe.rollout + recipe.num_envs
-        self._observations = np.zeros((capacity, network.inputs), np.float32)
-        self._masks = np.zeros((capacity, self._batch.num_actions), np.int8)
         self.endings: Counter[str] = Counter()  # of the latest rollout
         self._start(np.zeros(recipe.num_envs, np.int64))
 
-    def collect(self, rng: np.random.Generator, shaping: float = 0.0) -> Rollout:
-        """Plays on until the learner has made a rollout's worth of decisions."""
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Begins a rollout. A resumed run then needs no generator's state."""
         for opponent in self._opponents:
-            if hasattr(opponent, "reseed"):  # so that a resumed run needs no generator's state
+            if hasattr(opponent, "reseed"):
                 opponent.reseed(int(rng.integers(2**32)))
-        recipe, all_slots = self._recipe, np.arange(self._recipe.num_envs)
-        ticks, choices, count = [], [], 0
         self.endings.clear()
-        while count < recipe.rollout:
-            step = self._step
-            occupant = self._occupant[all_slots, step.to_move]
-            slots = np.flatnonzero(occupant == _LEARNER)
-            rows = slice(count, count := count + len(slots))
-            learning = slots if self._opponents else slice(None)  # a slice saves a copy
-            self._observations[rows] = step.observation[learning, : self._network.inputs]
-            self._masks[rows] = step.action_mask[learning]
-            seats = step.to_move[slots]
-            standing = shaping * step.observation[slots, self._progress_feature]
-            logits, values = predict(self._network, self._observations[rows])
-            choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
 
-            actions = np.zeros(recipe.num_envs, np.int64)
-            actions[slots] = choices[-1][0]
-            for number, opponent in enumerate(self._opponents):
-                if len(theirs := np.flatnonzero(occupant == number)):
-                    actions[theirs] = ask(opponent, self._batch, step, theirs)
-            self._play(actions)
-            ticks.append(
-                Tick(
-                    slots,
-                    seats,
-                    values,
-                    standing,
-                    self._step.rewards * recipe.reward_scale,
-                    self._step.done.copy(),
-                )
-            )
+    def learner_slots(self) -> np.ndarray:
+        """Where it is the learner who must decide."""
+        return np.flatnonzero(self._deciders() == _LEARNER)
 
-        advantage, known = advantages(ticks, recipe.gamma, recipe.gae_lambda)
-        action, log_probability = map(np.concatenate, zip(*choices, strict=True))
-        target = advantage + np.concatenate([tick.values for tick in ticks])
-        observation, mask = self._observations[:count], self._masks[:count]
-        return Rollout(observation, mask, action, log_probability, advantage, target, np.flatnonzero(known))
+    def rows(self, slots: np.ndarray) -> np.ndarray | slice:
+        """Indexes those slots of a step's arrays, without a copy if they are all."""
+        return slots if len(slots) < self.batch.num_envs else slice(None)
+
+    def advance(self, learner_actions: np.ndarray) -> BatchStep:
+        """One step at every table. The opponents are asked for the rest of the actions."""
+        deciders = self._deciders()
+        actions = np.zeros(len(deciders), np.int64)
+        actions[deciders == _LEARNER] = learner_actions
+        for number, opponent in enumerate(self._opponents):
+            if len(theirs := np.flatnonzero(deciders == number)):
+                actions[theirs] = ask(opponent, self.batch, self.step, theirs)
+        self._play(actions)
+        return self.step
+
+    def _deciders(self) -> np.ndarray:
+        return self._occupant[self.batch._all_slots, self.step.to_move]
 
     def position(self) -> Position:
         actions = np.array(self._history, np.int16).reshape(-1, self._recipe.num_envs)
@@ -131,7 +96,7 @@ class Tables:
                 range(len(position.actions), 0, -1), position.actions, strict=True
             ):
                 slots = np.flatnonzero(position.age >= steps_left)
-                self._step = self._batch.step(actions[slots], slots)
+                self.step = self.batch.step(actions[slots], slots)
         except InputError:
             self._start(position.finished + 1)
             return False
@@ -140,20 +105,20 @@ class Tables:
         return True
 
     def _start(self, finished: np.ndarray) -> None:
-        self._batch.reset(self._recipe.seed, deals=self._deals)
-        self._batch._slots["games"] = finished
-        self._step = self._batch.reset()
+        self.batch.reset(self._recipe.seed, deals=self._deals)
+        self.batch._slots["games"] = finished
+        self.step = self.batch.reset()
         self._finished = finished.copy()
         self._age = np.zeros(len(finished), np.int64)
         self._history: deque[np.ndarray] = deque()
 
     def _play(self, actions: np.ndarray) -> None:
-        step = self._step = self._batch.step(actions)
+        step = self.step = self.batch.step(actions)
         self._history.append(actions.astype(np.int16))
         self._age += 1
         if step.done.any():
             self._finished += step.done
             self._age[step.done] = 0
-            self.endings.update(self._batch.endings[ending] for ending in step.ending[step.done].tolist())
+            self.endings.update(self.batch.endings[ending] for ending in step.ending[step.done].tolist())
             for _ in range(len(self._history) - self._age.max()):
                 self._history.popleft()

@@ -11,7 +11,7 @@ import torch
 from morpork import agents
 from morpork.envs._core.inputs import validated, with_settings
 from morpork.training._ranks import choose_device, joined_ranks
-from morpork.training._recipe import Recipe, RecipeSource, algorithm_of, read_recipe
+from morpork.training._recipe import CriticRecipe, Recipe, RecipeSource, algorithm_of, read_recipe
 from morpork.training._runs import check_same_run, check_unused, claimed, read_manifest, write_manifest
 from morpork.training._trainer import Trainer
 
@@ -19,6 +19,8 @@ from morpork.training._trainer import Trainer
 def _classes(algorithm: str) -> tuple[Any, Any]:
     if algorithm == "ppo":
         return Recipe, Trainer
+    if algorithm == "critic_ppo":
+        return CriticRecipe, Trainer
     from morpork.training._sb3 import Sb3Recipe, Sb3Trainer  # Stable-Baselines3 is slow to import
 
     return Sb3Recipe, Sb3Trainer

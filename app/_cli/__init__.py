@@ -5,7 +5,17 @@ import threading
 
 import typer
 
-from morpork._cli import bench, matches, narrative, playing, replaying, serving, tournament, training
+from morpork._cli import (
+    bench,
+    exporting,
+    matches,
+    narrative,
+    playing,
+    replaying,
+    serving,
+    tournament,
+    training,
+)
 
 app = typer.Typer(
     help="Environments and AI players for two Discworld games.",
@@ -17,11 +27,13 @@ app.command("train")(training.train)
 app.command("eval")(matches.evaluate)
 app.command("tournament")(tournament.tournament)
 app.command("tactics")(tournament.tactics)
+app.command("exploit")(matches.exploit)
 app.command("solve")(narrative.solve)
 app.command("study")(narrative.study)
 app.command("serve")(serving.serve)
 app.command("play")(playing.play)
 app.command("replay")(replaying.replay)
+app.command("export")(exporting.export)
 app.command("bench")(bench.bench)
 
 

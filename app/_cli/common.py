@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -11,7 +12,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+_INTERRUPTED = 130  # what a shell reports for Ctrl-C
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the folder's last checkpoint.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Replace a value of the file. Repeatable."),
@@ -21,6 +25,13 @@ Settings = Annotated[
 def is_first_rank() -> bool:
     """Under `torchrun`, only the first process reports."""
     return os.environ.get("RANK", "0") == "0"
+
+
+def exit_if_stopped(run: dict[str, Any]) -> None:
+    if not run["finished"]:
+        if is_first_rank():
+            print("Stopped early. Run the same command with --resume to go on.", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED)
 
 
 def print_json(result: Any) -> None:

@@ -1,4 +1,4 @@
-"""`morpork eval`."""
+"""`morpork eval` and `morpork exploit`."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from morpork._cli.common import AsJson, is_first_rank, print_json, print_table
+from morpork._cli.common import AsJson, Resume, exit_if_stopped, is_first_rank, print_json, print_table
 
 _AGENT_HELP = "A built-in name, a run folder, or package.module:Class."
 
@@ -58,6 +58,36 @@ def evaluate(
         )
     if is_first_rank():
         (print_json if as_json else _print_result)(result)
+
+
+def exploit(
+    agent: Annotated[str, typer.Argument(help=_AGENT_HELP)],
+    minutes: Annotated[float, typer.Option(help="Of training.")] = 30,
+    init: Annotated[str | None, typer.Option(help="Start from these weights, such as champion.")] = None,
+    players: int = 4,
+    games: Annotated[int, typer.Option(help="Played after training, on new deals.")] = 4000,
+    seed: int = 0,
+    out: Annotated[Path | None, typer.Option(help="Keep the learner in this run folder.")] = None,
+    resume: Resume = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a learner against frozen copies of a board-game agent, and report its gain over par."""
+    from morpork import evaluation
+
+    with redirect_stdout(sys.stderr):
+        result = evaluation.exploit(
+            agent, out, minutes=minutes, init=init, num_players=players, games=games, seed=seed, resume=resume
+        )
+    if as_json:
+        print_json(result)
+    else:
+        _print_result(result)
+        low, high = (100 * bound for bound in result["gain_ci95"])
+        print(
+            f"After {result['decisions']:,} decisions it gains {100 * result['gain']:+.1f} points over par "
+            f"({low:+.1f} to {high:+.1f}). That is only a lower bound: another learner may gain more."
+        )
+    exit_if_stopped(result)
 
 
 def _print_result(result: dict[str, Any]) -> None:

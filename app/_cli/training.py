@@ -1,22 +1,17 @@
 """`morpork train`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AsJson, Settings, is_first_rank, print_json
-
-_INTERRUPTED = 130  # what a shell reports for Ctrl-C
+from morpork._cli.common import AsJson, Resume, Settings, exit_if_stopped, is_first_rank, print_json
 
 
 def train(
     recipe: Annotated[str, typer.Argument(help="A shipped recipe, such as quickstart, or a TOML file.")],
     out: Annotated[Path, typer.Option(help="The run's folder.")],
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the folder's last checkpoint.")
-    ] = False,
+    resume: Resume = False,
     init: Annotated[
         str | None, typer.Option(help="Start from the weights of this run folder or file.")
     ] = None,
@@ -33,7 +28,4 @@ def train(
             print_json(summary)
         else:
             print(f"Saved {out}: {summary['decisions']:,} decisions in {summary['seconds']:.0f} s.")
-        if not summary["finished"]:
-            print("Stopped early. Run the same command with --resume to go on.", file=sys.stderr)
-    if not summary["finished"]:
-        raise typer.Exit(_INTERRUPTED)
+    exit_if_stopped(summary)

@@ -96,13 +96,8 @@ def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator
     """Independent samples without end. Reading the view costs far more than dealing, and is done once."""
     view = validated(BoardGameView, data, "view")
     _require(view.result is None and view.deck > 0, "the game is already over")
-    _check_seats(view)
-    states = blank_state(len(view.players))
+    states, unseen_places = _restore_known(view)
     state = fields_of(states)
-    state.turn = view.turn
-    _restore_board(state, view)
-    _restore_players(state, view)
-    unseen_places = _restore_seen_cards(state, view)
     if view.this_turn is not None:
         _restore_turn(state, view, view.this_turn)
     else:
@@ -116,6 +111,28 @@ def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator
         _require(state.num_options, "the step at the top of `pending` has no legal action")
         _deal_personalities(state, view, rng)
         yield states
+
+
+def restore_table(view: BoardGameView) -> np.ndarray:
+    """For any seat's view, a state that is right about all but the turn under way. It cannot be played."""
+    states, unseen_places = _restore_known(view)
+    state, rng = fields_of(states), np.random.default_rng(0)
+    if view.this_turn is not None:  # so that `complete` does not open a turn
+        push(state, Kind.END_TURN, view.turn)
+    _deal_unseen_cards(state, view, unseen_places, rng)
+    complete(states)
+    _deal_personalities(state, view, rng)
+    return states
+
+
+def _restore_known(view: BoardGameView) -> tuple[np.ndarray, list[int]]:
+    _check_seats(view)
+    states = blank_state(len(view.players))
+    state = fields_of(states)
+    state.turn = view.turn
+    _restore_board(state, view)
+    _restore_players(state, view)
+    return states, _restore_seen_cards(state, view)
 
 
 def _check_seats(view: BoardGameView) -> None:

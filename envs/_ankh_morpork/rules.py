@@ -8,6 +8,7 @@ import numpy as np
 from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.engine.data import MAX_MINIONS, MAX_TURNS, NUM_CARDS
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
+from morpork.envs._ankh_morpork.layout import layout, spans
 from morpork.envs._ankh_morpork.narration import BoardNarrator
 from morpork.envs._ankh_morpork.opening import opening_state
 from morpork.envs._ankh_morpork.rendering import render_view
@@ -31,7 +32,7 @@ class AnkhMorporkRules(Rules):
     personalities = PERSONALITIES
     competitive = True
     reminder = REMINDER
-    progress_feature = dict(OBSERVATION.fields or ())["progress"][1] // 4
+    progress_feature = spans(OBSERVATION)["progress"].start
     # History Monks and Doctor Mossy Lawn let cards come round again, but Mossy Lawn ends the turn and the
     # Monks cannot draw themselves. So no card is played twice before the Monks are, nor more than twice in a
     # turn, and none asks for more than a decision on each card in the game and on each minion.
@@ -55,6 +56,10 @@ class AnkhMorporkRules(Rules):
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
         states = restore_state(view, rng)
         return cls(states["num_players"].item()), states
+
+    @classmethod
+    def layout(cls) -> dict[str, Any]:
+        return layout()
 
     def option_name(self, states: np.ndarray, option: int) -> str:
         return option_name(states, option)

@@ -127,6 +127,12 @@ class BatchEnv:
         """With one player count: which of the lists of `personalities` the slot's next game takes."""
         self._slots["opening"][slot] = casting
 
+    def _load(self, states: np.ndarray, deals: np.ndarray) -> None:
+        """Puts games, each a row of bytes, in the first slots. Chance goes on from the start of `deals`."""
+        self._states.view(np.uint8).reshape(self.num_envs, -1)[: len(states)] = states
+        slots = self._slots[: len(states)]
+        slots["deal"], slots["draws"], slots["paid"] = deals, 0, self._states["returns"][: len(states)]
+
     def _game(self, slot: int) -> Game:
         return Game(self._tables[slot % len(self._tables)], self._states[slot : slot + 1])
 

@@ -82,12 +82,21 @@ class Rules(ABC):
         """Tells the game from this state on, and takes the state for its own."""
 
     @classmethod
+    @abstractmethod
+    def layout(cls) -> dict[str, Any]:
+        """For JSON: each block of the `observation` and of the `actions`, with its start and size."""
+
+    @classmethod
     def env_id(cls) -> str:
         return f"{cls.name}_v{cls.version}"
 
     @property
     def kernels(self) -> Any:
         return load_kernels(self.engine)
+
+
+def block_table(blocks: Mapping[str, slice]) -> list[dict[str, Any]]:
+    return [{"name": name, "start": at.start, "size": at.stop - at.start} for name, at in blocks.items()]
 
 
 def rules_class(game: object) -> type[Rules]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import InputError, whole_number
-from morpork.envs._core.rules import Personalities, Rules, View
+from morpork.envs._core.rules import Personalities, Rules, View, block_table
 from morpork.envs._narrative import engine, names, story, view
 from morpork.envs._narrative.adventure import Adventure, ScenarioSource, load_adventure
-from morpork.envs._narrative.engine import layout
+from morpork.envs._narrative.engine import actions, layout, observation
 from morpork.envs._narrative.narration import StoryNarrator
 from morpork.envs._narrative.restore import restore
 
@@ -74,6 +74,10 @@ class NarrativeRules(Rules):
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
         adventure, states = restore(view, rng)
         return cls(adventure, states["num_players"].item()), states
+
+    @classmethod
+    def layout(cls) -> dict[str, Any]:
+        return {"observation": block_table(observation.BLOCKS), "actions": block_table(actions.BLOCKS)}
 
     def option_name(self, states: np.ndarray, option: int) -> str:
         return names.option_name(self.adventure, states, option)

@@ -52,6 +52,7 @@ def beside_maskable_ppo(rounds: int) -> list[Comparison]:
     import torch
 
     from morpork.training._ranks import Ranks
+    from morpork.training._loop import TrainingLoop
     from morpork.training._recipe import BaseRecipe, Recipe
     from morpork.training._sb3 import Sb3Recipe, Sb3Trainer
     from morpork.training._trainer import Trainer
@@ -61,7 +62,7 @@ def beside_maskable_ppo(rounds: int) -> list[Comparison]:
     shared = theirs.model_dump(include={*BaseRecipe.model_fields, "network", "num_envs"} - {"algorithm"})
     ours = Recipe(**shared, rollout=rollout, minibatches=rollout // theirs.batch_size, epochs=theirs.n_epochs)
 
-    def iterations(trainer: Trainer) -> Work:
+    def iterations(trainer: TrainingLoop) -> Work:
         def iterate() -> int:
             before = trainer.progress.decisions
             trainer.iterate()

@@ -11,7 +11,7 @@ def beside_its_network(rounds: int) -> list[Comparison]:
     """The peer makes the same passes on ready-made tensors, with no game, sampling, shuffling or PPO loss."""
     import torch
 
-    from morpork.agents._network import Network
+    from morpork.agents._network import new_network
     from morpork.training._ppo import new_optimizer
     from morpork.training._ranks import Ranks
     from morpork.training._recipe import Recipe
@@ -20,7 +20,7 @@ def beside_its_network(rounds: int) -> list[Comparison]:
     recipe = validated(Recipe, *read_config("recipe", "quickstart"))
     with tempfile.TemporaryDirectory() as unused:
         trainer = Trainer(recipe, Path(unused), torch.device("cpu"), Ranks())
-    network = Network(recipe.tables()[0], recipe.network)
+    network = new_network(recipe.tables()[0], recipe.network)
     optimizer = new_optimizer(network)
     ready_made = torch.rand(recipe.rollout, network.inputs)
 

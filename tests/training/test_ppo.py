@@ -26,9 +26,9 @@ def tick(seat, value, rewards=(0, 0), done=False, standing=0):
     )
 
 
-def tables_of(**changes):
+def learner_of(**changes):
     recipe = Recipe(**{**TINY, **changes})
-    return Trainer(recipe, Path("no such run"), torch.device("cpu"), Ranks())._tables
+    return Trainer(recipe, Path("no such run"), torch.device("cpu"), Ranks())._learner
 
 
 def test_advantages_follow_each_seats_own_decisions():
@@ -60,8 +60,8 @@ def test_shaping_pays_the_rise_between_a_seats_decisions_within_a_game():
 
 def test_no_transition_spans_two_games():
     """Undiscounted and unsmoothed, each target is what that seat won in that very game."""
-    tables = tables_of(gae_lambda=1.0, rollout=6000)
-    rollout = tables.collect(np.random.default_rng(0))
+    learner = learner_of(gae_lambda=1.0, rollout=6000)
+    rollout, tables = learner.collect(np.random.default_rng(0), 0), learner._tables
     batch = BatchEnv("ankh_morpork", 8, [2, 4])
     step = batch.reset(0, deals=tables._deals)
     waiting, games = [[] for _ in range(8)], 0
@@ -86,8 +86,8 @@ def test_sampling_follows_the_masked_softmax():
 
 
 def test_a_learner_with_a_fixed_personality_meets_its_pool_and_learns_only_its_own_moves():
-    tables = tables_of(num_players=4, personality="commander vimes", opponents=["random", "eager"])
-    rollout = tables.collect(np.random.default_rng(0))
+    learner = learner_of(num_players=4, personality="commander vimes", opponents=["random", "eager"])
+    rollout, tables = learner.collect(np.random.default_rng(0), 0), learner._tables
     seen = rollout.observation.view(OBSERVATION)[:, 0]
     before_zorgo = (seen["gone"][:, 47] == 0) & (seen["hand"][:, 47] == 0) & (seen["deck"] > 70 / 64)
     assert before_zorgo.sum() > 10
@@ -97,7 +97,7 @@ def test_a_learner_with_a_fixed_personality_meets_its_pool_and_learns_only_its_o
 
 
 def test_self_play_is_the_share_of_tables_without_opponents():
-    tables = tables_of(num_players=4, opponents="random", self_play=0.75)
+    tables = learner_of(num_players=4, opponents="random", self_play=0.75)._tables
     assert sorted((tables._occupant == -1).sum(1)) == [1, 1, 4, 4, 4, 4, 4, 4]
 
 

@@ -3,7 +3,6 @@ import json
 from safetensors.numpy import load_file
 
 from morpork import evaluation
-from morpork.agents._network import Network
 from morpork.training._checkpoints import saved_checkpoints
 from morpork.training._recipe import Recipe
 from morpork.training._tables import Tables
@@ -50,7 +49,7 @@ def test_two_ranks_keep_the_same_weights_play_their_own_deals_and_resume(tmp_pat
 
 def test_ranks_are_dealt_different_games():
     recipe = Recipe(**TINY)
-    openings = [Tables(recipe, Network(recipe.tables()[0], recipe.network), rank)._step for rank in (0, 1)]
+    openings = [Tables(recipe, rank).step for rank in (0, 1)]
     assert len({row.tobytes() for step in openings for row in step.observation}) == 2 * recipe.num_envs
 
 

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from morpork import agents
+from morpork.agents._champion.beliefs import goal_beliefs
+from morpork.agents._champion.features import GOAL_OF
+from morpork.envs import BatchEnv, Record
+from support.ankh_morpork_position import FILLER, LORDS, Position
+
+VETINARI, DRAGON, CHRYSOPRASE, VIMES = (
+    "Lord Vetinari",
+    "Dragon King of Arms",
+    "Chrysoprase",
+    "Commander Vimes",
+)
+
+
+def start(players):
+    return Position(players, personalities=[VETINARI, *LORDS], hands={0: FILLER}).view()
+
+
+def test_counting_is_even_over_the_cards_that_are_left():
+    own, rival = agents.beliefs(start(2), model="Counting")
+    assert own[VETINARI] == 1
+    assert rival == pytest.approx({VETINARI: 0, CHRYSOPRASE: 0} | dict.fromkeys([*LORDS, DRAGON, VIMES], 0.2))
+
+
+def test_what_one_rival_must_be_the_other_cannot():
+    view = start(3)
+    view["players"][1]["ruled_out"] = [*LORDS, DRAGON]  # so half the time each of the other two
+    _, first, second = agents.beliefs(view, model="counting")
+    assert (first[VIMES], first[CHRYSOPRASE]) == pytest.approx((0.5, 0.5))
+    assert (second[VIMES], second[DRAGON]) == pytest.approx((0.1, 0.2))
+    _, first, _ = agents.beliefs(view)
+    assert [name for name, chance in first.items() if chance] == [CHRYSOPRASE, VIMES]
+
+
+def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
+    record, rng, player = Record(num_players=3), np.random.default_rng(0), agents.load("champion", seed=0)
+    record.resolve_chance(rng)
+    while not (game := record.game).is_terminal:
+        seat = int(rng.integers(3))
+        found = np.array([list(row.values()) for row in agents.beliefs(game.view(seat))])
+        assert found.sum(1) == pytest.approx(1)
+        assert found.sum(0).max() < 1 + 1e-9  # there is one of each card
+        assert all(found[other, game._personality(other)] > 0 for other in range(3))
+        by_goal = np.roll(found, -seat, 0) @ np.eye(5)[GOAL_OF]
+        if not any(each["seen_unused"] for each in game.view(seat)["players"]):
+            assert goal_beliefs(game.observe(seat)[None])[0, :3] == pytest.approx(by_goal, abs=1e-5)
+        record.apply(player.act(game.view(game.to_move)))
+        record.resolve_chance(rng)
+    with pytest.raises(ValueError, match="the game is over"):
+        agents.beliefs(game.view(0))
+
+
+def test_reading_play_beats_counting():
+    batch, player = BatchEnv("ankh_morpork", 300, 4, seed=1, threads=1), agents.load("champion", seed=0)
+    step = batch.reset()
+    for _ in range(150):
+        step = batch.step(player.act_batch(step.observation, step.action_mask))
+    truth = batch.state()[:, 886:914].reshape(-1, 4, 7) @ np.eye(5)[GOAL_OF]
+    read, counted = (
+        -np.log((goal_beliefs(step.observation, model) * truth).sum(2)[:, 1:]).mean()
+        for model in ("champion", "counting")
+    )
+    assert read < 0.9 * counted
+
+
+def test_bad_input_is_named():
+    with pytest.raises(ValueError, match="belief model"):
+        agents.beliefs(start(2), model="guess")
+    with pytest.raises(ValueError, match="impossible view: deck is 3"):
+        agents.beliefs(start(2) | {"deck": 3})

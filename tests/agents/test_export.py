@@ -1,0 +1,73 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from morpork import agents
+from morpork.envs import BatchEnv
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def real_positions(game, agent):
+    """A thousand, from all stages of the agent's own games."""
+    batch = BatchEnv(game, 50, [2, 3, 4] if game == "ankh_morpork" else None, seed=0, threads=1)
+    step, kept = batch.reset(), []
+    for number in range(200):
+        if number % 10 == 9:
+            kept.append((step.observation.copy(), step.action_mask.copy()))
+        step = batch.step(agent.act_batch(step.observation, step.action_mask))
+    return map(np.concatenate, zip(*kept, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [("champion", "ankh_morpork"), ("champion", "narrative"), (SAMPLES / "run-v1", "ankh_morpork")],
+)
+def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
+    agent = agents.load(name, game, seed=0)
+    written = agents.export(name, tmp_path / "modèle one" / "policy.onnx", game)
+    session = onnxruntime.InferenceSession(written["model"])
+    observation, mask = real_positions(game, agent)
+    for rows in (slice(None), slice(1)):
+        (found,) = session.run(
+            ["probabilities"], {"observation": observation[rows], "action_mask": mask[rows]}
+        )
+        assert np.abs(found - agent.probabilities(observation[rows], mask[rows])).max() < 1e-5
+    assert len(observation) == 1000
+    assert b"_neural.py" not in Path(written["model"]).read_bytes()
+
+    tables = json.loads(Path(written["tables"]).read_text())
+    assert (tables["version"], tables["environment"]) == (1, f"{game}_v0")
+    for table, size in (("observation", observation.shape[1]), ("actions", mask.shape[1])):
+        covered = [
+            place for row in tables[table] for place in range(row["start"], row["start"] + row["size"])
+        ]
+        assert covered == list(range(size))
+
+
+def test_the_tables_say_where_a_views_facts_are():
+    tables = json.loads((SAMPLES / "export-tables-v1.json").read_text())
+    batch = BatchEnv("ankh_morpork", 1, seed=0)
+    assert batch._rules.layout().items() <= tables.items()
+    step, view = batch.reset(), batch.view(0)
+    start = {row["name"]: row["start"] for row in tables["observation"] + tables["actions"]}
+    assert step.observation[0, start["players.3.money"]] == 10 / 32
+    for card in view["hand"]:
+        assert step.observation[0, start["hand"] + tables["names"]["cards"].index(card)] == 1
+    for action in view["legal"]:
+        assert action["name"] == f"play {tables['names']['cards'][action['id'] - start['card']]}"
+
+
+def test_what_cannot_be_exported_is_refused_and_no_file_is_lost(tmp_path):
+    (tmp_path / "taken.json").write_text("mine")
+    for agent, name, cause in [
+        ("eager", "a.onnx", "not one of our networks"),
+        ("champion", "a.json", "must end in .onnx"),
+        ("champion", "taken.onnx", "exists already"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            agents.export(agent, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
