@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt
 
 from morpork.agents._network import Network, check_environment, pack, set_weights, unpack
 from morpork.envs._core.inputs import Model, validated
-from morpork.training._runs import write_atomically
+from morpork.training._runs import save_file
 from morpork.training._tables import Position
 
 KEPT = 3
@@ -45,7 +45,7 @@ def save_checkpoint(
             f"games/{rank}/{key}": torch.from_numpy(value) for key, value in position._asdict().items()
         }
     (folder / _FOLDER).mkdir(exist_ok=True)
-    write_atomically(folder / _FOLDER / f"{progress.iteration:09d}.safetensors", pack(tensors, progress))
+    save_file(folder / _FOLDER / f"{progress.iteration:09d}.safetensors", pack(tensors, progress))
     for outdated in [*saved_checkpoints(folder)[:-KEPT], *(folder / _FOLDER).glob("*.part")]:
         outdated.unlink()
 

@@ -1,7 +1,6 @@
 """A run's folder: what it was started with, and writing to it so that a crash loses nothing."""
 
 import json
-import os
 import platform
 import signal
 import threading
@@ -13,12 +12,12 @@ from typing import Any, Literal
 
 import filelock
 
+from morpork.envs._core.files import write_atomically
 from morpork.envs._core.inputs import InputError, Model, MorporkError, quoted, validated
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
 MANIFEST_FILE = "run.json"
 _LOCK_FILE = ".lock"
-_UNFINISHED = ".part"
 _LIBRARIES = ("morpork", "torch", "numpy", "numba", "stable-baselines3", "sb3-contrib")
 
 
@@ -34,17 +33,10 @@ class Manifest(Model):
     versions: dict[str, str]
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """The path holds the old content or the new, whenever the process or the machine stops."""
-    unfinished = path.with_name(path.name + _UNFINISHED)
+def save_file(path: Path, content: bytes) -> None:
     try:
-        with unfinished.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
+        write_atomically(path, content)
     except OSError as error:
-        unfinished.unlink(missing_ok=True)
         raise TrainingError(
             f"cannot write {path}: {error.strerror}. What was saved before is intact"
         ) from error
@@ -69,7 +61,7 @@ def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]
         versions={"python": platform.python_version()}
         | {name: metadata.version(name) for name in _LIBRARIES},
     )
-    write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
+    save_file(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
 
 
 def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None:
@@ -89,10 +81,8 @@ def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None
 def check_unused(folder: Path) -> None:
     if (folder / MANIFEST_FILE).exists():
         raise InputError(f"{folder} already holds a run. Go on with --resume, or choose another folder")
-    leftovers = (_LOCK_FILE, MANIFEST_FILE + _UNFINISHED)
-    if folder.exists() and (
-        not folder.is_dir() or any(each.name not in leftovers for each in folder.iterdir())
-    ):
+    leftovers = {folder / _LOCK_FILE, *folder.glob(f".*-{MANIFEST_FILE}.part")}
+    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - leftovers):
         raise InputError(f"{folder} exists, and is not an empty folder")
 
 

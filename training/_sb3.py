@@ -24,7 +24,7 @@ from morpork.training._checkpoints import Progress
 from morpork.training._loop import TrainingLoop
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
-from morpork.training._runs import write_atomically
+from morpork.training._runs import save_file
 
 
 class Sb3Recipe(BaseRecipe):
@@ -173,5 +173,5 @@ class Sb3Trainer(TrainingLoop):
         vars(self.model)["morpork"] = self.progress.model_dump()  # SB3 saves and restores every attribute
         content = io.BytesIO()
         self.model.save(content, exclude=["_last_obs", "_last_episode_starts"])
-        write_atomically(self._folder / SB3_MODEL_FILE, content.getvalue())
+        save_file(self._folder / SB3_MODEL_FILE, content.getvalue())
         return time.monotonic()

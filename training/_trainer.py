@@ -19,7 +19,7 @@ from morpork.training._loop import TrainingLoop
 from morpork.training._ppo import Ppo, annealed
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import PpoRecipe, Recipe
-from morpork.training._runs import write_atomically
+from morpork.training._runs import save_file
 from morpork.training._tables import Tables
 
 
@@ -94,9 +94,7 @@ class Trainer(TrainingLoop):
         positions = self._ranks.gather(self._tables.position())
         if self._ranks.is_first:
             save_checkpoint(self._folder, self.progress, self.network, self._optimizer, positions)
-            write_atomically(
-                self._folder / WEIGHTS_FILE, pack_weights(self.network, self._recipe.temperature)
-            )
+            save_file(self._folder / WEIGHTS_FILE, pack_weights(self.network, self._recipe.temperature))
         self._ranks.wait_for_all()  # no rank returns before the files are there
         return time.monotonic()
 

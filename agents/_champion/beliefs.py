@@ -14,9 +14,9 @@ from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES, PERSONALIT
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.restoring import restore_table
-from morpork.envs._ankh_morpork.schema import BoardGameView
+from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Names, validated
+from morpork.envs._core.inputs import Names, validated
 from morpork.envs._core.rules import View, make_rules
 
 _MODELS = Names("belief model", ["champion", "counting"])
@@ -81,7 +81,8 @@ def seat_beliefs(game: Game, seat: int, network: BoardNetwork | None) -> list[di
 def personality_beliefs(data: View, network: BoardNetwork | None) -> list[dict[str, float]]:
     view = validated(BoardGameView, data, "view")
     if view.result is not None:
-        raise InputError("the game is over, and the view's result names every personality")
+        revealed = validated(ResultView, view.result, "view: result").personalities
+        return _named(np.eye(NUM_PERSONALITIES)[list(revealed)])
     game = Game(make_rules("ankh_morpork", num_players=len(view.players)), restore_table(view))
     return seat_beliefs(game, view.seat, network)
 

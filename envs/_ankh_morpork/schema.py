@@ -121,6 +121,12 @@ class PendingView(Model):
     marked: Annotated[list[MarkView], Field(max_length=NUM_AREAS * NUM_OWNERS)]
 
 
+class ResultView(Model):
+    winners: Annotated[tuple[Seat, ...], Field(max_length=MAX_SEATS)]
+    reason: str
+    personalities: Annotated[tuple[Personality, ...], Field(min_length=2, max_length=MAX_SEATS)]
+
+
 class BoardGameView(Model):
     game: str
     version: Literal[1] = 1

@@ -133,7 +133,7 @@ def test_minutes_end_a_run_before_its_decisions(tmp_path):
 @pytest.mark.parametrize("name", ["checkpoints/000000004.safetensors", "weights.safetensors", "run.json"])
 def test_a_full_disk_is_named_and_loses_nothing(name, run):
     before = files(run)
-    (run / f"{name}.part").symlink_to("/dev/full")
+    (run / name).with_name(f".{os.getpid()}-{Path(name).name}.part").symlink_to("/dev/full")
     with pytest.raises(RuntimeError, match=f"{name}: No space left"):
         training.train(TINY, run, resume=True, settings={"decisions": 10_000})
     assert files(run) == before

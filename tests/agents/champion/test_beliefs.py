@@ -49,8 +49,8 @@ def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
             assert goal_beliefs(game.observe(seat)[None])[0, :3] == pytest.approx(by_goal, abs=1e-5)
         record.apply(player.act(game.view(game.to_move)))
         record.resolve_chance(rng)
-    with pytest.raises(ValueError, match="the game is over"):
-        agents.beliefs(game.view(0))
+    view = game.view(0)
+    assert [max(row, key=row.get) for row in agents.beliefs(view)] == view["result"]["personalities"]
 
 
 def test_reading_play_beats_counting():
