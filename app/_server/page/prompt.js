@@ -54,6 +54,7 @@ export function showChoices(scene, area = null) {
     moves.sort((first, second) => rank(first) - rank(second)).map(button),
     area !== null && html("button", { id: "all-choices", class: "choice skip" }, "Somewhere else"),
   );
+  byId("prompt").scrollTop = 0; // on a phone, the last list may have been scrolled
 }
 
 export function showPrompt(scene) {
