@@ -47,7 +47,8 @@ class TableTick(NamedTuple):
     """One step of a batch, with a value for every seat."""
 
     slots: np.ndarray  # where the learner decided
-    seats: np.ndarray  # for each of those, all the seats in order from the one that decided
+    turns: np.ndarray  # in which turn of the game, for each of those
+    seats: np.ndarray  # all the seats in order from the one that decided
     chances: np.ndarray  # and their chances to win
     shares: np.ndarray  # (envs, seats): of the win, in the games that this step ended
     done: np.ndarray
@@ -57,14 +58,20 @@ def table_advantages(ticks: Sequence[TableTick], gae_lambda: float) -> tuple[np.
     """What each of the learner's decisions did for every seat, laid out as `chances`, and if it is known.
 
     A transition runs to the learner's next decision at that table, in whichever seat, or to the game's end.
+    The critic is least sure in the middle of a turn, so `gae_lambda` applies only from one turn to the next.
     """
-    later = np.zeros(ticks[0].shares.shape, np.float32)  # the lambda return from there on
-    has_successor = np.zeros(len(later), bool)
+    shape = ticks[0].shares.shape
+    next_chances, next_advantage = np.zeros((2, *shape), np.float32)
+    next_turn, has_successor = np.zeros(shape[0], int), np.zeros(shape[0], bool)
     estimates, known = [], []
     for tick in reversed(ticks):
-        later[tick.done], has_successor[tick.done] = tick.shares[tick.done], True
+        next_chances[tick.done], next_advantage[tick.done] = tick.shares[tick.done], 0
+        has_successor[tick.done] = True
         who = (tick.slots[:, None], tick.seats)
+        weight = np.where(next_turn[tick.slots] == tick.turns, 1, gae_lambda).astype(np.float32)
         known.append(has_successor[tick.slots])
-        estimates.append((later[who] - tick.chances) * known[-1][:, None])
-        later[who], has_successor[tick.slots] = tick.chances + gae_lambda * estimates[-1], True
+        estimate = next_chances[who] - tick.chances + weight[:, None] * next_advantage[who]
+        estimates.append(estimate * known[-1][:, None])
+        next_chances[who], next_advantage[who] = tick.chances, estimates[-1]
+        next_turn[tick.slots], has_successor[tick.slots] = tick.turns, True
     return np.concatenate(estimates[::-1]), np.concatenate(known[::-1])

@@ -1,6 +1,6 @@
 """PPO for the champion's network, with a critic that sees the hidden state and values every seat at once.
 
-So a decision is judged by what follows it at the table, step by step, and not only at the seat's next one.
+So a decision is judged by what follows it at the table, turn by turn, and not only at the seat's next one.
 """
 
 from typing import NamedTuple
@@ -56,7 +56,7 @@ class CriticPpo:
     def __init__(self, recipe: CriticRecipe, network: BoardNetwork, tables: Tables) -> None:
         self._recipe, self._network, self._tables = recipe, network, tables
         self.model: nn.Module = _Passes(network)
-        self.optimizer = Soap(network.parameters())
+        self.optimizer = Soap(network.parameters(), recipe.weight_decay)
         capacity = recipe.rollout + recipe.num_envs
         self._observations = np.zeros((capacity, network.inputs), np.float32)
         self._masks = np.zeros((capacity, network.num_actions), np.int8)
@@ -83,12 +83,13 @@ class CriticPpo:
             seats = np.where(
                 places < players[slots], (places + step.to_move[slots, None]) % players[slots], places
             )
+            turns = tables.batch._states["turns_begun"][slots]
             logits, chances = self._predict(rows)
             choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
             step = tables.advance(choices[-1][0])
             returns = np.pad(step.rewards, [(0, 0), (0, MAX_SEATS - step.rewards.shape[1])])
             shares = (returns * (players - 1) + 1) / players * (places < players)
-            ticks.append(TableTick(slots, seats, chances, shares.astype(np.float32), step.done.copy()))
+            ticks.append(TableTick(slots, turns, seats, chances, shares.astype(np.float32), step.done.copy()))
 
         advantage, known = table_advantages(ticks, recipe.gae_lambda)
         chances = np.concatenate([tick.chances for tick in ticks])

@@ -122,7 +122,9 @@ class CriticRecipe(PpoRecipe):
     network: BoardShape = BoardShape()
     policy_share: Share = 0.375
     critic_share: Share = 0.25
-    critic_lambda: Fraction = 0.95
+    gae_lambda: Fraction = 0.55
+    critic_lambda: Fraction = 0.75
+    weight_decay: Fraction = 0.03
 
 
 RecipeSource = str | os.PathLike[str] | Mapping[str, Any]

@@ -17,8 +17,8 @@ _SIDES = ("rows", "columns")
 
 
 class Soap(torch.optim.Optimizer):
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
-        super().__init__(parameters, {"lr": 0.0})
+    def __init__(self, parameters: Iterable[Tensor], weight_decay: float = 0.0) -> None:
+        super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -30,7 +30,7 @@ class Soap(torch.optim.Optimizer):
                     state["step"] = torch.zeros(())
                 state["step"] += 1
                 change = _matrix_step(state, gradient) if weights.ndim == 2 else _adam_step(state, gradient)
-                weights.add_(change, alpha=-group["lr"])
+                weights.mul_(1 - group["lr"] * group["weight_decay"]).add_(change, alpha=-group["lr"])
 
 
 def _adam_step(state: dict[str, Tensor], gradient: Tensor) -> Tensor:

@@ -33,6 +33,10 @@ SPANS, _AREA_SPANS, _PLAYER_SPANS = map(spans, (OBSERVATION, AREA_FEATURES, PLAY
 INPUTS = SPANS["gone"].stop  # the observation's leading floats that are read
 
 
+def _best_of_the_others(values: Tensor) -> Tensor:
+    return torch.maximum(values.roll(1, 0), torch.maximum(values.roll(2, 0), values.roll(3, 0)))
+
+
 class Features(NamedTuple):
     """Players are counted from the observer."""
 
@@ -110,9 +114,7 @@ class FeatureReader(nn.Module):
         buildings, control, trouble, empty = map(by_area, ("building", "control", "trouble", "empty"))
         free = (1 - demons).clamp(min=0)
         strength = minions + buildings
-        strongest_rival = trolls
-        for places in range(1, MAX_SEATS):
-            strongest_rival = torch.maximum(strongest_rival, strength.roll(places, 0))
+        strongest_rival = torch.maximum(trolls, _best_of_the_others(strength))
         lead = (strength - strongest_rival - 3 * demons * (1 + strength)).clamp(-2, 2)
         secure = (lead - 1).clamp(min=0)
         fragile = control - secure
@@ -153,7 +155,7 @@ class FeatureReader(nn.Module):
         players = torch.cat(
             [
                 by_seat("active", "worth"),
-                (points - points.amax(0, keepdim=True)) * 4,
+                ((points - _best_of_the_others(points)) * 6).tanh(),
                 short[:, :2] / 4,
                 counts.clamp(max=4) / 2,
                 self.estate_uses @ (buildings * free),

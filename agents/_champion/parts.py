@@ -37,6 +37,11 @@ class Dense(nn.Linear):
         return torch.baddbmm(self.bias[:, None], self.weight.expand(len(columns), -1, -1), columns)
 
 
+def _bent(values: Tensor) -> Tensor:
+    """Leaky, because half of a layer of plain ReLUs dies in a long run."""
+    return nn.functional.leaky_relu_(values, 0.05)
+
+
 def _for_each_player(columns: Tensor) -> Tensor:
     return columns.expand(MAX_SEATS, -1, -1)
 
@@ -60,7 +65,7 @@ class Belief(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         """Log likelihoods, up to a constant for each player: (players, goal, batch)."""
-        return self.head(self.second(self.first(self._inputs(features)).relu_()).relu_())
+        return self.head(_bent(self.second(_bent(self.first(self._inputs(features))))))
 
     def logits(self, features: Features) -> Tensor:
         """With the count of the cards as the prior, for each player taken alone."""
@@ -107,7 +112,7 @@ class Policy(nn.Module):
         goals = torch.cat([features.goal[None], belief[1:]])
         threats = features.nearness * goals[:, :, None]
         players = torch.cat([features.players, goals, threats.flatten(1, 2)], 1)
-        rivals = self.player(players[1:]).relu_()
+        rivals = _bent(self.player(players[1:]))
         trunk = torch.cat(
             [
                 players[0],
@@ -123,7 +128,7 @@ class Policy(nn.Module):
             ]
         )
         for layer in self.layers:
-            trunk = layer(trunk).relu_()
+            trunk = _bent(layer(trunk))
         out = dict(zip(self.outputs, self.head(trunk).split(list(self.outputs.values())), strict=True))
 
         urgency = threats[1:, :, 1:4].mean(2)
@@ -170,6 +175,6 @@ class Critic(nn.Module):
         inputs = [features.players, goals, belief, nearness.mean(2), nearness.sum(1), hands / 2]
         inputs += [plays_next, plays_last, suspected]
         tower = self.player(torch.cat(inputs, 1)) + self.table(features.table)
-        tower = torch.addcmul(tower, active, self.step(features.step)).relu_() * seated
-        tower = (self.own(tower) + self.others(tower.sum(0) / 2)).relu_()
+        tower = _bent(torch.addcmul(tower, active, self.step(features.step))) * seated
+        tower = _bent(self.own(tower) + self.others(tower.sum(0) / 2))
         return self.head(tower)[:, 0] + (1 - features.seated) * _RULED_OUT

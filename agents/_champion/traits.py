@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from morpork.envs._ankh_morpork.engine import data
 from morpork.envs._ankh_morpork.engine.data import NUM_CARDS, SYMBOL_NUMBER, SYMBOL_STEP, SYMBOLS, Symbol
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 
@@ -38,6 +39,7 @@ _TRAITS = {
     "takes_cards": _count(Kind.DEMAND_CARDS, Kind.STEAL_CARD, Kind.DRAW_DISCARDS, Kind.SWAP_HANDS),
     "event": _count(Kind.EVENT),
     "interrupt": (SYMBOLS == Symbol.INTERRUPT).sum(1),
+    "saves": np.isin(np.arange(NUM_CARDS), (data.GASPODE, data.SUSAN, data.FRESH_START_CLUB, data.IGOR)),
     "chains": _CHAINS,
 }
 CARD_TRAITS = np.stack(list(_TRAITS.values()), 1).astype(np.float32)

@@ -18,25 +18,29 @@ from support.runs import TINY, weights
 SMALL = TINY | {"algorithm": "critic_ppo", "network": {"hidden": [8], "critic": 8}, "num_envs": 64}
 
 
-def tick(seats, chances, shares=None):
+def tick(seats, chances, shares=None, turn=0):
     slots = np.zeros(len(chances) // 2, int)  # none if an opponent decides
     rows = [np.array(seats, int).reshape(-1, 2), np.float32(chances).reshape(-1, 2)]
-    return TableTick(slots, *rows, np.float32([shares or (0, 0)]), np.array([shares is not None]))
+    return TableTick(
+        slots, slots + turn, *rows, np.float32([shares or (0, 0)]), np.array([shares is not None])
+    )
 
 
 def test_advantages_follow_the_table_and_keep_each_seats_value_apart():
     ticks = [
         tick([0, 1], [0.5, 0.5]),
-        tick([1, 0], [0.25, 0.75]),  # the other seat decides, and counts from itself
+        tick([0, 1], [0.875, 0.125]),  # the same turn
+        tick([1, 0], [0.25, 0.75], turn=1),  # the other seat decides, and counts from itself
         tick([], [], shares=(0, 1)),  # an opponent's move ends the game
         tick([0, 1], [0.5, 0.5]),  # the next game
         tick([0, 1], [0.625, 0.375]),
     ]
     estimates, known = table_advantages(ticks, gae_lambda=0.5)
-    second = 1 - 0.25
-    first = (0.75 - 0.5) + 0.5 * -second
-    assert estimates[:3].tolist() == [[first, -first], [second, -second], [0.125, -0.125]]
-    assert known.tolist() == [True, True, True, False]
+    third = 1 - 0.25
+    second = (0.75 - 0.875) + 0.5 * -third
+    first = (0.875 - 0.5) + second
+    assert estimates[:4].tolist() == [[first, -first], [second, -second], [third, -third], [0.125, -0.125]]
+    assert known.tolist() == [True] * 4 + [False]
 
 
 def test_unsmoothed_the_critics_target_is_who_won_that_game():
