@@ -40,8 +40,8 @@ def _search(
 AGENTS: dict[str, Callable[..., Agent]] = {
     "champion": _champion,
     "search": partial(_search, 50),
-    "easy": partial(_careless, 0.05),
-    "medium": partial(_careless, 0.15),
+    "easy": partial(_careless, 0.02),
+    "medium": partial(_careless, 0.07),
     "hard": _champion,
     "expert": partial(_search, 100),
 }

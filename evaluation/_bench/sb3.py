@@ -51,8 +51,8 @@ def beside_maskable_ppo(rounds: int) -> list[Comparison]:
     """Both learn one seat against `eager`, with equal networks, games, rollouts, minibatches and epochs."""
     import torch
 
-    from morpork.training._ranks import Ranks
     from morpork.training._loop import TrainingLoop
+    from morpork.training._ranks import Ranks
     from morpork.training._recipe import BaseRecipe, Recipe
     from morpork.training._sb3 import Sb3Recipe, Sb3Trainer
     from morpork.training._trainer import Trainer

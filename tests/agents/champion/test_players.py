@@ -49,7 +49,9 @@ def test_an_agent_without_opinions_gives_only_its_move(views):
 def test_a_playout_that_ends_the_game_is_worth_its_result():
     """With four cards left, the Librarian's four end the game for Vimes."""
     table = Position(
-        personalities=VIMES_FIRST, hands={0: FILLER}, deck=["Dwarves", "Ruby", "Errol", "Death"]
+        personalities=VIMES_FIRST,
+        hands={0: FILLER, 1: ["Dorfl", "Stanley"]},
+        deck=["Dwarves", "Ruby", "Errol", "Death"],
     ).play("Librarian")
     actions = np.array(table.game.legal_actions())
     states = np.tile(table.game._states.view(np.uint8), (2, 1))
