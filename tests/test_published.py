@@ -24,14 +24,19 @@ def test_a_published_win_rate_comes_out_again(agent, against, players, low, high
 
 def test_the_readme_repeats_the_results_page():
     headlines = re.findall(r"([\d.]+%) of 4,000 games \(.*?([\d.]+ to [\d.]+)\)", README)
-    assert len(headlines) == 2
+    assert len(headlines) == 3
     assert all(f"| {rate} | {interval} |" in RESULTS for rate, interval in headlines)
-    assert len(ROWS) == 6
+    assert len(ROWS) == 9
 
 
 def test_the_readmes_program_plays_a_whole_game(capsys):
     exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], {})
     assert "Game over" in capsys.readouterr().out
+
+
+def test_the_champions_example_runs(capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "champion.md").read_text(), re.DOTALL)[1], {})
+    assert "win_estimate" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
