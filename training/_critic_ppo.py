@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from morpork.agents._champion.features import NUM_GOALS
 from morpork.agents._champion.network import SECRETS_SHAPE, BoardNetwork, read_secrets
-from morpork.agents._neural import sample_actions
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.training._advantages import TableTick, table_advantages
+from morpork.training._decisions import Decisions
 from morpork.training._ppo import means, policy_and_value_loss, policy_terms
 from morpork.training._recipe import CriticRecipe
 from morpork.training._soap import Soap
@@ -57,27 +57,24 @@ class CriticPpo:
         self._recipe, self._network, self._tables = recipe, network, tables
         self.model: nn.Module = _Passes(network)
         self.optimizer = Soap(network.parameters(), recipe.weight_decay)
-        capacity = recipe.rollout + recipe.num_envs
-        self._observations = np.zeros((capacity, network.inputs), np.float32)
-        self._masks = np.zeros((capacity, network.num_actions), np.int8)
-        self._secrets = np.zeros((capacity, *SECRETS_SHAPE), np.float32)
+        self._decisions = Decisions(recipe, network)
+        self._secrets = np.zeros((len(self._decisions.observations), *SECRETS_SHAPE), np.float32)
 
     @torch.inference_mode()
     def _predict(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         network = self._network
-        seen = network.perceive(torch.from_numpy(self._observations[rows]).to(network.device))
+        seen = network.perceive(torch.from_numpy(self._decisions.observations[rows]).to(network.device))
         chances = network.critic(*seen, torch.from_numpy(self._secrets[rows]).to(network.device)).softmax(0)
         return network.policy(*seen)[0].T.contiguous().cpu().numpy(), chances.T.cpu().numpy()
 
     def collect(self, rng: np.random.Generator, progress: float) -> Rollout:
-        recipe, tables = self._recipe, self._tables
+        recipe, tables, decisions = self._recipe, self._tables, self._decisions
         players = tables.players[:, None]
-        ticks, choices, count = [], [], 0
-        while count < recipe.rollout:
+        ticks = []
+        decisions.clear()
+        while decisions.count < recipe.rollout:
             step, slots = tables.step, tables.learner_slots()
-            rows = slice(count, count := count + len(slots))
-            self._observations[rows] = step.observation[tables.rows(slots), : self._network.inputs]
-            self._masks[rows] = step.action_mask[tables.rows(slots)]
+            rows = decisions.add(step, slots)
             self._secrets[rows] = read_secrets(tables.batch._states, slots)
             places = np.arange(MAX_SEATS)
             seats = np.where(
@@ -85,8 +82,7 @@ class CriticPpo:
             )
             turns = tables.batch._states["turns_begun"][slots]
             logits, chances = self._predict(rows)
-            choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
-            step = tables.advance(choices[-1][0])
+            step = tables.advance(decisions.choose(rows, logits, rng))
             returns = np.pad(step.rewards, [(0, 0), (0, MAX_SEATS - step.rewards.shape[1])])
             shares = (returns * (players - 1) + 1) / players * (places < players)
             ticks.append(TableTick(slots, turns, seats, chances, shares.astype(np.float32), step.done.copy()))
@@ -95,15 +91,11 @@ class CriticPpo:
         chances = np.concatenate([tick.chances for tick in ticks])
         target = chances + table_advantages(ticks, recipe.critic_lambda)[0]
         sizes = tables.players[np.concatenate([tick.slots for tick in ticks])].astype(np.float32)
-        action, log_probability = map(np.concatenate, zip(*choices, strict=True))
         return Rollout(
-            self._observations[:count],
-            self._masks[:count],
-            action,
-            log_probability,
+            *decisions.columns(),
             advantage[:, 0],
             (sizes * chances[:, 0] - 1) / (sizes - 1),
-            self._secrets[:count],
+            self._secrets[: decisions.count],
             target,
             np.flatnonzero(known),
         )

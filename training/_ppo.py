@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from morpork.agents._network import Network
-from morpork.agents._neural import predict, sample_actions
+from morpork.agents._neural import predict
 from morpork.training._advantages import Tick, advantages
+from morpork.training._decisions import Decisions
 from morpork.training._recipe import PpoRecipe, Recipe
 from morpork.training._tables import Tables
 
@@ -72,33 +73,27 @@ class Ppo:
         self.model: nn.Module = network
         self._progress_feature = recipe.tables()[0].progress_feature or 0
         self.optimizer = new_optimizer(network)
-        capacity = recipe.rollout + recipe.num_envs
-        self._observations = np.zeros((capacity, network.inputs), np.float32)
-        self._masks = np.zeros((capacity, network.num_actions), np.int8)
+        self._decisions = Decisions(recipe, network)
 
     def collect(self, rng: np.random.Generator, progress: float) -> Rollout:
         """Plays on until the learner has made a rollout's worth of decisions."""
-        recipe, tables = self._recipe, self._tables
+        recipe, tables, decisions = self._recipe, self._tables, self._decisions
         shaping = annealed(recipe.shaping, 0, progress)
-        ticks, choices, count = [], [], 0
-        while count < recipe.rollout:
+        ticks = []
+        decisions.clear()
+        while decisions.count < recipe.rollout:
             step, slots = tables.step, tables.learner_slots()
-            rows = slice(count, count := count + len(slots))
-            self._observations[rows] = step.observation[tables.rows(slots), : self._network.inputs]
-            self._masks[rows] = step.action_mask[tables.rows(slots)]
+            rows = decisions.add(step, slots)
             seats = step.to_move[slots]
             standing = shaping * step.observation[slots, self._progress_feature]
-            logits, values = predict(self._network, self._observations[rows])
-            choices.append(sample_actions(logits, self._masks[rows], rng.random(len(slots))))
-            step = tables.advance(choices[-1][0])
+            logits, values = predict(self._network, decisions.observations[rows])
+            step = tables.advance(decisions.choose(rows, logits, rng))
             rewards = step.rewards * recipe.reward_scale
             ticks.append(Tick(slots, seats, values, standing, rewards, step.done.copy()))
 
         advantage, known = advantages(ticks, recipe.gamma, recipe.gae_lambda)
-        action, log_probability = map(np.concatenate, zip(*choices, strict=True))
         target = advantage + np.concatenate([tick.values for tick in ticks])
-        observation, mask = self._observations[:count], self._masks[:count]
-        return Rollout(observation, mask, action, log_probability, advantage, target, np.flatnonzero(known))
+        return Rollout(*decisions.columns(), advantage, target, np.flatnonzero(known))
 
     def update(self, rollout: Rollout, rng: np.random.Generator, progress: float) -> dict[str, float]:
         """Trains on one rollout, and returns the mean of each metric."""

@@ -66,10 +66,6 @@ class Tables:
         """Where it is the learner who must decide."""
         return np.flatnonzero(self._deciders() == _LEARNER)
 
-    def rows(self, slots: np.ndarray) -> np.ndarray | slice:
-        """Indexes those slots of a step's arrays, without a copy if they are all."""
-        return slots if len(slots) < self.batch.num_envs else slice(None)
-
     def advance(self, learner_actions: np.ndarray) -> BatchStep:
         """One step at every table. The opponents are asked for the rest of the actions."""
         deciders = self._deciders()

@@ -3,7 +3,9 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +14,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+AGENT_HELP = "A built-in name, a run folder, or package.module:Class."
+_SECONDS_BETWEEN_LINES = 60
 _INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
@@ -32,6 +36,26 @@ def exit_if_stopped(run: dict[str, Any]) -> None:
         if is_first_rank():
             print("Stopped early. Run the same command with --resume to go on.", file=sys.stderr)
         raise typer.Exit(_INTERRUPTED)
+
+
+@contextmanager
+def progress(in_logs: bool) -> Iterator[Callable[[float], None]]:
+    """A bar in a terminal, and if asked a line a minute in a log. What agents print stays out of results."""
+    from rich.progress import Progress
+
+    console, noted = Console(stderr=True), time.monotonic()
+    bar = Progress(console=console, transient=True, disable=not (console.is_terminal and is_first_rank()))
+    task = bar.add_task("playing", total=1.0)
+
+    def show(fraction: float) -> None:
+        nonlocal noted
+        bar.update(task, completed=fraction)
+        if in_logs and bar.disable and time.monotonic() > noted + _SECONDS_BETWEEN_LINES:
+            noted = time.monotonic()
+            console.print(f"{fraction:.0%} played")
+
+    with redirect_stdout(sys.stderr), bar:
+        yield show
 
 
 def print_json(result: Any) -> None:

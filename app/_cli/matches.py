@@ -8,13 +8,20 @@ from typing import Annotated, Any
 
 import typer
 
-from morpork._cli.common import AsJson, Resume, exit_if_stopped, is_first_rank, print_json, print_table
-
-_AGENT_HELP = "A built-in name, a run folder, or package.module:Class."
+from morpork._cli.common import (
+    AGENT_HELP,
+    AsJson,
+    Resume,
+    exit_if_stopped,
+    is_first_rank,
+    print_json,
+    print_table,
+    progress,
+)
 
 
 def evaluate(
-    agent: Annotated[str, typer.Option(help=_AGENT_HELP)],
+    agent: Annotated[str, typer.Option(help=AGENT_HELP)],
     against: Annotated[
         list[str] | None,
         typer.Option(
@@ -33,16 +40,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from morpork import evaluation
 
-    console = Console(stderr=True)
-    is_shown = console.is_terminal and is_first_rank()
-    # Whatever a user's agent prints must not get into the report.
-    with redirect_stdout(sys.stderr), Progress(console=console, transient=True, disable=not is_shown) as bar:
-        task = bar.add_task("playing", total=1.0)
+    with progress(in_logs=False) as show:
         result = evaluation.evaluate(
             agent,
             against,
@@ -54,14 +54,14 @@ def evaluate(
             personality=personality,
             records=records,
             distributed=os.environ.get("WORLD_SIZE", "1") != "1",
-            on_progress=lambda fraction: bar.update(task, completed=fraction),
+            on_progress=show,
         )
     if is_first_rank():
         (print_json if as_json else _print_result)(result)
 
 
 def exploit(
-    agent: Annotated[str, typer.Argument(help=_AGENT_HELP)],
+    agent: Annotated[str, typer.Argument(help=AGENT_HELP)],
     minutes: Annotated[float, typer.Option(help="Of training.")] = 30,
     init: Annotated[str | None, typer.Option(help="Start from these weights, such as champion.")] = None,
     players: int = 4,

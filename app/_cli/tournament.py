@@ -1,46 +1,18 @@
 """`morpork tournament` and `morpork tactics`."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AsJson, print_json, print_table
-
-_AGENT_HELP = "A built-in name, a run folder, or package.module:Class."
-_SECONDS_BETWEEN_LINES = 60
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float], None]]:
-    """A bar in a terminal, and a line now and then in a log. What an agent prints stays out of the result."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console, noted = Console(stderr=True), time.monotonic()
-    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("playing", total=1.0)
-
-    def show(fraction: float) -> None:
-        nonlocal noted
-        bar.update(task, completed=fraction)
-        if bar.disable and time.monotonic() > noted + _SECONDS_BETWEEN_LINES:
-            noted = time.monotonic()
-            console.print(f"{fraction:.0%} played")
-
-    with redirect_stdout(sys.stderr), bar:
-        yield show
+from morpork._cli.common import AGENT_HELP, AsJson, print_json, print_table, progress
 
 
 def tournament(
     agents: Annotated[
         list[str] | None,
         typer.Option(
-            "--agent", help=f"{_AGENT_HELP} Repeatable. Default: random, eager, heuristic and the levels."
+            "--agent", help=f"{AGENT_HELP} Repeatable. Default: random, eager, heuristic and the levels."
         ),
     ] = None,
     players: Annotated[list[int] | None, typer.Option(help="Repeatable. Default: 2, 3 and 4.")] = None,
@@ -54,7 +26,7 @@ def tournament(
     from morpork import evaluation
     from morpork.evaluation._tournament import summary
 
-    with _progress() as show:
+    with progress(in_logs=True) as show:
         result = evaluation.tournament(
             agents, out, num_players=players, games=games, slow_games=slow_games, seed=seed, on_progress=show
         )
@@ -71,7 +43,7 @@ def tournament(
 
 
 def tactics(
-    agent: Annotated[str, typer.Option(help=_AGENT_HELP)],
+    agent: Annotated[str, typer.Option(help=AGENT_HELP)],
     positions: Annotated[int, typer.Option(help="Of each kind.")] = 200,
     source: Annotated[str, typer.Option(help="The agent whose self-play gives the positions.")] = "heuristic",
     players: int = 4,
@@ -81,7 +53,7 @@ def tactics(
     """Test whether an agent reaches its goal, and breaks the next player's, when one card allows that."""
     from morpork import evaluation
 
-    with _progress() as show:
+    with progress(in_logs=True) as show:
         result = evaluation.tactics(
             agent, positions, seed, source=source, num_players=players, on_progress=show
         )
