@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from fastapi import APIRouter, FastAPI, HTTPException
@@ -24,7 +25,10 @@ from morpork._server.workers import Workers
 _PAGE = Path(__file__).with_name("page")
 # Not left to `mimetypes`, which on Windows takes a registry's word that a script is plain text.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_REFUSAL = {"model": Problem, "description": "Refused; `detail` names the cause."}
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Refused; `detail` names the cause."},
+    "5XX": {"model": Problem, "description": "The server or an agent failed; `detail` says which."},
+}
 
 
 def create_app(
@@ -50,7 +54,7 @@ def create_app(
         stateless_routes(roster, workers),
         hosted_routes(Hall(store, roster, workers, new_generator), store, workers),
     ):
-        app.include_router(router, prefix="/v1", responses={"4XX": _REFUSAL})
+        app.include_router(router, prefix="/v1", responses=_PROBLEMS)
     app.include_router(_page_routes())
     explain_bad_input(app)
     app.add_middleware(Guard, hosts=hosts)

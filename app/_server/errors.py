@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from morpork.envs._core.inputs import _MAX_PROBLEMS, InputError, _described
+from morpork.envs._core.inputs import InputError, problems_in_words
 
 _FRAMES_LOGGED = 6
 
@@ -31,8 +31,8 @@ async def _bad_input(request: Request, error: Exception) -> JSONResponse:
 
 async def _bad_body(request: Request, error: Any) -> JSONResponse:
     # FastAPI's own reply would send the whole input back. A field's place begins with "body".
-    problems = [each | {"loc": each["loc"][1:] or each["loc"]} for each in error.errors()[:_MAX_PROBLEMS]]
-    return problem(422, "; ".join(map(_described, problems)))
+    problems = [each | {"loc": each["loc"][1:] or each["loc"]} for each in error.errors()]
+    return problem(422, problems_in_words(problems))
 
 
 def explain_bad_input(app: FastAPI) -> None:

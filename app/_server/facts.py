@@ -1,12 +1,18 @@
 """What is printed on the board game's components, for a front end to show."""
 
-import json
 from functools import cache
 from importlib import resources
 
-from morpork._server.models import Area, Card, Event, Facts, Personality
+from morpork._server.models import Area, Card, CityMap, Event, Facts, Goal, Personality
 from morpork.envs._ankh_morpork import wording
 from morpork.envs._ankh_morpork.engine import data
+from morpork.envs._ankh_morpork.vocabulary import MEASURES
+
+
+def _goal(personality: int, players: int) -> Goal:
+    measure, needed = wording.goal_figure(personality, players)
+    text = wording.goal_text(personality, players)
+    return Goal.model_validate({"text": text, "measure": MEASURES[measure], "needed": needed})
 
 
 @cache
@@ -25,7 +31,7 @@ def board_game_facts() -> Facts:
             Personality(
                 name=name,
                 goals={
-                    players: wording.goal_text(personality, players)
+                    players: _goal(personality, players)
                     for players, in_use in enumerate(data.PERSONALITIES_IN_USE.tolist())
                     if in_use >> personality & 1
                 },
@@ -36,5 +42,7 @@ def board_game_facts() -> Facts:
             Event(name=name, effect=effect)
             for name, effect in zip(data.EVENT_NAMES, wording.EVENT_TEXT, strict=True)
         ],
-        map=json.loads((resources.files("morpork.envs._ankh_morpork") / "map.json").read_bytes()),
+        map=CityMap.model_validate_json(
+            (resources.files("morpork.envs._ankh_morpork") / "map.json").read_bytes()
+        ),
     )

@@ -71,7 +71,7 @@ class Hall:
             try:
                 bots = self._bots(table.record.game._rules.name, table.seats)
             except InputError as error:
-                raise HTTPException(409, f"the server no longer offers a bot of this game: {error}") from None
+                raise HTTPException(503, f"the server no longer offers a bot of this game: {error}") from None
             await self._workers.wait_for(*bots.values())
             # Forgotten until it is stored: after any failure, the game is read from the disk as it was.
             self._tables.pop(game_id, None)

@@ -28,6 +28,7 @@ Scenario = Annotated[
     BeforeValidator(_never_a_path),
     Field(description="For the narrative game: a shipped name, or a whole scenario."),
 ]
+Point = Annotated[tuple[int, int], Field(description="From the left and from the top.")]
 Beliefs = Annotated[
     list[dict[str, float]], Field(description="For each seat, the chance of each personality by name.")
 ]
@@ -60,18 +61,50 @@ class Area(BaseModel):
     river: bool
     neighbours: list[int] = Field(description="By number.")
     power: str
-    x: int = Field(description="Of its rough centre, in percent from the left.")
-    y: int = Field(description="In percent from the top.")
+
+
+class Goal(BaseModel):
+    text: str
+    measure: Literal["occupied", "controlled", "worth", "trouble", "deck"] = Field(
+        description="What it counts, by the name that a view uses."
+    )
+    needed: int = Field(description="The figure at which it is met. Only the deck counts down.")
 
 
 class Personality(BaseModel):
     name: str
-    goals: dict[int, str] = Field(description="By the number of players, for those in which it is dealt.")
+    goals: dict[int, Goal] = Field(description="By the number of players, for those in which it is dealt.")
 
 
 class Event(BaseModel):
     name: str
     effect: str
+
+
+class AreaShape(BaseModel):
+    name: str
+    centre: Point
+    outline: list[Point] = Field(description="Outlines meet on the river's centre line.")
+
+
+class Branch(BaseModel):
+    points: list[Point]
+
+
+class Bridge(BaseModel):
+    between: tuple[int, int] = Field(description="The areas at its ends, by number.")
+    start: Point = Field(alias="from")
+    to: Point
+
+
+class CityMap(BaseModel):
+    """For drawing the city."""
+
+    size: Point
+    areas: list[AreaShape]
+    river: list[Branch]
+    river_width: int
+    bridges: list[Bridge]
 
 
 class Facts(BaseModel):
@@ -82,7 +115,7 @@ class Facts(BaseModel):
     areas: list[Area]
     personalities: list[Personality]
     events: list[Event]
-    map: dict[str, Any] = Field(description="Outlines for drawing the city.")
+    map: CityMap
 
 
 class Budget(Model):
@@ -171,9 +204,10 @@ class Seat(BaseModel):
 
 
 class LogEntry(BaseModel):
-    turn: int
-    seat: int | None
-    text: str
+    turn: int = Field(description="From 1, and 0 in the set-up. In the narrative game, the scene.")
+    seat: int | None = Field(description="Whose doing it is.")
+    text: str = Field(description='It calls the seats "Player 0" and up.')
+    begins_turn: bool = Field(description="Whether this is the line that opens its turn.")
 
 
 class SeatState(BaseModel):

@@ -81,6 +81,8 @@ class BoardNarrator(Narrator):
         flow._take(state, option)
         if state.turns_begun != before.turns_begun:
             self.turn_ends[before.turns_begun] = before.states
+            heading = f"{player(step.seat)} begins a turn."
+            self.entries.append(Entry(state.turns_begun, step.seat, heading, {}, begins_turn=True))
         taken = Taken(Kind(step.kind), step, option, before, state)
         if before.to_move != CHANCE and option == SKIP:
             self._tell_skip(taken)

@@ -5,34 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morpork.envs._ankh_morpork.engine.actions import (
-    AREA,
-    CARD,
-    PAY,
-    PIECE,
-    PLAYER,
-    YES,
-    chosen_player,
-    piece_area,
-    piece_owner,
-)
-from morpork.envs._ankh_morpork.engine.data import (
-    DEMON,
-    MOSSY_LAWN,
-    NUM_AREAS,
-    RIVER,
-    TROLL,
-    Event,
-)
+from morpork.envs._ankh_morpork.engine.actions import CARD, PAY, PIECE, YES
+from morpork.envs._ankh_morpork.engine.data import MOSSY_LAWN, NUM_AREAS, RIVER, Event
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.replies import arriving
 from morpork.envs._ankh_morpork.engine.state import NONE, Step, has
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
 from morpork.envs._ankh_morpork.views import members
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, object_name, piece_name
 from morpork.envs._ankh_morpork.wording import EVENT_TEXT
 from morpork.envs._core.contract import CHANCE, OVER, State
-from morpork.envs._core.narrator import player
+from morpork.envs._core.narrator import player, with_players
 
 _PLACES = "{who} places a minion in {choice}."
 _TARGETS = "{who} targets {choice}."
@@ -42,6 +25,7 @@ _PAYS = "{who} pays {target} ${paid}."
 _LOSES_BUILDING = "{who} loses the building in {choice}."
 
 # A kind that is in neither this table nor `_template` is silent: the steps that follow it say what happened.
+# There is no sentence by default, since one that named the choice could give a secret away.
 _KINDS_BY_TEMPLATE = {
     _PLACES: "minion place_quietly place_in_trouble place_at_building place_near_university place_nearby "
     "place_revived place_lifted",
@@ -113,21 +97,14 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _piece(area: int, owner: int) -> str:
-    piece = {TROLL: "a troll", DEMON: "a demon"}.get(owner, f"{player(owner)}'s minion")
-    return f"{piece} in {AREAS[area]}"
+    return with_players(piece_name(area, owner))
 
 
 def _choice(taken: Taken) -> str:
-    kind, step, option, before, _ = taken
+    kind, _, option, before, _ = taken
     if before.to_move == CHANCE:
         return (AREAS if DEFINITIONS[kind].stream == Stream.DICE else CARDS)[option]
-    if option >= PLAYER:
-        return player(chosen_player(before, step.seat, option))
-    if option >= PIECE:
-        return _piece(piece_area(option), piece_owner(before, step.seat, option))
-    if option >= AREA:
-        return AREAS[option - AREA]
-    return CARDS[option - CARD] if option >= CARD else ""
+    return with_players(object_name(before, option))
 
 
 def _template(taken: Taken) -> str | None:
@@ -157,8 +134,7 @@ def _template(taken: Taken) -> str | None:
             return "{who} pays ${paid} to Small Gods not to have {choice}."
         case Kind.BEGIN_TURN if after.to_move != OVER:
             learnt = members(after.ruled_out[step.seat] & ~before.ruled_out[step.seat], PERSONALITIES)
-            clue = f" They have not won, so they are not {' or '.join(learnt)}." if learnt else ""
-            return "{who} begins a turn." + clue
+            return f"{{who}} has not won, so they are not {' or '.join(learnt)}." if learnt else None
     return usual
 
 

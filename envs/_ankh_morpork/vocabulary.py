@@ -59,13 +59,13 @@ def option_name(states: np.ndarray, option: int) -> str:
     state = fields_of(states)
     is_offered = option in state.options[: state.num_options].tolist()
     if not is_offered:
-        return f"outcome {option}" if state.to_move == CHANCE else _object(state, option)
+        return f"outcome {option}" if state.to_move == CHANCE else object_name(state, option)
     step = SimpleNamespace(**dict(zip(STEP.names or (), state.pending.item(state.depth - 1), strict=True)))
     kind = Kind(step.kind)
     if state.to_move == CHANCE:
         subject, prompt = _outcome(kind, option), DEFINITIONS[kind].prompt
     else:
-        subject, prompt = _object(state, option), _prompt(state, step, kind, option)
+        subject, prompt = object_name(state, option), _prompt(state, step, kind, option)
     return prompt.format(
         subject,
         seat=player_name(step.seat),
@@ -85,7 +85,8 @@ def _outcome(kind: Kind, outcome: int) -> str:
     return names.get(stream, CARDS)[outcome]
 
 
-def _object(state: State, action: int) -> str:
+def object_name(state: State, action: int) -> str:
+    """The card, area, piece, player or power that an action points at."""
     seat = state.to_move if state.to_move >= 0 else state.turn
     if action < CARD:
         return ("skip", "yes", "pay", "refuse")[action]

@@ -1,6 +1,7 @@
 """What the cards, symbols, powers, events and personalities do, in plain words for a person who plays."""
 
 from morpork.envs._ankh_morpork.engine import data
+from morpork.envs._ankh_morpork.engine.state import Measure
 
 # By the symbol's spelling in cards.csv; "$" stands for every sum.
 SYMBOL_TEXT = {
@@ -46,6 +47,17 @@ EVENT_TEXT = (
     "Each player pays $2 for each building, and loses those that they cannot pay for.",
     "Roll for an area: if it has a building, its power is gone for good, and the owner loses a minion there.",
 )
+
+_GOAL_TEXT = {
+    Measure.OCCUPIED: "Begin your turn with minions in at least {n} areas that have no demon.",
+    Measure.CONTROLLED: "Begin your turn with control of at least {n} areas.",
+    Measure.TROUBLE: "Begin your turn with at least {n} trouble markers on the board.",
+    Measure.WORTH: (
+        "Begin your turn with at least ${n} in money and buildings, "
+        f"less ${data.LOAN_REPAYMENT} for each loan."
+    ),
+    Measure.DECK: "Win when the deck runs out.",
+}
 
 REMINDER = "\n".join(
     [
@@ -127,20 +139,21 @@ def card_text(card: int) -> str:
     if not effect:
         return ""
     name, _, number = effect.partition(" ")
+    if name not in _EFFECT_TEXT:
+        raise LookupError(f"the effect {name!r} of {data.CARD_NAMES[card]} needs its words in {__name__}")
     return _EFFECT_TEXT.get(effect, _EFFECT_TEXT[name]).format(n=number)
 
 
+def goal_figure(personality: int, num_players: int) -> tuple[Measure, int]:
+    """What the personality's goal counts, and the figure at which it is met."""
+    return {
+        data.VETINARI: (Measure.OCCUPIED, int(data.AREAS_TO_OCCUPY[num_players])),
+        data.DRAGON_KING: (Measure.TROUBLE, data.TROUBLE_TO_WIN),
+        data.CHRYSOPRASE: (Measure.WORTH, data.WORTH_TO_WIN),
+        data.VIMES: (Measure.DECK, 0),
+    }.get(personality, (Measure.CONTROLLED, int(data.AREAS_TO_CONTROL[num_players])))
+
+
 def goal_text(personality: int, num_players: int) -> str:
-    if personality == data.VIMES:
-        return "Win when the deck runs out."
-    if personality == data.VETINARI:
-        condition = f"minions in at least {data.AREAS_TO_OCCUPY[num_players]} areas that have no demon"
-    elif personality == data.DRAGON_KING:
-        condition = f"at least {data.TROUBLE_TO_WIN} trouble markers on the board"
-    elif personality == data.CHRYSOPRASE:
-        condition = (
-            f"at least ${data.WORTH_TO_WIN} in money and buildings, less ${data.LOAN_REPAYMENT} for each loan"
-        )
-    else:
-        condition = f"control of at least {data.AREAS_TO_CONTROL[num_players]} areas"
-    return f"Begin your turn with {condition}."
+    measure, needed = goal_figure(personality, num_players)
+    return _GOAL_TEXT[measure].format(n=needed)

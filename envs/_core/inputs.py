@@ -5,7 +5,7 @@ import operator
 import os
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar
@@ -127,8 +127,12 @@ def validated(model: type[AnyModel], data: Any, source: str) -> AnyModel:
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:
-        problems = [_described(problem) for problem in error.errors()[:_MAX_PROBLEMS]]
-        raise InputError(f"{source}: " + "; ".join(problems)) from None
+        raise InputError(f"{source}: {problems_in_words(error.errors())}") from None
+
+
+def problems_in_words(problems: Sequence[Any]) -> str:
+    """The first few of a pydantic error's `errors()`, each with its field."""
+    return "; ".join(map(_described, problems[:_MAX_PROBLEMS]))
 
 
 def _described(problem: Any) -> str:

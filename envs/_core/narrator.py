@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class Entry(NamedTuple):
     seat: int | None  # whose doing it is
     public: str | None
     secret: Mapping[int, str]
+    begins_turn: bool = False  # the heading of a turn, or of a scene
 
 
 def player(seat: int) -> str:
@@ -37,6 +38,14 @@ class Narrator(ABC):
     @abstractmethod
     def follow(self, option: int) -> None:
         """Takes an option on offer and the forced steps after it, and adds to `entries` what happened."""
+
+    def log(self, seat: int | None) -> list[dict[str, Any]]:
+        """The entries as the seat (None: an onlooker) reads them, ready for JSON."""
+        return [
+            {"turn": turn, "seat": actor, "text": text, "begins_turn": begins_turn}
+            for turn, actor, public, secret, begins_turn in self.entries
+            if (text := public if seat is None else secret.get(seat, public))
+        ]
 
     def _snapshot(self) -> np.ndarray:
         return np.frombuffer(bytearray(self.states.view(np.uint8)), self.states.dtype)

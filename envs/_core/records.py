@@ -76,11 +76,7 @@ class Record:
         while self._narrated < len(self._options):
             self._narrator.follow(self._options[self._narrated])
             self._narrated += 1
-        return [
-            {"turn": turn, "seat": actor, "text": text}
-            for turn, actor, public, secret in self._narrator.entries
-            if (text := public if seat is None else secret.get(seat, public))
-        ]
+        return self._narrator.log(seat)
 
     def _turns(self, seat: int | None) -> list[tuple[int, list[str], np.ndarray]]:
         """Each turn's number, its lines of the log, and a state to show for its end."""

@@ -30,8 +30,8 @@ class StoryNarrator(Narrator):
                 return
             option = self._state.options[0]
 
-    def _say(self, seat: int | None, text: str) -> None:
-        self.entries.append(Entry(self._scene, seat, story.on_one_line(text), {}))
+    def _say(self, seat: int | None, text: str, begins_turn: bool = False) -> None:
+        self.entries.append(Entry(self._scene, seat, story.on_one_line(text), {}, begins_turn))
 
     def _tell_news(self) -> None:
         state, plot = self._state, self._state.plot
@@ -53,7 +53,7 @@ class StoryNarrator(Narrator):
             if event[0] == events.SCENE:  # the last thing that a step can lead to
                 self.turn_ends[self._scene] = self._snapshot()
                 self._scene = event[3] + 1
-                self._say(None, story.sentence(self._adventure, *event))
+                self._say(None, story.sentence(self._adventure, *event), begins_turn=True)
         if plot.phase == layout.THE_END:
             self._say(None, story.LAST_WORDS[ENDINGS[state.ending]])
 
@@ -61,7 +61,7 @@ class StoryNarrator(Narrator):
         scores = self._state.returns[: len(self._seats)].tolist()
         if scores != self._scores:
             self._scores = scores
-            self._say(None, f"Scores: {', '.join(f'{score:.2f}' for score in scores)}.")
+            self._say(None, story.scoreboard(scores))
 
     def _tell_goals(self) -> None:
         for seat in self._seats:

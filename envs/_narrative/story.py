@@ -1,6 +1,6 @@
 """The adventure so far, told as a short story. It is written from the public view, so it can leak nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -187,6 +187,10 @@ def outlook(adventure: Adventure, view: View) -> Iterator[tuple[str, str, str]]:
         yield label, scene.title, "; ".join(filter(None, facts))
 
 
+def scoreboard(scores: Iterable[float]) -> str:
+    return f"Scores: {', '.join(f'{score:.2f}' for score in scores)}."
+
+
 def secret(view: View, seat: int, goal: str) -> str:
     progress = "has it" if goal in view["party"][seat]["triumphs"] else "does not have it yet"
     return f"In private, player_{seat} is after {goal}, and {progress}."
@@ -199,7 +203,7 @@ def tell(adventure: Adventure, states: np.ndarray, seat: int | None, with_story:
     if story:
         lines += [story.replace(" \n", "\n").strip(), ""]
     lines += [sheet(index, hero) for index, hero in enumerate(view["party"])]
-    lines.append("Scores: " + ", ".join(f"{score:.2f}" for score in view["returns"]) + ".")
+    lines.append(scoreboard(view["returns"]))
     if seat is not None and (goal := goal_of(adventure, states, seat)):
         lines.append(secret(view, seat, goal))
     if view["result"]:

@@ -3,17 +3,10 @@
 import { byId, fill, html } from "./dom.js";
 import { nameTag, withNames } from "./owners.js";
 
-const TURN_BEGINS = /^Player \d begins a turn\. ?/;
-
-function entryNode({ turn, seat, text }, owners) {
-  if (!TURN_BEGINS.test(text)) return html("p", {}, withNames(text, owners));
-  const clue = text.replace(TURN_BEGINS, "");
-  return html(
-    "div",
-    { class: "turn" },
-    html("h3", {}, nameTag(owners[seat]), html("small", {}, `turn ${turn}`)),
-    clue && html("p", {}, withNames(clue, owners)),
-  );
+function entryNode({ turn, seat, text, begins_turn: beginsTurn }, owners) {
+  if (!beginsTurn) return html("p", {}, withNames(text, owners));
+  const heading = html("h3", {}, nameTag(owners[seat]), html("small", {}, `turn ${turn}`));
+  return html("div", { class: "turn" }, heading);
 }
 
 /** Shows these entries alone. */
@@ -41,7 +34,7 @@ new ResizeObserver(scrollToNews).observe(byId("log"));
 
 /** After a reload, what is new is taken to be all that follows the seat's previous turn. */
 export function afterPreviousTurn({ log, seat, view }) {
-  const isOwn = (entry) => entry.seat === seat && TURN_BEGINS.test(entry.text);
+  const isOwn = (entry) => entry.seat === seat && entry.begins_turn;
   const previous = log.findLast((entry) => isOwn(entry) && entry.turn < view.this_turn.number);
   return previous ? log.findIndex((entry) => entry.turn > previous.turn) : 0;
 }

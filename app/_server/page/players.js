@@ -4,10 +4,10 @@ import { cardFacts, cardSummary, powerStop } from "./cards.js";
 import { bar, byId, counted, fill, html, percent, sum } from "./dom.js";
 import { icon } from "./icons.js";
 import { nameTag, spoken } from "./owners.js";
-import { goalText, likeliest, LORDS, progress, standing } from "./standings.js";
+import { goalOf, likeliest, progress, standing } from "./standings.js";
 
 const MINIONS_EACH = 12;
-const PERSONAL_GOALS = ["Lord Vetinari", LORDS[0], "Chrysoprase"];
+const PERSONAL_GOALS = ["Lord Vetinari", "Lord Rust", "Chrysoprase"];
 const GUESSES_SHOWN = 2;
 
 function meter(label, figure, fraction, attributes = {}) {
@@ -20,9 +20,9 @@ function meter(label, figure, fraction, attributes = {}) {
 }
 
 function goalMeter(scene, seat, personality) {
-  const { key, label, value, needed, isMet, figure } = progress(scene, seat, personality);
-  const title = `${key === "controlled" ? "The three Lords" : personality}: ${goalText(scene, personality)}`;
-  const attributes = { class: ["meter", isMet && "met"], title, "data-measure": key };
+  const { measure, text, label, value, needed, isMet, figure } = progress(scene, seat, personality);
+  const title = `${measure === "controlled" ? "The three Lords" : personality}: ${text}`;
+  const attributes = { class: ["meter", isMet && "met"], title };
   return meter(label, isMet ? `${figure} ✓` : figure, value / needed, attributes);
 }
 
@@ -83,7 +83,7 @@ function panel(scene, seat) {
     html(
       "dl",
       {},
-      PERSONAL_GOALS.filter((name) => goalText(scene, name)).map((name) => goalMeter(scene, seat, name)),
+      PERSONAL_GOALS.filter((name) => goalOf(scene, name)).map((name) => goalMeter(scene, seat, name)),
     ),
     notes(scene, seat),
     move &&
@@ -110,7 +110,7 @@ export function showGoal(scene) {
     byId("goal"),
     html("p", { class: "eyebrow" }, "Your secret"),
     html("h2", {}, personality),
-    html("p", {}, goalText(scene, personality)),
+    html("p", {}, goalOf(scene, personality).text),
     html(
       "dl",
       {},

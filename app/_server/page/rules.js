@@ -32,7 +32,7 @@ export function openRules(facts, numPlayers) {
     byId("rules-text"),
     [...byId("how-to-play").cloneNode(true).children],
     glossary(`Goals with ${numPlayers} players`, [
-      ...dealt.map(({ name, goals }) => [name, goals[numPlayers]]),
+      ...dealt.map(({ name, goals }) => [name, goals[numPlayers].text]),
       ["Points", POINTS],
     ]),
     glossary(

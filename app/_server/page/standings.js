@@ -6,15 +6,8 @@ const LOAN_REPAYMENT = 12;
 const UNPAID_LOAN_POINTS = 15;
 const POINTS_PER_MINION = 5;
 
-export const LORDS = ["Lord Selachii", "Lord Rust", "Lord de Worde"];
-
-// What each personality's goal counts.
-const MEASURES = {
-  "Lord Vetinari": { key: "occupied", label: "Occupies" },
-  ...Object.fromEntries(LORDS.map((lord) => [lord, { key: "controlled", label: "Controls" }])),
-  "Dragon King of Arms": { key: "trouble", label: "Trouble" },
-  Chrysoprase: { key: "worth", label: "Worth" },
-};
+const LORDS = ["Lord Selachii", "Lord Rust", "Lord de Worde"];
+const LABELS = { occupied: "Occupies", controlled: "Controls", worth: "Worth", trouble: "Trouble" };
 
 /** The seat that controls the area, or null. */
 export function controller(area) {
@@ -23,8 +16,6 @@ export function controller(area) {
   const isClear = !area.demons && most > area.trolls && pieces.filter((count) => count === most).length === 1;
   return isClear ? pieces.indexOf(most) : null;
 }
-
-export const troubleCount = (view) => view.areas.filter((area) => area.trouble).length;
 
 export function standing({ view, facts }, seat) {
   const { money, loans } = view.players[seat];
@@ -37,32 +28,26 @@ export function standing({ view, facts }, seat) {
   return {
     occupied: minions.filter(Boolean).length,
     controlled: view.areas.filter((area) => controller(area) === seat).length,
-    trouble: troubleCount(view),
+    trouble: view.areas.filter((area) => area.trouble).length,
     worth: money + sum(costs) - LOAN_REPAYMENT * loans.length,
     points: POINTS_PER_MINION * sum(minions) + sum(costs) + money - debts,
   };
 }
 
-/** Undefined for a personality that is not dealt to this many players. */
-export function goalText({ view, facts }, personality) {
+/** Its `text`, `measure` and `needed`. Undefined for a personality that is not dealt to this many players. */
+export function goalOf({ view, facts }, personality) {
   return facts.personalities.find(({ name }) => name === personality).goals[view.players.length];
 }
 
-/** How far the seat has come if it is this personality. Null for Vimes, and for one that is not dealt. */
+/** How far the seat has come if it is this personality. Null for Vimes, who only waits for the deck. */
 export function progress(scene, seat, personality) {
-  const measure = MEASURES[personality];
-  const text = goalText(scene, personality);
-  if (!measure || !text) return null;
-  const value = standing(scene, seat)[measure.key];
-  const needed = Number(text.match(/at least \$?(\d+)/)[1]);
-  const written = measure.key === "worth" ? dollars : String;
-  return {
-    ...measure,
-    value,
-    needed,
-    isMet: value >= needed,
-    figure: `${written(value)} of ${written(needed)}`,
-  };
+  const goal = goalOf(scene, personality);
+  const { measure, needed } = goal;
+  if (measure === "deck") return null;
+  const value = standing(scene, seat)[measure];
+  const written = measure === "worth" ? dollars : String;
+  const figure = `${written(value)} of ${written(needed)}`;
+  return { ...goal, label: LABELS[measure], value, isMet: value >= needed, figure };
 }
 
 /** The Lords share a goal, so nothing in their play tells them apart. */

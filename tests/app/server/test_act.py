@@ -148,5 +148,14 @@ def test_the_facts_are_those_of_the_box(client):
     )
     goals = {each["name"]: each["goals"] for each in facts["personalities"]}
     assert list(goals["Chrysoprase"]) == ["3", "4"]
-    assert "11 areas" in goals["Lord Vetinari"]["2"]
-    assert facts["map"]
+    assert "11 areas" in goals["Lord Vetinari"]["2"]["text"]
+    assert {name: (each["3"]["measure"], each["3"]["needed"]) for name, each in goals.items()} == {
+        "Lord Vetinari": ("occupied", 10),
+        **dict.fromkeys(["Lord Selachii", "Lord Rust", "Lord de Worde"], ("controlled", 5)),
+        "Dragon King of Arms": ("trouble", 8),
+        "Chrysoprase": ("worth", 50),
+        "Commander Vimes": ("deck", 0),
+    }
+    for bridge in facts["map"]["bridges"]:
+        assert bridge.keys() == {"between", "from", "to"}
+        assert bridge["between"][1] in facts["areas"][bridge["between"][0] - 1]["neighbours"]

@@ -237,7 +237,7 @@ def test_a_game_in_a_version_1_database_goes_on(tmp_path):
         ann = Player(client, "sample", "the-sample-token")
         state = ann.state()
         assert (state["seats"][0]["name"], state["decision"]) == ("Ann", 4)
-        assert "no longer offers" in refusal(ann.submit(state["view"]["legal"][0]["id"], 4), 409)
+        assert "no longer offers" in refusal(ann.submit(state["view"]["legal"][0]["id"], 4), 503)
     with service(tmp_path, "eager") as ann.client:
         assert ann.play(3)["log"][: len(state["log"])] == state["log"]
 

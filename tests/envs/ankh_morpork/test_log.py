@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -109,6 +110,10 @@ def test_an_onlooker_can_follow_the_whole_table_from_the_log(seed):
         for text in news:
             reader.read(text)
         reader.check(game.view(0))
+    firsts = [entry for earlier, entry in pairwise(record.log(0)) if entry["turn"] != earlier["turn"]]
+    assert [entry for entry in record.log(0) if entry["begins_turn"]] == firsts
+    turns = range(record.game.view(0)["this_turn"]["number"])
+    assert [(each["turn"], each["seat"]) for each in firsts] == [(n + 1, n % (2 + seed % 3)) for n in turns]
     result = record.result
     assert re.findall(r"\d", news[-1]) == list(map(str, result["winners"]))
     for seat, personality in enumerate(result["personalities"]):
@@ -121,18 +126,11 @@ def logs(position, *names):
     apply = position.apply
     position.apply = lambda option: (apply(option), narrator.follow(option))
     position.do(*names).draw()
-    return {
-        seat: [
-            (turn, actor, text)
-            for turn, actor, public, secret in narrator.entries
-            if (text := secret.get(seat, public))
-        ]
-        for seat in (*position.seats, None)
-    }
+    return {seat: narrator.log(seat) for seat in (*position.seats, None)}
 
 
 def told(position, *names):
-    return {seat: " ".join(text for *_, text in log) for seat, log in logs(position, *names).items()}
+    return {seat: " ".join(each["text"] for each in log) for seat, log in logs(position, *names).items()}
 
 
 DECK = ["Errol", "Dorfl", "Death", "Mr Slant", "Carcer", "Hubert", "Dwarves"]
@@ -178,7 +176,14 @@ def test_a_forced_play_and_a_forced_end_of_the_turn_read_as_chosen_ones():
         Position(hands={0: ["The Peeled Nuts", "Hex"], 1: ["Groat", "Modo"]}, deck=DECK), *start, "play Groat"
     )
     assert forced == chosen
-    assert forced[0][-1] == (2, 1, "Player 1 plays Groat.")
+    assert forced[0][-1] == {"turn": 2, "seat": 1, "text": "Player 1 plays Groat.", "begins_turn": False}
+
+
+def test_a_turn_begun_at_a_goal_without_winning_is_a_clue():
+    position = Position(hands={0: ["The Peeled Nuts", "Hex"], 1: ["Groat", "Modo"]}, money=[10, 50, 10])
+    assert told(position, "play The Peeled Nuts")[None].endswith(
+        "Player 1 begins a turn. Player 1 has not won, so they are not Chrysoprase."
+    )
 
 
 def test_a_player_with_only_interrupts_is_seen_to_pass():

@@ -42,10 +42,11 @@ def test_areas_share_a_border_or_a_bridge_exactly_when_they_are_neighbours():
     bridged = set()
     for bridge in MAP["bridges"]:
         (x, y), (other_x, other_y) = bridge["from"], bridge["to"]
-        assert AREAS[bridge["between"][0]][y, x]
-        assert AREAS[bridge["between"][1]][other_y, other_x]
+        one, other = (number - 1 for number in bridge["between"])
+        assert AREAS[one][y, x]
+        assert AREAS[other][other_y, other_x]
         assert WATER[[y, (y + other_y) // 2, other_y], [x, (x + other_x) // 2, other_x]].tolist() == [0, 1, 0]
-        bridged.add(frozenset(bridge["between"]))
+        bridged.add(frozenset((one, other)))
     assert borders | bridged == NEIGHBOURS
     assert not borders & bridged
 

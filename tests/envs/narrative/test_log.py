@@ -41,6 +41,7 @@ def test_a_scene_is_told_in_order_with_its_number_and_its_score():
         (1, None, "Scores: {:.2f}, {:.2f}.".format(*record.game.returns())),
         (2, None, "Scene 2. In the city: a "),
     ]
+    assert [place for place, entry in enumerate(record.log()) if entry["begins_turn"]] == [2, 6]
 
 
 def test_the_log_of_a_long_adventure_forgets_nothing():
