@@ -2,12 +2,11 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 from morpork.agents._loading import as_agent
 from morpork.envs._core.files import refuse_to_overwrite, write_atomically
-from morpork.envs._core.inputs import InputError, quoted
+from morpork.envs._core.inputs import InputError, quoted, user_path
 from morpork.envs._core.rules import rules_class
 
 TABLES_VERSION = 1
@@ -20,7 +19,7 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     """
     from morpork.agents._neural import NetworkAgent  # loads PyTorch
 
-    model_path = Path(out).expanduser()
+    model_path = user_path(out)
     if model_path.suffix.lower() != ".onnx":
         raise InputError(f"the model's file must end in .onnx, and {model_path} does not")
     tables_path = model_path.with_suffix(".json")
@@ -34,11 +33,12 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     try:
         from morpork.agents._onnx import onnx_model
     except ModuleNotFoundError as error:
-        raise InputError(f"export needs the onnx extra: pip install 'morpork[onnx]' ({error})") from error
+        raise InputError(
+            f'export needs an extra; in a clone, run: pip install ".[onnx]" ({error})'
+        ) from error
 
     model = onnx_model(player, rules.engine.OBSERVATION_SIZE)
     tables = {"version": TABLES_VERSION, "environment": rules.env_id(), "temperature": player.temperature}
-    model_path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(model_path, model)
     write_atomically(tables_path, json.dumps(tables | rules.layout(), indent=1).encode())
     return {"model": str(model_path), "tables": str(tables_path)}

@@ -8,13 +8,12 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from morpork.agents import _champion
 from morpork.agents._base import RandomAgent
 from morpork.envs._core.asking import Agent
-from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, unknown
+from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, unknown, user_path
 from morpork.envs._core.rules import GAMES
 from morpork.envs._core.seating import Opponent
 
@@ -60,13 +59,13 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
         if name.startswith(SB3_PREFIX):
             from morpork.agents._sb3 import Sb3Agent, load_model  # loads PyTorch
 
-            return Sb3Agent(load_model(Path(name.removeprefix(SB3_PREFIX)).expanduser(), game), seed)
+            return Sb3Agent(load_model(user_path(name.removeprefix(SB3_PREFIX)), game), seed)
         match = _NAME_WITH_SETTINGS.fullmatch(name.strip())
         if match and built_in.knows(match[1]):
             return _build(built_in.spelled(match[1]), factories, match[2] or "()", seed)
         if _CLASS_PATH.fullmatch(name):
             return _import(name, game, seed)
-    path = Path(name).expanduser()
+    path = user_path(name)
     if str(name).strip() and os.path.exists(path):
         if path.suffix == ".zip" or (path / SB3_MODEL_FILE).is_file():
             raise InputError(

@@ -18,10 +18,10 @@ try:
     import pyspiel
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "OpenSpiel is not installed; add it with: pip install 'morpork[openspiel]'", name="pyspiel"
+        'OpenSpiel is an extra; in a clone, run: pip install ".[openspiel]"', name="pyspiel"
     ) from error
 
-__all__ = ["AnkhMorporkGame", "NarrativeGame", "State"]
+__all__: list[str] = []  # users reach the games through `pyspiel.load_game`
 
 _PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
 

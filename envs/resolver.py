@@ -4,13 +4,13 @@ Every function that rolls takes `dice`: the faces in the order thrown, a NumPy g
 randomness. The narrative game runs on the same formulas.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.envs._core.inputs import InputError, quoted, whole_number
+from morpork.envs._core.inputs import InputError, Names, quoted, whole_number
 from morpork.envs._narrative import book
 from morpork.envs._narrative.book import Strength
 from morpork.envs._narrative.engine import dice as formulas
@@ -38,6 +38,7 @@ Difficulty = int | str
 
 MILLION_TO_ONE_CHANCE = formulas.MILLION_TO_ONE_CHANCE
 _MAX_POINTS = 100
+_NARRATIVIUM = Names("gain", ["narrativium"])
 
 
 class Odds(NamedTuple):
@@ -68,6 +69,8 @@ def _thrower(dice: Dice) -> Iterator[Callable[[int], int]]:
         rng = np.random.default_rng(dice)
         yield lambda sides: int(rng.integers(1, sides + 1))
         return
+    if not isinstance(dice, Iterable):
+        raise InputError(f"dice are a list of faces, a NumPy generator or None, not {quoted(dice)}")
     left = list(dice)
 
     def throw(sides: int) -> int:
@@ -127,6 +130,7 @@ def cast(
     narrativium: int,
     difficulty: Difficulty = 0,
     dice: Dice = None,
+    *,
     row: int | None = None,
 ) -> Casting:
     """Throws 2d10; then, if the spell works and no `row` is picked, a d4; then the residual effects' dice."""
@@ -149,12 +153,13 @@ def _require(holds: object, problem: str) -> None:
 class Character:
     """A sheet that keeps the book's accounts. What the Auditor approves is left to the caller."""
 
-    def __init__(self, attributes: Mapping[str, int], species: str = "human", track_length: int = 3) -> None:
+    def __init__(
+        self, attributes: Mapping[str, int], species: str = "human", *, track_length: int = 3
+    ) -> None:
         self._hero: Any = np.zeros(1, layout.HERO)[0]
         self._track_length = whole_number("track_length", track_length, 1, _MAX_POINTS)
-        self._entries: dict[
-            str, tuple[int, bool]
-        ] = {}  # each name's place on the sheet, and if it is a spell
+        # Each name's place on the sheet, and whether it is a spell.
+        self._entries: dict[str, tuple[int, bool]] = {}
         self._entries_in_life = self._entries
         for name, points in attributes.items():
             self._hero.attributes[book.ATTRIBUTES.number(name)] += whole_number(
@@ -200,10 +205,10 @@ class Character:
         track = sheet.full_track(self._hero, self._track_length)
         return None if track == NONE else book.ATTRIBUTES[track]
 
-    def create(self, name: str, points: int, spell: bool = False) -> None:
-        _require(
-            name not in self._entries and not book.ATTRIBUTES.knows(name), f"{name!r} is already on the sheet"
-        )
+    def create(self, name: str, points: int, *, spell: bool = False) -> None:
+        on_sheet = Names("name", [*self._entries, *book.ATTRIBUTES, *_NARRATIVIUM])
+        _require(not on_sheet.knows(name), f"{name!r} is already on the sheet")
+        _require(self.skill_points, "no skill points are left")
         _require(len(self._entries) < layout.NUM_ENTRIES, "the sheet has no room for another skill")
         sheet.create_entry(
             self._hero, len(self._entries), whole_number("points", points, 1, self.skill_points)
@@ -228,14 +233,21 @@ class Character:
         narrativium: int,
         difficulty: Difficulty = 0,
         dice: Dice = None,
+        *,
         row: int | None = None,
     ) -> Casting:
         first = self._ready(attribute)
         _require(first in (layout.WITS, layout.TRICKERY), "spells are cast with wits or trickery")
+        _require(self.narrativium, "a spell costs at least 1 narrativium")
         whole_number("narrativium", narrativium, 1, self.narrativium)
         _, level = sheet.spell_roll(self._hero, first, 0, 0, _difficulty(difficulty))
         casting = cast(
-            self._hero.attributes[first], self._points_in(spell, spell=True), narrativium, level, dice, row
+            self._hero.attributes[first],
+            self._points_in(spell, spell=True),
+            narrativium,
+            level,
+            dice,
+            row=row,
         )
         sheet.gain_narrativium(self._hero, -narrativium)
         self._marked(first, casting.roll)
@@ -254,7 +266,7 @@ class Character:
         """
         track = sheet.full_track(self._hero, self._track_length)
         _require(track != NONE, "no track is full")
-        if gain == "narrativium":
+        if _NARRATIVIUM.knows(gain):
             sheet.grow_narrativium(self._hero, track)
         elif book.ATTRIBUTES.knows(gain):
             _require(book.ATTRIBUTES.number(gain) == track, f"the full track is that of {self.full_track}")
@@ -262,8 +274,8 @@ class Character:
             _require(other != track and self._hero.attributes[other], f"{donor} has no point to give")
             sheet.grow_attribute(self._hero, track, other)
         else:
-            place, source = self._place(gain), NONE if donor is None else self._place(donor)
-            spare = self.skill_points if donor is None else self.skills[donor]
+            place, source = self._entry(gain)[0], NONE if donor is None else self._entry(donor)[0]
+            spare = self.skill_points if donor is None else self._hero.entries[source]
             _require(spare and source != place, f"{donor or 'the pool'} has no point to give")
             sheet.grow_entry(self._hero, track, place, source)
 
@@ -304,13 +316,12 @@ class Character:
         _require(self._hero.injuries[number] != layout.BARRED, f"an injury bars {attribute}")
         return number
 
-    def _place(self, name: str) -> int:
-        _require(name in self._entries, f"there is no skill or spell {quoted(name)} on the sheet")
-        return self._entries[name][0]
+    def _entry(self, name: str) -> tuple[int, bool]:
+        return self._entries[Names("skill or spell", self._entries).spelled(name)]
 
     def _points_in(self, name: str, spell: bool) -> int:
-        place = self._place(name)
-        _require(self._entries[name][1] == spell, f"{name!r} is not a {'spell' if spell else 'skill'}")
+        place, is_spell = self._entry(name)
+        _require(is_spell == spell, f"{name!r} is not a {'spell' if spell else 'skill'}")
         return int(self._hero.entries[place])
 
     def _marked(self, attribute: int, result: Roll) -> Roll:

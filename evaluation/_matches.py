@@ -1,9 +1,8 @@
 """A match: one agent against others, over shared deals."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,13 @@ from morpork.envs import Record
 from morpork.envs._core.inputs import InputError, whole_number
 from morpork.envs._core.record_format import as_name
 from morpork.envs._core.rules import Rules, make_rules
+from morpork.evaluation._arguments import OnProgress, agent_label, empty_folder, listed, required_seed
 from morpork.evaluation._intervals import mean_interval, share_interval
 
 MAX_GAMES = 100_000_000
 MAX_RECORDS = 100_000
 # Each block has agents of its own, seeded by its number, so results do not depend on which rank plays it.
-_DEALS_PER_BLOCK = 256
+DEALS_PER_BLOCK = 256
 
 
 def evaluate(
@@ -34,45 +34,33 @@ def evaluate(
     personality: str | None = None,
     records: str | os.PathLike[str] | None = None,
     distributed: bool = False,
-    on_progress: Callable[[float], None] | None = None,
+    on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Plays `agent` in each seat of each deal, and returns its results, ready for JSON.
 
     Agents are names or objects. `against` is one or a list; by default it is "heuristic" in the board game,
-    and the agent itself in the narrative one. `personality` fixes the agent's. `records` is a folder in which
-    to save each game. With `distributed`, the ranks that `torchrun` started share the games, and all must
-    make this call.
+    and the agent itself in the narrative one. `personality` fixes the agent's. `records` is a new or empty
+    folder in which to save each game. With `distributed`, the ranks that `torchrun` started share the games,
+    and all must make this call.
     """
     rules = make_rules(game, num_players=num_players, scenario=scenario)
-    games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
-    if against is None:
-        against = "heuristic" if rules.competitive else agent
-    others = list(against) if isinstance(against, list | tuple) else [against]
+    games, seed = whole_number("games", games, 1, MAX_GAMES), required_seed(seed)
+    others = listed(against, ["heuristic" if rules.competitive else agent])
     if not others:
         raise InputError("against names no agent")
-    labels = [_label(each) for each in (agent, *others)]
-    save = None if records is None else _saving_in(Path(records).expanduser(), games)
+    labels = [agent_label(each) for each in (agent, *others)]
+    seated = [as_name(label) for label in labels]
+    save = None if records is None else _saving_in(records, games)
 
-    block_size = _DEALS_PER_BLOCK * rules.num_players
+    block_size = DEALS_PER_BLOCK * rules.num_players
     starts = range(0, games, block_size)
     played: dict[int, Outcomes] = {}
     with _sharing(distributed) as (rank, size, gather):
         own_starts = starts[rank::size]
         for start in own_starts:
-            seeds = np.random.SeedSequence([seed, start]).generate_state(1 + len(others)).tolist()
-            first, *rest = (
-                as_agent(each, rules.name, own) for each, own in zip([agent, *others], seeds, strict=True)
-            )
             block = range(start, min(start + block_size, games))
-            played[start] = play_games(
-                first,
-                rest,
-                rules,
-                seed,
-                block,
-                personality,
-                on_record=save,
-                names=[as_name(each) for each in labels],
+            played[start] = play_block(
+                [agent, *others], rules, seed, block, personality=personality, on_record=save, names=seated
             )
             if on_progress:
                 on_progress(len(played) / len(own_starts))
@@ -83,12 +71,17 @@ def evaluate(
     return match | names | _results(Outcomes.joined([played[start] for start in starts]), rules)
 
 
-def _saving_in(folder: Path, games: int) -> Callable[[int, Record], None]:
+def play_block(agents: Sequence[Any], rules: Rules, seed: int, games: range, **options: Any) -> Outcomes:
+    """The first agent against the others. `options` are those of `play_games`."""
+    seeds = np.random.SeedSequence([seed, games.start]).generate_state(len(agents)).tolist()
+    first, *others = (as_agent(agent, rules.name, own) for agent, own in zip(agents, seeds, strict=True))
+    return play_games(first, others, rules, seed, games, **options)
+
+
+def _saving_in(path: str | os.PathLike[str], games: int) -> Callable[[int, Record], None]:
     if games > MAX_RECORDS:
         raise InputError(f"records are written for at most {MAX_RECORDS:,} games, not {games:,}")
-    if any(folder.glob("game-*.json")):
-        raise InputError(f"{folder} holds records already; move them away, or choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = empty_folder(path)
     return lambda number, record: record.save(folder / f"game-{number:05d}.json")
 
 
@@ -101,10 +94,6 @@ def _sharing(distributed: bool) -> Iterator[tuple[int, int, Callable[[Any], list
 
     with joined_ranks(choose_device("cpu")) as ranks:
         yield ranks.rank, ranks.size, ranks.gather
-
-
-def _label(agent: Any) -> str:
-    return type(agent).__name__ if hasattr(agent, "act") else str(agent)
 
 
 def _results(outcomes: Outcomes, rules: Rules) -> dict[str, Any]:

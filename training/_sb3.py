@@ -18,7 +18,7 @@ from morpork.agents._loading import SB3_MODEL_FILE, SB3_PREFIX, as_opponents
 from morpork.agents._network import Shape
 from morpork.agents._sb3 import Sb3Agent, Trunk, load_model
 from morpork.envs._core.batch import MAX_ENVS
-from morpork.envs._core.inputs import InputError, validated
+from morpork.envs._core.inputs import InputError, user_path, validated
 from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
 from morpork.training._loop import TrainingLoop
@@ -140,7 +140,7 @@ class Sb3Trainer(TrainingLoop):
                     f"maskable_ppo starts only from a model named as '{SB3_PREFIX}PATH' (loading it runs "
                     f"pickle), not from {recipe.init!r}"
                 )
-            source = load_model(Path(recipe.init.removeprefix(SB3_PREFIX)).expanduser(), recipe.game)
+            source = load_model(user_path(recipe.init.removeprefix(SB3_PREFIX)), recipe.game)
             _copy_policy(source, self.model, recipe.init)
 
     def iterate(self) -> dict[str, float]:

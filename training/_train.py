@@ -3,13 +3,12 @@
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import torch
 
 from morpork import agents
-from morpork.envs._core.inputs import validated, with_settings
+from morpork.envs._core.inputs import user_path, validated, with_settings
 from morpork.training._ranks import choose_device, joined_ranks
 from morpork.training._recipe import CriticRecipe, Recipe, RecipeSource, algorithm_of, read_recipe
 from morpork.training._runs import check_same_run, check_unused, claimed, read_manifest, write_manifest
@@ -39,7 +38,7 @@ def train(
     `recipe` is a shipped name, a path or a mapping. `settings` replaces its values, by dotted keys. `init`
     names weights to start from. Ctrl-C saves the run and returns, with `finished` false in the summary.
     """
-    folder = Path(out).expanduser()
+    folder = user_path(out)
     manifest = read_manifest(folder) if resume else None
     settings = {**(manifest.settings if manifest else {}), **(settings or {})}
     if init is not None:

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from morpork.agents._champion.playouts import MAX_PLAYOUTS, Playouts
 from morpork.agents._neural import predict, win_share
 from morpork.envs import Game, from_view
 from morpork.envs._ankh_morpork.restoring import sample_states
-from morpork.envs._core.inputs import InputError, quoted, whole_number
+from morpork.envs._core.inputs import InputError, quoted, user_path, whole_number
 from morpork.envs._core.rules import View
 
 MAX_MILLISECONDS = 600_000
@@ -49,7 +48,7 @@ class SearchAgent:
         else:
             self._rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
         self._network, self._temperature = (
-            shipped() if weights is None else read_board_network(Path(weights).expanduser())
+            shipped() if weights is None else read_board_network(user_path(weights))
         )
         self._playouts = Playouts(self._network)
         self.reseed(seed)

@@ -2,6 +2,8 @@
 
 import sys
 import threading
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -37,6 +39,19 @@ app.command("export")(exporting.export)
 app.command("bench")(bench.bench)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"morpork {version('morpork')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _shared_flags(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def _report_in_thread(failure: threading.ExceptHookArgs) -> None:
     # TensorBoard's writer hands a full disk on to the main thread, which reports it in one line.
     if not issubclass(failure.exc_type, OSError):
@@ -48,9 +63,9 @@ def main() -> None:
     try:
         app(prog_name="morpork")
     except Exception as error:
-        from morpork.envs._core.inputs import MorporkError
+        from morpork import InputError, MorporkError
 
         if not isinstance(error, MorporkError | OSError):
             raise
         print(f"morpork: error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, ValueError) else 1)
+        sys.exit(2 if isinstance(error, InputError) else 1)

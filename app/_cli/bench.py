@@ -4,13 +4,18 @@ from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AsJson, print_json, print_table
+from morpork._cli import flags
+from morpork._cli.output import print_json, print_table
 
 
 def bench(
-    names: Annotated[list[str] | None, typer.Argument(help="The benchmarks to run. Default: all.")] = None,
-    rounds: Annotated[int, typer.Option(min=1, max=1000, help="How often each side is timed.")] = 9,
-    as_json: AsJson = False,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="The benchmarks to run. Default: all.")
+    ] = None,
+    rounds: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="How often each side is timed.")
+    ] = 9,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Measure speeds, each beside a peer in the same run."""
     from morpork.evaluation._bench import Comparison, Latency, run_benchmarks

@@ -5,19 +5,23 @@ from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AsJson, print_json
+from morpork._cli import flags
+from morpork._cli.output import print_json, printing_aside
 
 
 def export(
     agent: Annotated[str, typer.Argument(help="champion, a level other than expert, or a run folder.")],
-    out: Annotated[Path, typer.Option(help="The .onnx file. Its tables go beside it, as .json.")],
-    game: Annotated[str, typer.Option(help="ankh_morpork or narrative.")] = "ankh_morpork",
-    as_json: AsJson = False,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="A new .onnx file. Its tables go beside it, as .json.")
+    ],
+    game: flags.Game = flags.DEFAULT_GAME,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Write a policy as ONNX, with its observation and action tables."""
     from morpork import agents
 
-    written = agents.export(agent, out, game)
+    with printing_aside():
+        written = agents.export(agent, out, game)
     if as_json:
         print_json(written)
     else:

@@ -1,53 +1,55 @@
 """`morpork eval` and `morpork exploit`."""
 
 import os
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from morpork._cli.common import (
-    AGENT_HELP,
-    AsJson,
-    Resume,
+from morpork._cli import flags
+from morpork._cli.output import (
     exit_if_stopped,
     is_first_rank,
     print_json,
     print_table,
+    printing_aside,
     progress,
 )
 
 
 def evaluate(
-    agent: Annotated[str, typer.Option(help=AGENT_HELP)],
+    agent: flags.Agent,
     against: Annotated[
         list[str] | None,
         typer.Option(
-            help="Who takes the other seats. Repeatable. Default: heuristic; in a party, the agent."
+            metavar="AGENT",
+            help="Who takes the other seats. Repeatable. Default: heuristic; in a party, the agent.",
         ),
     ] = None,
-    game: Annotated[str, typer.Option(help="ankh_morpork or narrative.")] = "ankh_morpork",
-    players: Annotated[int | None, typer.Option(help="Default: 4, or the scenario's own number.")] = None,
-    games: Annotated[int, typer.Option(help="Each deal is played once from each seat.")] = 1000,
-    seed: int = 0,
-    scenario: Annotated[
-        str | None, typer.Option(help="For the narrative game: a name or a TOML file.")
+    game: flags.Game = flags.DEFAULT_GAME,
+    num_players: flags.Players = None,
+    scenario: flags.Scenario = None,
+    personality: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Always deal the agent this one.")
     ] = None,
-    personality: Annotated[str | None, typer.Option(help="Always deal the agent this one.")] = None,
-    records: Annotated[Path | None, typer.Option(help="A folder in which to save each game.")] = None,
-    as_json: AsJson = False,
+    games: Annotated[
+        int, typer.Option(metavar="N", help="How many. Each deal is played once from each seat.")
+    ] = 1000,
+    seed: flags.Seed = 0,
+    records: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new or empty folder in which to save each game.")
+    ] = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
     from morpork import evaluation
 
-    with progress(in_logs=False) as show:
+    with progress() as show:
         result = evaluation.evaluate(
             agent,
             against,
             game,
-            players,
+            num_players,
             games,
             seed,
             scenario=scenario,
@@ -61,22 +63,33 @@ def evaluate(
 
 
 def exploit(
-    agent: Annotated[str, typer.Argument(help=AGENT_HELP)],
-    minutes: Annotated[float, typer.Option(help="Of training.")] = 30,
-    init: Annotated[str | None, typer.Option(help="Start from these weights, such as champion.")] = None,
-    players: int = 4,
-    games: Annotated[int, typer.Option(help="Played after training, on new deals.")] = 4000,
-    seed: int = 0,
-    out: Annotated[Path | None, typer.Option(help="Keep the learner in this run folder.")] = None,
-    resume: Resume = False,
-    as_json: AsJson = False,
+    agent: Annotated[str, typer.Argument(help=flags.AGENT_HELP)],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new or empty folder in which to keep the learner.")
+    ] = None,
+    resume: flags.Resume = False,
+    init: flags.Init = None,
+    minutes: Annotated[float, typer.Option(metavar="N", help="How long the learner trains.")] = 30,
+    num_players: flags.BoardPlayers = 4,
+    games: Annotated[
+        int, typer.Option(metavar="N", help="How many are played after training, on new deals.")
+    ] = 4000,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Train a learner against frozen copies of a board-game agent, and report its gain over par."""
     from morpork import evaluation
 
-    with redirect_stdout(sys.stderr):
+    with printing_aside():
         result = evaluation.exploit(
-            agent, out, minutes=minutes, init=init, num_players=players, games=games, seed=seed, resume=resume
+            agent,
+            out,
+            minutes=minutes,
+            init=init,
+            num_players=num_players,
+            games=games,
+            seed=seed,
+            resume=resume,
         )
     if as_json:
         print_json(result)
@@ -87,7 +100,7 @@ def exploit(
             f"After {result['decisions']:,} decisions it gains {100 * result['gain']:+.1f} points over par "
             f"({low:+.1f} to {high:+.1f}). That is only a lower bound: another learner may gain more."
         )
-    exit_if_stopped(result)
+    exit_if_stopped(result, is_kept=out is not None)
 
 
 def _print_result(result: dict[str, Any]) -> None:

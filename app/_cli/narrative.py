@@ -1,45 +1,44 @@
 """`morpork solve` and `morpork study`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from morpork._cli.common import AsJson, Settings, print_json, print_table
+from morpork._cli import flags
+from morpork._cli.output import print_json, print_table, printing_aside, progress
 
-Scenario = Annotated[
-    str, typer.Argument(help="A shipped scenario's name, or a TOML file.", show_default=False)
-]
+_MAX_STATES = 2_000_000  # the solver's own default, which would be slow to import
+
+Scenario = Annotated[str, typer.Argument(help=flags.SCENARIO_HELP)]
 Agents = Annotated[
     list[str] | None,
-    typer.Option(
-        "--agent", help="A player to compare: a name, a run folder or package.module:Class. Repeatable."
-    ),
+    typer.Option("--agent", metavar="AGENT", help=f"A player to compare. {flags.AGENT_HELP} Repeatable."),
 ]
-MaxStates = Annotated[int | None, typer.Option(help="The most states to solve. By default 2,000,000.")]
-
-
-def _limit(max_states: int | None) -> dict[str, Any]:
-    return {} if max_states is None else {"max_states": max_states}
+MaxStates = Annotated[int, typer.Option(metavar="N", help="The most states to solve.")]
 
 
 def solve(
     scenario: Scenario,
-    settings: Settings = None,
+    settings: flags.Settings = None,
     agents: Agents = None,
-    policy: Annotated[Path | None, typer.Option(help="Write the best policy to this CSV file.")] = None,
-    max_states: MaxStates = None,
-    as_json: AsJson = False,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new CSV file for the best policy.")
+    ] = None,
+    max_states: MaxStates = _MAX_STATES,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Solve a narrative scenario exactly, for one adventurer."""
     from morpork import evaluation
     from morpork.envs._core.inputs import parse_settings
 
-    with redirect_stdout(sys.stderr):  # what a user's agent prints must not get into the report
+    with printing_aside():
         result = evaluation.solve(
-            scenario, parse_settings(settings or []), agents=agents or [], policy=policy, **_limit(max_states)
+            scenario,
+            settings=parse_settings(settings or []),
+            agents=agents,
+            policy=policy,
+            max_states=max_states,
         )
     if as_json:
         print_json(result)
@@ -49,7 +48,7 @@ def solve(
     print(f"Points that the best policy spends in a game: {spent}.")
     if result["agents"]:
         print_table(
-            ("agent", "exact score", "regret"),
+            ("Agent", "Exact score", "Regret"),
             ((row["agent"], f"{row['value']:.6f}", f"{row['regret']:.6f}") for row in result["agents"]),
         )
 
@@ -68,32 +67,34 @@ def _parse_sweep(text: str) -> tuple[str, list[Any]]:
 
 def study(
     scenario: Scenario,
-    out: Annotated[Path, typer.Option(help="A new or empty folder for the report.", show_default=False)],
-    settings: Settings = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help=flags.REPORT_HELP)],
+    settings: flags.Settings = None,
     agents: Agents = None,
     sweep: Annotated[
         str | None, typer.Option(metavar="KEY=A,B,C", help="Scenario values to compare.")
     ] = None,
-    games: Annotated[int, typer.Option(help="For each figure that cannot be exact.")] = 4000,
-    seed: Annotated[int, typer.Option(help="Of the deals.")] = 0,
-    max_states: MaxStates = None,
-    as_json: AsJson = False,
+    games: Annotated[
+        int, typer.Option(metavar="N", help="How many for each figure that cannot be exact.")
+    ] = 4000,
+    seed: flags.Seed = 0,
+    max_states: MaxStates = _MAX_STATES,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Report on when to spend narrativium in a scenario, and on what."""
     from morpork import evaluation
     from morpork.envs._core.inputs import parse_settings
 
-    with redirect_stdout(sys.stderr):  # what a user's agent prints must not get into the report
+    with progress() as show:
         result = evaluation.study(
             scenario,
             out,
-            parse_settings(settings or []),
-            agents=agents or [],
+            settings=parse_settings(settings or []),
+            agents=agents,
             sweep=None if sweep is None else _parse_sweep(sweep),
             games=games,
             seed=seed,
-            progress=True,
-            **_limit(max_states),
+            max_states=max_states,
+            on_progress=show,
         )
     if as_json:
         print_json(result)
@@ -103,7 +104,7 @@ def study(
         return f"{row['ci95_low']:.2f} to {row['ci95_high']:.2f}" if row["games"] else "exact"
 
     print_table(
-        ("strategy", "score", "95% interval", "regret"),
+        ("Strategy", "Score", "95% interval", "Regret"),
         (
             (row["strategy"], f"{row['score']:.2f}", precision(row), f"{row['regret']:.2f}")
             for row in result["tables"]["strategies"]

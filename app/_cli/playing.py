@@ -5,34 +5,37 @@ from typing import Annotated
 
 import typer
 
+from morpork._cli import flags
+
 
 def play(
-    game: Annotated[str | None, typer.Option(help="ankh_morpork (the default) or narrative.")] = None,
-    players: Annotated[int | None, typer.Option(help="Default: 4, or the scenario's own number.")] = None,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="ankh_morpork (the default) or narrative.")
+    ] = None,
+    num_players: flags.Players = None,
+    scenario: flags.Scenario = None,
     against: Annotated[
         list[str] | None,
         typer.Option(
-            help="Who takes the other seats, in turn. Repeatable. Default: medium; in a party, heuristic."
+            metavar="AGENT",
+            help="Who takes the other seats, in turn. Repeatable. Default: medium; in a party, heuristic.",
         ),
     ] = None,
-    seat: Annotated[int | None, typer.Option(help="Yours. Default: 0, who starts.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Default: a new game each time.")] = None,
-    scenario: Annotated[
-        str | None, typer.Option(help="For the narrative game: a name or a TOML file.")
+    seat: Annotated[int | None, typer.Option(metavar="N", help="Your seat. Default: 0, who starts.")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Fixes the deal and the agents' play. Default: a new game."),
     ] = None,
     record: Annotated[
-        Path | None, typer.Option(help="Where to save the game. Default: morpork-DATE-TIME.json.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A new file for the game. Default: morpork-DATE-TIME.json."),
     ] = None,
-    resume: Annotated[Path | None, typer.Option(help="An unfinished record to go on with.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the unfinished game in --record.")
+    ] = False,
 ) -> None:
     """Play in the terminal."""
     from morpork._cli.sitting import Sitting
-    from morpork.envs._core.inputs import InputError
 
-    if resume is None:
-        sitting = Sitting.new(game or "ankh_morpork", players, scenario, against, seat, seed, record)
-    elif (game, players, scenario) != (None, None, None):
-        raise InputError("--resume takes the game, the players and the scenario from the record")
-    else:
-        sitting = Sitting.resumed(resume, against, seat, seed, record)
-    sitting.play()
+    sit_down = Sitting.resumed if resume else Sitting.new
+    sit_down(game, {"num_players": num_players, "scenario": scenario}, against, seat, seed, record).play()

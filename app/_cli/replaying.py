@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from morpork._cli.common import AsJson, print_json
+from morpork._cli import flags
+from morpork._cli.output import print_json
 from morpork._cli.prompting import read_line
 
 if TYPE_CHECKING:
@@ -19,9 +20,13 @@ _LAST_FRAME_MILLISECONDS = 8000
 
 def replay(
     record: Annotated[Path, typer.Argument(help="A file that play, serve or eval wrote.")],
-    seat: Annotated[int | None, typer.Option(help="Show what this seat knew. Default: public facts.")] = None,
-    gif: Annotated[Path | None, typer.Option(help="Save it as a GIF, with a frame for each turn.")] = None,
-    as_json: AsJson = False,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Show what this seat knew. Default: public facts.")
+    ] = None,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A new GIF file, with a frame for each turn.")
+    ] = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Step through a recorded game, or save it as a GIF."""
     from morpork.envs import Record
@@ -30,7 +35,7 @@ def replay(
     if seat is not None:
         played.game._checked(seat)
     if gif is not None:
-        _save_gif(played, seat, gif.expanduser())
+        _save_gif(played, seat, gif)
     if as_json:
         print_json(_summary(played))
     elif gif is not None:
@@ -54,7 +59,9 @@ def _save_gif(record: "Record", seat: int | None, path: Path) -> None:
     from PIL import Image
 
     from morpork.envs._core.files import refuse_to_overwrite, write_atomically
+    from morpork.envs._core.inputs import user_path
 
+    path = user_path(path)
     refuse_to_overwrite(path)
     turns = record._turns(seat)
     frames = (

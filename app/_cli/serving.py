@@ -7,24 +7,34 @@ import typer
 
 
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port to listen on. 0 takes any free one.")
+    ] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     agent: Annotated[
         list[str] | None,
-        typer.Option(help="Offer a built-in agent, or NAME=PATH. Repeatable. Default: the built-in ones."),
+        typer.Option(
+            metavar="AGENT",
+            help="Offer a built-in agent, or NAME=PATH. Repeatable. Default: the built-in ones.",
+        ),
     ] = None,
     allow_origin: Annotated[
-        list[str] | None, typer.Option(help="Let pages of this origin call the service. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="ORIGIN", help="Let pages of this origin call the service. Repeatable."),
     ] = None,
     database: Annotated[
-        Path | None, typer.Option(help="The SQLite file of hosted games. Default: in your data folder.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The SQLite file of hosted games. Default: in your data folder."),
     ] = None,
-    max_games: Annotated[int, typer.Option(min=1, help="How many hosted games are kept.")] = 1000,
+    max_games: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many hosted games are kept.")
+    ] = 1000,
 ) -> None:
     """Serve the bots over HTTP, and a page on which to play them."""
     import platformdirs
 
     from morpork._server import running
+    from morpork.envs._core.inputs import user_path
 
-    path = database.expanduser() if database else platformdirs.user_data_path("morpork") / "games.sqlite3"
+    path = user_path(database) if database else platformdirs.user_data_path("morpork") / "games.sqlite3"
     running.serve(host, port, agent or (), allow_origin or (), path, max_games)

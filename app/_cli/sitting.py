@@ -4,22 +4,25 @@ import shlex
 from datetime import datetime
 from itertools import cycle
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from morpork import agents
+from morpork._cli.flags import DEFAULT_GAME
 from morpork._cli.prompting import read_line
 from morpork.envs import Record
 from morpork.envs._core.asking import ask_one
 from morpork.envs._core.files import refuse_to_overwrite
-from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, whole_number
+from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, user_path, whole_number
 from morpork.envs._core.narrator import player, with_players
 from morpork.envs._core.record_format import as_name
-from morpork.envs._core.rules import make_rules
+from morpork.envs._core.rules import GAMES, Rules, make_rules
 
 PERSON = "person"  # the name of their seat in the record
 _KEYS = "t shows the table again, h helps, and q saves and quits"
+
+Options = dict[str, Any]  # of the game; None where the flag was left out
 
 
 def _usual_opponent(game: str) -> str:
@@ -32,6 +35,17 @@ def _seated(against: list[str], seat: int, players: int) -> list[str]:
     for places, name in zip(range(1, players), cycle(against)):
         names[(seat + places) % players] = name
     return names
+
+
+def _check_agreement(recorded: Rules, game: str | None, options: Options) -> None:
+    """So that the command that began a game also goes on with it, once --resume is added."""
+    given = {key: value for key, value in options.items() if value is not None}
+    is_same_game = game is None or GAMES.spelled(game) == recorded.name
+    if (
+        not is_same_game
+        or make_rules(recorded.name, **recorded.options() | given).options() != recorded.options()
+    ):
+        raise InputError("--game, --players or --scenario differs from the record; leave them out to go on")
 
 
 class Sitting:
@@ -49,32 +63,38 @@ class Sitting:
     @classmethod
     def new(
         cls,
-        game: str,
-        players: int | None,
-        scenario: str | None,
+        game: str | None,
+        options: Options,
         against: list[str] | None,
         seat: int | None,
         seed: int | None,
         path: Path | None,
     ) -> Self:
-        rules = make_rules(game, num_players=players, scenario=scenario)
+        rules = make_rules(DEFAULT_GAME if game is None else game, **options)
         seat = whole_number("seat", seat or 0, 0, rules.num_players - 1)
         seated = _seated(against or [_usual_opponent(rules.name)], seat, rules.num_players)
-        path = (path or Path(f"morpork-{datetime.now():%Y%m%d-%H%M%S}.json")).expanduser()
+        path = user_path(path or f"morpork-{datetime.now():%Y%m%d-%H%M%S}.json")
         refuse_to_overwrite(path)
         record = Record(rules.name, names=[as_name(name) for name in seated], **rules.options())
         return cls(record, seat, seated, seed, path)
 
     @classmethod
     def resumed(
-        cls, saved: Path, against: list[str] | None, seat: int | None, seed: int | None, path: Path | None
+        cls,
+        game: str | None,
+        options: Options,
+        against: list[str] | None,
+        seat: int | None,
+        seed: int | None,
+        path: Path | None,
     ) -> Self:
-        record = Record.load(saved)
-        game, players = record.game._rules.name, record.game.num_players
+        if path is None:
+            raise InputError("--resume needs the file that was given as --record")
+        record = Record.load(path)
         if record.game.is_terminal:
-            raise InputError(f"{saved}: the game is over; `morpork replay` shows it")
-        if path is not None and path != saved:
-            refuse_to_overwrite(path.expanduser())
+            raise InputError(f"{path}: the game is over; `morpork replay` shows it")
+        _check_agreement(record.game._rules, game, options)
+        game, players = record.game._rules.name, record.game.num_players
         names = record.names or [None] * players
         if seat is None:
             seat = names.index(PERSON) if PERSON in names else 0
@@ -82,7 +102,7 @@ class Sitting:
         # Only built-in names, so that no record can make us import or read anything.
         recorded = [name if name in agents.names(game) else _usual_opponent(game) for name in names]
         seated = _seated(against or recorded[seat + 1 :] + recorded[:seat], seat, players)
-        return cls(record, seat, seated, seed, (path or saved).expanduser())
+        return cls(record, seat, seated, seed, user_path(path))
 
     def play(self) -> None:
         self._save()  # at once, so that nobody plays a game that cannot be kept
@@ -97,7 +117,7 @@ class Sitting:
         finally:
             self._save()
             path = shlex.quote(str(self._path))
-            command = f"replay {path}" if self._game.is_terminal else f"play --resume {path}"
+            command = f"replay {path}" if self._game.is_terminal else f"play --record {path} --resume"
             print(f"\nSaved. To {'see it again' if self._game.is_terminal else 'go on'}: morpork {command}")
 
     def _save(self) -> None:

@@ -5,30 +5,46 @@ from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AGENT_HELP, AsJson, print_json, print_table, progress
+from morpork._cli import flags
+from morpork._cli.output import print_json, print_table, progress
 
 
 def tournament(
     agents: Annotated[
         list[str] | None,
         typer.Option(
-            "--agent", help=f"{AGENT_HELP} Repeatable. Default: random, eager, heuristic and the levels."
+            "--agent",
+            metavar="AGENT",
+            help=f"{flags.AGENT_HELP} Repeatable. Default: random, eager, heuristic and the levels.",
         ),
     ] = None,
-    players: Annotated[list[int] | None, typer.Option(help="Repeatable. Default: 2, 3 and 4.")] = None,
-    games: Annotated[int, typer.Option(help="In each match. Each deal is played from each seat.")] = 1200,
-    slow_games: Annotated[int, typer.Option(help="In each match of an agent that has no act_batch.")] = 48,
-    seed: int = 0,
-    out: Annotated[Path | None, typer.Option(help="A new or empty folder for the report.")] = None,
-    as_json: AsJson = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help=flags.REPORT_HELP)] = None,
+    num_players: Annotated[
+        list[int] | None,
+        typer.Option("--players", metavar="N", help="How many seats. Repeatable. Default: 2, 3 and 4."),
+    ] = None,
+    games: Annotated[
+        int, typer.Option(metavar="N", help="How many in a match. Each deal is played once from each seat.")
+    ] = 1200,
+    slow_games: Annotated[
+        int, typer.Option(metavar="N", help="How many in a match with an agent that has no act_batch.")
+    ] = 48,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Rate agents of the board game, and report on personalities, seats, endings and beliefs."""
     from morpork import evaluation
     from morpork.evaluation._tournament import summary
 
-    with progress(in_logs=True) as show:
+    with progress() as show:
         result = evaluation.tournament(
-            agents, out, num_players=players, games=games, slow_games=slow_games, seed=seed, on_progress=show
+            agents,
+            out,
+            num_players=num_players,
+            games=games,
+            slow_games=slow_games,
+            seed=seed,
+            on_progress=show,
         )
     if as_json:
         print_json(result)
@@ -43,24 +59,26 @@ def tournament(
 
 
 def tactics(
-    agent: Annotated[str, typer.Option(help=AGENT_HELP)],
-    positions: Annotated[int, typer.Option(help="Of each kind.")] = 200,
-    source: Annotated[str, typer.Option(help="The agent whose self-play gives the positions.")] = "heuristic",
-    players: int = 4,
-    seed: int = 0,
-    as_json: AsJson = False,
+    agent: flags.Agent,
+    source: Annotated[
+        str, typer.Option(metavar="AGENT", help="The agent whose self-play gives the positions.")
+    ] = "heuristic",
+    num_players: flags.BoardPlayers = 4,
+    positions: Annotated[int, typer.Option(metavar="N", help="How many of each kind.")] = 200,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Test whether an agent reaches its goal, and breaks the next player's, when one card allows that."""
     from morpork import evaluation
 
-    with progress(in_logs=True) as show:
+    with progress() as show:
         result = evaluation.tactics(
-            agent, positions, seed, source=source, num_players=players, on_progress=show
+            agent, source=source, num_players=num_players, positions=positions, seed=seed, on_progress=show
         )
     if as_json:
         print_json(result)
         return
-    print(f"{agent} in positions from {players}-player self-play of {source}, seed {seed}")
+    print(f"{agent} in positions from {num_players}-player self-play of {source}, seed {seed}")
     print_table(
         ["", "Positions", "Solved", "95% interval"],
         (

@@ -5,24 +5,26 @@ from typing import Annotated
 
 import typer
 
-from morpork._cli.common import AsJson, Resume, Settings, exit_if_stopped, is_first_rank, print_json
+from morpork._cli import flags
+from morpork._cli.output import exit_if_stopped, is_first_rank, print_json, printing_aside
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="A shipped recipe, such as quickstart, or a TOML file.")],
-    out: Annotated[Path, typer.Option(help="The run's folder.")],
-    resume: Resume = False,
-    init: Annotated[
-        str | None, typer.Option(help="Start from the weights of this run folder or file.")
-    ] = None,
-    settings: Settings = None,
-    as_json: AsJson = False,
+    recipe: Annotated[str, typer.Argument(help="A shipped name, such as quickstart, or a TOML file.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the run.")],
+    resume: flags.Resume = False,
+    init: flags.Init = None,
+    settings: flags.Settings = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Train a policy. Ctrl-C saves and exits."""
     from morpork import training
     from morpork.envs._core.inputs import parse_settings
 
-    summary = training.train(recipe, out, resume=resume, init=init, settings=parse_settings(settings or []))
+    with printing_aside():
+        summary = training.train(
+            recipe, out, resume=resume, init=init, settings=parse_settings(settings or [])
+        )
     if is_first_rank():
         if as_json:
             print_json(summary)

@@ -146,6 +146,11 @@ def _described(problem: Any) -> str:
     return f"{field.lstrip('.')}: {message}" if field else message
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ expanded as a shell does it. `Path.expanduser` would raise a RuntimeError on "~runs/first"."""
+    return Path(os.path.expanduser(path))
+
+
 def shipped(kind: str) -> Names:
     """The names of the shipped files of a kind: "recipe" or "scenario"."""
     files = (resources.files("morpork.configs") / f"{kind}s").iterdir()
@@ -162,7 +167,7 @@ def read_config(kind: str, name_or_path: str | os.PathLike[str]) -> tuple[dict[s
             str(resources.files("morpork.configs") / f"{kind}s" / f"{names.spelled(name_or_path)}.toml")
         )
     else:
-        path = Path(name_or_path).expanduser()
+        path = user_path(name_or_path)
         if not path.is_file():
             raise InputError(
                 f"there is no file {str(path)!r}, and it is an {unknown(kind, path.stem, names)}"

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from morpork.envs._core import record_format
 from morpork.envs._core.files import refuse_to_overwrite, write_atomically
 from morpork.envs._core.game import Game
-from morpork.envs._core.inputs import InputError, Names, quoted, validated
+from morpork.envs._core.inputs import InputError, Names, quoted, user_path, validated
 from morpork.envs._core.narrator import Narrator
 from morpork.envs._core.rules import Personalities, make_rules
 
@@ -111,14 +110,14 @@ class Record:
         return cls._replayed(data, "record")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        file = Path(path).expanduser()
+        file = user_path(path)
         if not overwrite:
             refuse_to_overwrite(file)
         write_atomically(file, f"{json.dumps(self.to_json(), indent=1, ensure_ascii=False)}\n".encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        file = Path(path).expanduser()
+        file = user_path(path)
         return cls._replayed(record_format.read(file), str(file))
 
     @classmethod

@@ -6,7 +6,6 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from morpork.envs._core.inputs import InputError
 from morpork.evaluation._reporting.tables import Finding, write_csv
 
 _STYLE = """
@@ -62,15 +61,6 @@ def page(title: str, introduction: str, summary: Iterable[str], sections: Iterab
 {body}
 </html>
 """
-
-
-def prepare_folder(folder: Path, what: str) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    if any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; a {what} is written to a new or empty folder")
 
 
 def write_report(folder: Path, findings: Iterable[Finding], images: Mapping[str, bytes], html: str) -> str:

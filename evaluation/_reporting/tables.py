@@ -1,12 +1,12 @@
 """Tidy tables, and writing them as CSV."""
 
 import csv
-import os
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from morpork.envs._core.inputs import InputError
+from morpork.envs._core.files import write_atomically
 
 Row = dict[str, Any]
 
@@ -23,10 +23,6 @@ class Finding:
     rows: list[Row]
 
 
-def agent_label(agent: Any) -> str:
-    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
-
-
 def column(rows: list[Row], key: str) -> list[Any]:
     return [row[key] for row in rows]
 
@@ -41,10 +37,8 @@ def _inert(value: Any) -> Any:
 
 
 def write_csv(path: Path, rows: list[Row]) -> None:
-    try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]) if rows else [])
-            writer.writeheader()
-            writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]) if rows else [])
+    writer.writeheader()
+    writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
+    write_atomically(path, text.getvalue().encode())

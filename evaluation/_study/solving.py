@@ -1,20 +1,21 @@
 """The exact value of a scenario, its best policy, and how far other policies fall short."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from morpork.agents._loading import as_agent
 from morpork.agents._narrative.solver import MAX_STATES, Solution, solved
-from morpork.envs._core.inputs import InputError
+from morpork.envs._core.files import refuse_to_overwrite
+from morpork.envs._core.inputs import InputError, user_path
 from morpork.envs._narrative import book, view
 from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.names import action_name
-from morpork.evaluation._reporting.tables import Row, agent_label, write_csv
+from morpork.evaluation._arguments import by_label, listed
+from morpork.evaluation._reporting.tables import Row, write_csv
 from morpork.evaluation._study.plays import USES, exact_flow
 
 
@@ -48,15 +49,15 @@ def _policy_rows(solution: Solution) -> Iterator[Row]:
 
 def solve(
     scenario: ScenarioSource,
-    settings: Mapping[str, Any] | None = None,
     *,
-    agents: Sequence[Any] = (),
+    settings: Mapping[str, Any] | None = None,
+    agents: Any = None,
     policy: str | os.PathLike[str] | None = None,
     max_states: int = MAX_STATES,
 ) -> dict[str, Any]:
     """Solves a scenario for one adventurer, and gives the exact value of `agents` (names or objects).
 
-    `policy` is a CSV file to write, with a row for each position that the best policy can reach.
+    `policy` is a new CSV file to write, with a row for each position that the best policy can reach.
     """
     adventure = load_adventure(scenario, settings)
     if adventure.scenario.num_players != 1:
@@ -64,12 +65,14 @@ def solve(
             f"the solver takes one adventurer, and the scenario has {adventure.scenario.num_players}; "
             "use --set num_players=1"
         )
-    players = [(agent_label(agent), as_agent(agent, "narrative", 0)) for agent in agents]
+    if policy is not None:
+        refuse_to_overwrite(user_path(policy))
+    players = {name: as_agent(agent, "narrative", 0) for name, agent in by_label(listed(agents)).items()}
     solution = solved(adventure, max_states)
     flow = solution.best_flow
-    values = [(name, exact_flow(solution, player).value) for name, player in players]
+    values = [(name, exact_flow(solution, player).value) for name, player in players.items()]
     if policy is not None:
-        write_csv(Path(policy), list(_policy_rows(solution)))
+        write_csv(user_path(policy), list(_policy_rows(solution)))
     return {
         "value": solution.value,
         "states": solution.num_states,

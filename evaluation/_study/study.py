@@ -3,18 +3,15 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
-
-from rich.console import Console
-from rich.progress import track
 
 from morpork.agents._loading import as_agent, load
 from morpork.agents._narrative.solver import MAX_STATES
 from morpork.envs._core.inputs import InputError, whole_number
 from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
-from morpork.evaluation._reporting.pages import prepare_folder, write_report
-from morpork.evaluation._reporting.tables import Finding, agent_label
+from morpork.evaluation._arguments import OnProgress, by_label, empty_folder, listed, required_seed
+from morpork.evaluation._reporting.pages import write_report
+from morpork.evaluation._reporting.tables import Finding
 from morpork.evaluation._study import findings
 from morpork.evaluation._study.subject import OPTIMAL, Subject
 from morpork.evaluation._study.tuning import GRID
@@ -48,14 +45,14 @@ def _questions(
 def study(
     scenario: ScenarioSource,
     out: str | os.PathLike[str],
-    settings: Mapping[str, Any] | None = None,
     *,
-    agents: Sequence[Any] = (),
+    settings: Mapping[str, Any] | None = None,
+    agents: Any = None,
     sweep: tuple[str, Sequence[Any]] | None = None,
     games: int = 4000,
     seed: int = 0,
     max_states: int = MAX_STATES,
-    progress: bool = False,
+    on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Writes report.html to `out`, with a CSV file and a PNG for each of its sections. Returns the tables.
 
@@ -64,22 +61,20 @@ def study(
     """
     from morpork.evaluation._study import plots, report  # Matplotlib takes a while to load
 
-    games, seed = whole_number("games", games, 2, MAX_GAMES), whole_number("seed", seed, 0, 2**64 - 1)
+    games, seed = whole_number("games", games, 2, MAX_GAMES), required_seed(seed)
     strategies = {name: load(name, "narrative", seed) for name in (*_SCRIPTED, "random")}
-    for agent in agents:
-        if (label := agent_label(agent)).strip().casefold() in (*strategies, OPTIMAL):
+    for label, agent in by_label(listed(agents)).items():
+        if label.casefold() in (*strategies, OPTIMAL):
             raise InputError(f"the study already has a strategy called {label!r}")
         strategies[label] = as_agent(agent, "narrative", seed)
     adventure = load_adventure(scenario, settings)
     subject = Subject(adventure, strategies, frozenset(_SCRIPTED), games, seed, max_states)
-    questions, folder = _questions(subject, sweep), Path(out).expanduser()
-    prepare_folder(folder, "study")
-    console = Console(stderr=True, quiet=not progress)
-    with console.status("Tuning the scripted strategies"):
-        subject = subject.retuned(GRID)
-    answers = [
-        question(subject) for question in track(questions, "Studying", console=console, transient=True)
-    ]
+    questions, folder = _questions(subject, sweep), empty_folder(out)
+    subject, answers = subject.retuned(GRID), []
+    for question in questions:
+        answers.append(question(subject))
+        if on_progress:
+            on_progress(len(answers) / len(questions))
     # A table is empty if its question does not arise, as that of a party does not for one adventurer.
     answers = [answer for answer in answers if answer.rows]
     images = {answer.name: plots.png(answer) for answer in answers}

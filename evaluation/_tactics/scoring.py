@@ -1,6 +1,5 @@
 """Letting an agent play the positions."""
 
-from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -14,7 +13,8 @@ from morpork.envs._ankh_morpork.vocabulary import CARDS
 from morpork.envs._core.asking import Agent, ask_one
 from morpork.envs._core.inputs import whole_number
 from morpork.envs._core.rules import make_rules
-from morpork.evaluation._reporting.tables import Row, agent_label, column, groups
+from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
+from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import GAME, GOAL_NAMES
 from morpork.evaluation._tactics.positions import find_positions
 from morpork.evaluation._tactics.proof import (
@@ -53,12 +53,12 @@ def _rate(attempts: list[Row]) -> dict[str, Any]:
 
 def tactics(
     agent: Any,
-    positions: int = 200,
-    seed: int = 0,
     *,
     source: Any = "heuristic",
     num_players: int = 4,
-    on_progress: Callable[[float], None] | None = None,
+    positions: int = 200,
+    seed: int = 0,
+    on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """How often `agent` reaches its goal, and breaks the next player's, when one card allows that.
 
@@ -66,7 +66,7 @@ def tactics(
     """
     players = make_rules(GAME, num_players=num_players).num_players
     positions = whole_number("positions", positions, 1, MAX_POSITIONS)
-    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    seed = required_seed(seed)
     result = {
         "agent": agent_label(agent),
         "source": agent_label(source),

@@ -1,30 +1,21 @@
 """Who meets whom, and playing those matches."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from morpork.agents._loading import as_agent
-from morpork.agents._seating import Outcomes, play_games
-from morpork.envs._core.asking import Agent
-from morpork.envs._core.inputs import InputError, printable, quoted
+from morpork.agents._seating import Outcomes
 from morpork.envs._core.rules import make_rules
-from morpork.evaluation._reporting.tables import agent_label
+from morpork.evaluation._arguments import by_label
+from morpork.evaluation._matches import DEALS_PER_BLOCK, play_block
 from morpork.evaluation._self_play import GAME
-
-_DEALS_PER_BLOCK = 256
 
 
 class Entrant(NamedTuple):
     name: str
-    agent: Any  # a name to load, or an object
+    source: Any  # a name to load, or an object
     is_slow: bool  # it has no `act_batch`
-
-    def built(self, seed: int) -> Agent:
-        return as_agent(self.agent, GAME, seed)
 
 
 class Match(NamedTuple):
@@ -45,7 +36,7 @@ class Match(NamedTuple):
 
     def blocks(self, deals: int) -> Iterator[range]:
         """Slow games gain nothing from a batch, and small blocks keep the progress moving."""
-        size = 1 if self.is_slow else _DEALS_PER_BLOCK
+        size = 1 if self.is_slow else DEALS_PER_BLOCK
         return (range(start, min(start + size, deals)) for start in range(0, deals, size))
 
 
@@ -54,21 +45,10 @@ Results = list[tuple[Match, Outcomes]]
 
 def entrants_of(agents: Sequence[Any]) -> list[Entrant]:
     """Loads each agent once, so that a wrong name is refused before the games start."""
-    entrants: dict[str, Entrant] = {}
-    objects: Counter[str] = Counter()
-    for agent in agents:
-        is_slow, name = not hasattr(as_agent(agent, GAME, 0), "act_batch"), agent_label(agent)
-        try:
-            name = printable(name)
-        except InputError as error:
-            raise InputError(f"the agent's name {quoted(name)} {error}") from None
-        if isinstance(agent, Agent):
-            objects[name] += 1
-            name += f" {objects[name]}" * (objects[name] > 1)
-        if name in entrants:
-            raise InputError(f"the agent {quoted(name)} is entered twice")
-        entrants[name] = Entrant(name, agent, is_slow)
-    return list(entrants.values())
+    return [
+        Entrant(name, agent, is_slow=not hasattr(as_agent(agent, GAME, 0), "act_batch"))
+        for name, agent in by_label(agents).items()
+    ]
 
 
 def schedule(entrants: Sequence[Entrant], counts: Sequence[int], games: int, slow_games: int) -> list[Match]:
@@ -89,7 +69,6 @@ def play_match(match: Match, seed: int, advance: Callable[[int], None]) -> Outco
     rules, parts = make_rules(GAME, num_players=match.players), []
     for deals in match.blocks(match.deals):
         games = range(deals.start * match.players, deals.stop * match.players)
-        own, other = np.random.SeedSequence([seed, games.start]).generate_state(2).tolist()
-        parts.append(play_games(match.agent.built(own), [match.against.built(other)], rules, seed, games))
+        parts.append(play_block([match.agent.source, match.against.source], rules, seed, games))
         advance(len(games))
     return Outcomes.joined(parts)

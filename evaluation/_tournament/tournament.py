@@ -4,15 +4,15 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from morpork.agents._loading import as_agent
 from morpork.envs._core.inputs import whole_number
 from morpork.envs._core.rules import make_rules
-from morpork.evaluation._reporting.pages import prepare_folder
+from morpork.evaluation._arguments import OnProgress, empty_folder, listed, required_seed
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import GAME, Tables, self_play
 from morpork.evaluation._tournament import beliefs, standings
@@ -25,12 +25,6 @@ _ANCHOR = "heuristic"
 _SLOW_COST = 300  # a slow agent's game, in quick games. It only paces the progress
 
 
-def _listed(value: Any, default: Sequence[Any]) -> list[Any]:
-    if value is None:
-        return list(default)
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
 def _self_play_tables(
     mirror: Match, seed: int, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -38,7 +32,8 @@ def _self_play_tables(
     onlookers, parts = beliefs.Onlookers(), []
     for deals in mirror.blocks(mirror.deals * mirror.players):
         own_seed = np.random.SeedSequence([seed, deals.start]).generate_state(1).item()
-        parts.append(self_play(mirror.agent.built(own_seed), mirror.players, seed, deals, onlookers.watch))
+        agent = as_agent(mirror.agent.source, GAME, own_seed)
+        parts.append(self_play(agent, mirror.players, seed, deals, onlookers.watch))
         advance(len(deals))
     tables, guesses = Tables(*map(np.concatenate, zip(*parts, strict=True))), onlookers.guesses()
     yield "personalities", standings.personalities(tables)
@@ -50,7 +45,7 @@ def _self_play_tables(
 
 
 def _play(
-    matches: Sequence[Match], seed: int, on_progress: Callable[[float], None] | None
+    matches: Sequence[Match], seed: int, on_progress: OnProgress
 ) -> tuple[Results, dict[str, list[Row]]]:
     """Self-play comes first and slow matches last, so that a fault shows before hours are spent."""
     mirrors, done = [match for match in matches if match.is_mirror], 0
@@ -78,7 +73,7 @@ def tournament(
     games: int = 1200,
     slow_games: int = 48,
     seed: int = 0,
-    on_progress: Callable[[float], None] | None = None,
+    on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Rates agents of the board game (names or objects), and returns the tables, ready for JSON.
 
@@ -87,14 +82,13 @@ def tournament(
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     slow_games = whole_number("slow_games", slow_games, 1, MAX_GAMES)
-    seed = whole_number("seed", seed, 0, 2**64 - 1)
-    agents, counts = _listed(agents, DEFAULT_AGENTS), _listed(num_players, (2, 3, 4))
+    seed = required_seed(seed)
+    agents, counts = listed(agents, DEFAULT_AGENTS), listed(num_players, (2, 3, 4))
     counts = sorted({make_rules(GAME, num_players=count).num_players for count in counts})
     whole_number("the number of player counts", len(counts), 1, 3)
     whole_number("the number of agents", len(agents), 1, MAX_AGENTS)
     entrants = entrants_of(agents)
-    if folder := None if out is None else Path(out).expanduser():
-        prepare_folder(folder, "tournament")
+    folder = None if out is None else empty_folder(out)
 
     results, self_play_tables = _play(schedule(entrants, counts, games, slow_games), seed, on_progress)
     names = [entrant.name for entrant in entrants]

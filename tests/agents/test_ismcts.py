@@ -68,5 +68,5 @@ def test_without_openspiel_it_says_what_to_install(monkeypatch):
     monkeypatch.delattr(morpork.envs, "openspiel", raising=False)
     for module in ("morpork.envs.openspiel", "morpork.agents._ismcts"):
         monkeypatch.delitem(sys.modules, module, raising=False)
-    with pytest.raises(InputError, match=r"'ismcts'.*morpork\[openspiel\]"):
+    with pytest.raises(InputError, match=r"'ismcts'.*pip install \"\.\[openspiel\]"):
         agents.load("ismcts")

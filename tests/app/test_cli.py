@@ -1,11 +1,15 @@
 import json
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from morpork._cli import main
+from morpork.envs import Record
 
+SMALL = "--set decisions=1e3 --set rollout=512 --set num_envs=8 --set monitor.games=4"
 BOT = """
 class Chatty:
     def __init__(self, game, seed):
@@ -41,9 +45,13 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"torch", "numba", "scipy", "matplotlib"}
 
 
+def test_the_version_is_the_projects(morpork):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert morpork("--version") == (0, f"morpork {project['version']}\n", "")
+
+
 def test_train_then_eval(morpork):
-    small = "--set decisions=1e3 --set rollout=512 --set num_envs=8 --set monitor.games=4"
-    code, out, _ = morpork(f"train Quickstart --out run {small} --json")
+    code, out, _ = morpork(f"train Quickstart --out run {SMALL} --json")
     assert (code, json.loads(out)["decisions"]) == (0, 1024)
     code, out, _ = morpork("train quickstart --out run --resume --set decisions=1500 --json")
     assert (code, json.loads(out)["decisions"]) == (0, 1536)
@@ -56,12 +64,40 @@ def test_train_then_eval(morpork):
     )
 
 
-def test_json_is_all_that_is_printed_even_if_the_agent_chatters(morpork, tmp_path):
+@pytest.mark.parametrize(
+    ("line", "keys"),
+    [
+        ("eval --against random --games 2 --agent {}", {"games", "win_rate", "ci95", "by_personality"}),
+        ("solve drill --set scenes_per_session=1 --agent {}", {"value"}),
+        (f"train quickstart --out run {SMALL} --set monitor.against=['{{}}']", {"decisions"}),
+    ],
+)
+def test_json_is_all_that_is_printed_even_if_an_agent_chatters(line, keys, morpork, tmp_path):
     (tmp_path / "chatty_bot.py").write_text(BOT)
-    code, out, err = morpork("eval --agent chatty_bot:Chatty --against random --games 2 --json")
+    code, out, err = morpork(line.format("chatty_bot:Chatty") + " --json")
     assert code == 0
-    assert json.loads(out).keys() >= {"games", "win_rate", "ci95", "by_personality"}
-    assert "hello from ankh_morpork" in err
+    assert json.loads(out).keys() >= keys
+    assert "hello from" in err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "eval --agent random --against random --games 1 --records {}",
+        "solve drill --set scenes_per_session=1 --policy {}",
+        "play --game narrative --scenario drill --record {}",
+        "replay start.json --gif {}",
+    ],
+)
+def test_an_output_may_be_under_the_home_in_a_new_folder_and_replaces_nothing(line, morpork, monkeypatch):
+    monkeypatch.setenv("HOME", "home")
+    monkeypatch.setattr("builtins.input", lambda prompt: "q")
+    Record("narrative", scenario="drill").save("start.json")
+    for typed, written in (("~/new/out", "home/new/out"), ("~no-such-user/out", "~no-such-user/out")):
+        assert morpork(line.format(typed))[0] == 0
+        before = Path(written).stat().st_mtime_ns
+        code, _, err = morpork(line.format(typed))
+        assert (code, written in err, Path(written).stat().st_mtime_ns) == (2, True, before)
 
 
 def test_a_narrative_match_prints_its_mean_score(morpork):

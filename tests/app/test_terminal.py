@@ -83,16 +83,18 @@ def test_leaving_loses_nothing_and_the_game_goes_on(leaving, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr("builtins.input", answer)
-        assert "morpork play --resume game.json" in CliRunner().invoke(app, BOARD.split()).stdout
+        assert "morpork play --record game.json --resume" in CliRunner().invoke(app, BOARD.split()).stdout
     assert steps() == steps("quit.json")
-    assert "Player 1: random" in run("play --resume game.json --seed 0", ALWAYS_FIRST)
+    run(f"{BOARD} --resume", "q\n")
+    assert steps() == steps("quit.json")
+    assert "Player 1: random" in run("play --record game.json --resume --seed 0", ALWAYS_FIRST)
     assert Record.load("game.json").game.is_terminal
     assert steps()[: len(steps("quit.json"))] == steps("quit.json")
 
 
 def test_a_records_names_never_choose_what_is_imported():
     Record("narrative", num_players=2, names=["absent.module:Bot", "person"]).save("game.json")
-    assert run("play --resume game.json").startswith("Player 0: heuristic, Player 1: you.")
+    assert run("play --record game.json --resume").startswith("Player 0: heuristic, Player 1: you.")
 
 
 def test_a_record_is_written_without_being_asked_for():
@@ -109,8 +111,8 @@ def test_a_record_is_written_without_being_asked_for():
         ("play --seed -1", "seed must be"),
         ("play --against randon", "did you mean 'random'"),
         ("play --scenario drill", "unknown option of ankh_morpork 'scenario'"),
-        ("play --resume mine.json", "the game is over"),
-        ("play --resume mine.json --players 2", "from the record"),
+        ("play --record mine.json --resume", "the game is over"),
+        ("play --resume", "needs the file"),
         ("replay absent.json", "there is no file"),
         ("replay mine.json --seat 2", "seat must be"),
         ("replay mine.json --gif mine.json", "mine.json exists already"),
@@ -124,9 +126,19 @@ def test_bad_input_is_named_and_writes_nothing(line, message):
     assert [path.read_bytes() for path in Path().iterdir()] == [before]
 
 
-def test_a_folder_that_is_missing_is_found_before_the_game_begins():
-    with pytest.raises(FileNotFoundError, match=r"absent/game\.json"):
-        run("play --against random --record absent/game.json", ALWAYS_FIRST)
+def test_flags_may_repeat_a_resumed_game_but_not_change_it():
+    run(PARTY)
+    run(f"{PARTY} --scenario default --resume")
+    for flag in ("--players 3", "--game ankh_morpork", "--scenario selfish"):
+        with pytest.raises(InputError, match="differs from the record"):
+            run(f"play --record game.json --resume {flag}")
+
+
+def test_a_record_that_cannot_be_written_is_found_before_the_game_begins(monkeypatch):
+    Path("taken").touch()
+    monkeypatch.setattr("builtins.input", pytest.fail)
+    with pytest.raises(OSError, match="taken"):
+        run("play --against random --record taken/game.json")
 
 
 @pytest.mark.parametrize("game", ["ankh_morpork", "narrative"])

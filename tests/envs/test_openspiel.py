@@ -91,5 +91,5 @@ def test_the_stock_bot_and_evaluator_run_on_it():
 def test_a_missing_install_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.delitem(sys.modules, "morpork.envs.openspiel")
-    with pytest.raises(ModuleNotFoundError, match=r"pip install 'morpork\[openspiel\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[openspiel\]"'):
         importlib.import_module("morpork.envs.openspiel")

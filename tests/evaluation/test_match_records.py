@@ -62,7 +62,7 @@ def test_records_name_the_opponents_where_they_sat(tmp_path):
 
 def test_old_records_and_too_many_new_ones_are_refused(tmp_path):
     (tmp_path / "game-00007.json").write_text("precious")
-    with pytest.raises(InputError, match="holds records already"):
+    with pytest.raises(InputError, match="is not empty"):
         evaluate("random", "random", games=1, records=tmp_path)
     with pytest.raises(InputError, match="at most 100,000 games"):
         evaluate("random", "random", games=100_001, records=tmp_path / "other")

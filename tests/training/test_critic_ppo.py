@@ -113,10 +113,12 @@ def test_exploit_reports_the_gain_of_a_learner_that_it_keeps(tmp_path, monkeypat
         return train(recipe, out, settings=settings | {"num_envs": 64, "rollout": 512}, **rest)
 
     monkeypatch.setattr(training, "train", smaller)
-    result = evaluation.exploit("random", tmp_path, minutes=1e-4, init="champion", num_players=2, games=40)
-    assert result["win_rate"] == evaluation.evaluate(tmp_path, "random", num_players=2, games=40)["win_rate"]
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "random"  # given by its bare name, it must not be taken for that agent
+    result = evaluation.exploit("random", "random", minutes=1e-4, init="champion", num_players=2, games=40)
+    assert result["win_rate"] == evaluation.evaluate(folder, "random", num_players=2, games=40)["win_rate"]
     assert result["gain"] == pytest.approx(result["win_rate"] - 0.5)
     assert result["gain_ci95"][0] > 0.25  # it began as the champion
-    assert weights(tmp_path).keys() > {"critic.head.weight"}
+    assert weights(folder).keys() > {"critic.head.weight"}
     with pytest.raises(ValueError, match="heuristic is neither"):
         evaluation.exploit("random", init="heuristic")

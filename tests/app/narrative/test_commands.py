@@ -39,7 +39,7 @@ def test_solve_prints_the_value(morpork):
         (["solve", "solo", "--max-states", "1000"], "more than 1,000 states"),
         (["solve", "drill", "--set", "starting_narrativium=-1"], "drill.toml with starting_narrativium set"),
         (["solve", "dril"], "did you mean 'drill'"),
-        (["solve", "drill", "--policy", "no/such/folder.csv"], "cannot write"),
+        (["solve", "drill", "--policy", "."], "exists already"),
         (["study", "drill", "--out", "unused", "--sweep", "foresight"], "key=a,b,c"),
     ],
 )

@@ -113,7 +113,7 @@ def test_the_split_at_creation(tmp_path):
         "scenes": [WALL],
         "scenes_per_session": 1,
     }
-    rows = study(TWO_WALLS, tmp_path, settings, games=20)["tables"]["creation"]
+    rows = study(TWO_WALLS, tmp_path, settings=settings, games=20)["tables"]["creation"]
     assert cells(rows, "score", "points_kept") == pytest.approx({0: 0.8, 1: 1.8, 5: 1.8})
 
 
@@ -126,7 +126,10 @@ def test_a_wholly_selfish_party_pays_only_for_its_own_goals(tmp_path):
         "score.goal": 2,
     }
     values = cells(
-        study(TWO_WALLS, tmp_path, settings, games=200)["tables"]["party"], "value", "selfishness", "measure"
+        study(TWO_WALLS, tmp_path, settings=settings, games=200)["tables"]["party"],
+        "value",
+        "selfishness",
+        "measure",
     )
     on_others = ["points on a scene in own spotlight", "points on a scene passed on by others"]
     assert sum(values[0, measure] for measure in on_others) > 0.3
@@ -142,6 +145,8 @@ def test_a_wholly_selfish_party_pays_only_for_its_own_goals(tmp_path):
         ({"sweep": ("foresight", [1, 9])}, "foresight: Input should be less"),
         ({"sweep": ("foresight", [])}, "number of values"),
         ({"agents": ["hoarder"]}, "already has"),
+        ({"agents": ["threshold(bar=1)"] * 2}, "entered twice"),
+        ({"agents": "Hoarder"}, "already has"),
     ],
 )
 def test_a_wrong_request_is_refused_before_anything_is_written(tmp_path, options, message):
@@ -157,7 +162,9 @@ def test_a_study_overwrites_nothing(tmp_path):
 
 
 def test_solving_writes_the_policy(tmp_path):
-    result = solve(TWO_WALLS, agents=["spendthrift"], policy=tmp_path / "policy.csv")
+    result = solve(TWO_WALLS, agents="spendthrift", policy=tmp_path / "policy.csv")
+    with pytest.raises(InputError, match="exists already"):
+        solve("drill", policy=tmp_path / "policy.csv")
     assert (result["value"], result["agents"][0]["regret"]) == pytest.approx((BEST, BEST - 2.3))
     with (tmp_path / "policy.csv").open(encoding="utf-8", newline="") as file:
         actions = cells(csv.DictReader(file), "action", "scenes_played", "scenes_in_sight")

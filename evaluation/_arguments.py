@@ -1,0 +1,59 @@
+"""Checking the arguments that several measurements share."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from morpork.envs._core.asking import Agent
+from morpork.envs._core.inputs import InputError, printable, quoted, user_path, whole_number
+
+OnProgress = Callable[[float], None] | None  # is told the share of the work that is done
+
+
+def required_seed(seed: Any) -> int:
+    """None will not do: a measurement can always be repeated."""
+    return whole_number("seed", seed, 0, 2**64 - 1)
+
+
+def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
+    """From None, one value, or a list of them."""
+    if value is None:
+        return list(default)
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def agent_label(agent: Any) -> str:
+    return os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
+
+
+def by_label(agents: Iterable[Any]) -> dict[str, Any]:
+    """For the rows of a report. Objects of one class are told apart by a number."""
+    labelled: dict[str, Any] = {}
+    objects: Counter[str] = Counter()
+    for agent in agents:
+        label = agent_label(agent)
+        try:
+            label = printable(label)
+        except InputError as error:
+            raise InputError(f"the agent's name {quoted(label)} {error}") from None
+        if isinstance(agent, Agent):
+            objects[label] += 1
+            label += f" {objects[label]}" * (objects[label] > 1)
+        if label in labelled:
+            raise InputError(f"the agent {quoted(label)} is entered twice")
+        labelled[label] = agent
+    return labelled
+
+
+def empty_folder(path: str | os.PathLike[str]) -> Path:
+    """Makes it if need be. One that holds anything is refused, so that nothing is overwritten."""
+    folder = user_path(path)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    if any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty; choose a new or empty folder")
+    return folder
