@@ -3,7 +3,6 @@
 import ipaddress
 import socket
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -15,10 +14,12 @@ from morpork._server.application import create_app
 from morpork._server.roster import Roster, adviser
 from morpork._server.store import Store
 from morpork._server.workers import Need, Workers
+from morpork.envs._ankh_morpork import engine
 from morpork.envs._core.inputs import InputError, MorporkError, quoted
+from morpork.envs._core.rules import load_kernels
 
-# The first is ready before the server answers, and the others follow before any that are not listed.
-_WARM_FIRST = ("champion", "medium", "hard", "easy", "expert")
+# Made ready in this order, before the other agents. The page offers the first by default.
+_WARM_FIRST = ("medium", "champion", "hard", "easy", "expert")
 # A request hands the interpreter over many times, and each time waits this long for a search to yield it.
 _SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 10
@@ -69,7 +70,7 @@ def _checked_origin(origin: str) -> str:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Before the warm-up, so that a port in use is reported at once, and an early visitor only waits."""
+    """Not left to uvicorn, so that a port in use is our own error, and a free one is known to print."""
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -88,6 +89,7 @@ def _warm_up(roster: Roster, workers: Workers) -> None:
     early = [
         bot for name in _WARM_FIRST for bot in roster.bots if (bot.game, bot.name) == ("ankh_morpork", name)
     ]
-    workers.warm("ankh_morpork", *early[:1])
-    later: list[Need] = [*early, adviser("ankh_morpork"), *roster.bots]
-    threading.Thread(target=workers.warm, args=later, daemon=True).start()
+    needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.bots]
+    # A game needs few of the entry points. The rest take longer, and are cached for other commands' sake.
+    kernels = load_kernels(engine, compile_all=False)
+    workers.warm_in_background(needs, last=kernels.compile_all_at_first_use)

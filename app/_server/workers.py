@@ -3,8 +3,10 @@
 import asyncio
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,10 +31,9 @@ class Workers:
     def __init__(self) -> None:
         self._quick = ThreadPoolExecutor(_QUICK_THREADS, "quick")
         self._slow = ThreadPoolExecutor(MAX_SEARCHES, "search")
-        self._warming = ThreadPoolExecutor(1, "warming")
+        self._warming = _AbandonedAtExit()
         self._searches = 0
         self._warm: set[Need] = set()
-        self._compiling = threading.Lock()
 
     async def run(self, work: Callable[..., Result], *arguments: Any, bots: Iterable[Bot] = ()) -> Result:
         """Calls `work` in a thread. `bots` are the agents that it may ask."""
@@ -54,16 +55,46 @@ class Workers:
 
     async def wait_for(self, *needs: Need) -> None:
         if not self.are_warm(*needs):
-            await asyncio.get_running_loop().run_in_executor(self._warming, self.warm, *needs)
+            await asyncio.wrap_future(self._warming.submit(self._warm_up, *needs))
 
-    def warm(self, *needs: Need) -> None:
+    def warm_in_background(self, needs: Iterable[Need], last: Callable[[], None]) -> None:
+        """One at a time, so that what a request waits for comes next. `last` is called after them all."""
+
+        def feed() -> None:
+            for need in needs:
+                self._warming.submit(self._warm_up, need).result()
+            self._warming.submit(last).result()
+
+        threading.Thread(target=feed, daemon=True).start()
+
+    def _warm_up(self, *needs: Need) -> None:
         """Loads the code of each, or compiles it, which can take a minute."""
         for need in needs:
             if need not in self._warm:
-                with self._compiling:
-                    if need not in self._warm:
-                        _try_out(need)
-                        self._warm.add(need)
+                _try_out(need)
+                self._warm.add(need)
+
+
+class _AbandonedAtExit:
+    """An executor of one thread. With a `ThreadPoolExecutor`, Ctrl+C would wait for the compiler."""
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[tuple[Future[None], Callable[[], None]]] = SimpleQueue()
+        threading.Thread(target=self._work, name="warming", daemon=True).start()
+
+    def submit(self, work: Callable[..., None], *arguments: Any) -> Future[None]:
+        future: Future[None] = Future()
+        self._jobs.put((future, partial(work, *arguments)))
+        return future
+
+    def _work(self) -> None:
+        while True:
+            future, job = self._jobs.get()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(job())
+                except Exception as error:
+                    future.set_exception(error)
 
 
 def _try_out(need: Need) -> None:

@@ -6,7 +6,6 @@ import inspect
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -114,8 +113,20 @@ def make_rules(game: object, **options: Any) -> Rules:
     return chosen(**given)
 
 
-@cache
-def load_kernels(engine: ModuleType) -> Any:
+_loaded_kernels: dict[ModuleType, Any] = {}
+
+
+def load_kernels(engine: ModuleType, compile_all: bool = True) -> Any:
+    """Without `compile_all`, on a process's first call, each entry point is compiled only when it is used."""
+    if engine not in _loaded_kernels:
+        kernels = _kernels_for(engine)
+        if compile_all:
+            kernels.compile_all_at_first_use()
+        _loaded_kernels[engine] = kernels
+    return _loaded_kernels[engine]
+
+
+def _kernels_for(engine: ModuleType) -> Any:
     """A copy of kernels.py bound to this engine. Numba cannot cache functions passed as arguments."""
     name = f"{engine.__name__}_kernels"
     template = importlib.util.find_spec("morpork.envs._core.kernels")
@@ -127,5 +138,4 @@ def load_kernels(engine: ModuleType) -> Any:
     module.engine = engine
     sys.modules[name] = module
     spec.loader.exec_module(module)
-    module.compile_all_at_first_use()
     return module

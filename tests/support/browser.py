@@ -17,7 +17,7 @@ from morpork._server.store import Store
 from morpork._server.workers import Workers
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-DESK = {"width": 1440, "height": 900}
+USUAL = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
 PHONE = {"width": 375, "height": 667}
 LIT = "#table .lit[data-action]"
 
@@ -77,11 +77,10 @@ def chromium():
 
 
 class Visitor:
-    """A fresh browser profile at the front page. It notes every request and every error."""
+    """A new tab of a browser profile, at the front page. It notes every request and every error."""
 
-    def __init__(self, browser, url, **settings):
-        self.url = url
-        self.page = browser.new_page(**{"viewport": DESK, "reduced_motion": "reduce"} | settings)
+    def __init__(self, profile, url):
+        self.page = profile.new_page()
         self.errors, self.requests = [], []
         self.page.on(
             "console", lambda line: line.type in ("error", "warning") and self.errors.append(line.text)

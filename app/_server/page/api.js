@@ -11,7 +11,7 @@ export class Failure extends Error {
 
   /** The server no longer has the game, or this seat in it. */
   get isGone() {
-    return [401, 403, 404].includes(this.status);
+    return this.status === 401;
   }
 }
 
@@ -32,6 +32,7 @@ async function request(method, path, { token, body } = {}) {
   return data;
 }
 
+export const isWarm = async () => (await request("GET", "/health")).warm;
 export const getFacts = () => request("GET", "/ankh_morpork/facts");
 export const getAgents = async () => (await request("GET", "/agents")).ankh_morpork;
 

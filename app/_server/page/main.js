@@ -3,7 +3,7 @@
 import { createGame, gameRoutes, getAgents, getFacts, savedTicket, saveTicket } from "./api.js";
 import { byId, capitalised, fill, html } from "./dom.js";
 import { drawMap } from "./map.js";
-import { attempt, dismiss, notify } from "./notice.js";
+import { attempt, dismiss, notify, patiently } from "./notice.js";
 import { openRules } from "./rules.js";
 import { Sitting } from "./sitting.js";
 
@@ -47,11 +47,11 @@ async function sitDown() {
   const routes = gameRoutes(ticket);
   let state;
   try {
-    state = await routes.state();
+    state = await patiently(routes.state());
   } catch (error) {
     if (!error.isGone) throw error;
+    // The saved ticket stays until the next deal: the game may only be in another database.
     ticket = null;
-    saveTicket(null);
     showStart();
     notify("The server no longer has your game. Deal a new one.");
     return;
@@ -71,10 +71,9 @@ async function deal() {
   }));
   isDealing = true;
   dismiss();
-  byId("dealing").textContent = "Dealing… The first game on a new server may wait for the rules to compile.";
   try {
     const given = ticket;
-    ticket = await createGame([{ name: form.get("name").trim() || "Visitor" }, ...bots]);
+    ticket = await patiently(createGame([{ name: form.get("name").trim() || "Visitor" }, ...bots]));
     saveTicket(ticket);
     // Frees the old game's place on the server. Nothing is lost if that fails.
     if (given)
@@ -84,7 +83,6 @@ async function deal() {
     await attempt(sitDown);
   } finally {
     isDealing = false;
-    byId("dealing").textContent = "";
   }
 }
 
@@ -108,4 +106,9 @@ byId("open-rules").onclick = () => {
   const atTable = byId("start").hidden && sitting;
   openRules(facts, atTable ? sitting.numPlayers : byId("start-form").elements.players.value);
 };
+// Another tab has dealt, so its game is now the one to resume, or to warn of giving up.
+addEventListener("storage", () => {
+  ticket = savedTicket();
+  byId("unfinished").hidden = !ticket;
+});
 attempt(boot);

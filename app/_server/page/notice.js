@@ -1,7 +1,10 @@
-// The banner for things that went wrong.
+// The banners for things that went wrong, and for a long wait.
 
-import { Failure } from "./api.js";
+import { Failure, isWarm } from "./api.js";
 import { byId } from "./dom.js";
+
+const PATIENCE_MILLISECONDS = 700;
+const PREPARING = "The server is preparing the game. On its first start, that can take a minute.";
 
 export function notify(text, retry = null) {
   byId("notice").hidden = false;
@@ -25,5 +28,21 @@ export async function attempt(task, retry = () => attempt(task)) {
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     notify(error.message, retry);
+  }
+}
+
+/** Awaits the reply. If that takes long and the server has only just started, says so meanwhile. */
+export async function patiently(reply) {
+  let isWaiting = true;
+  const timer = setTimeout(async () => {
+    const isPreparing = !(await isWarm().catch(() => true));
+    if (isWaiting) byId("waiting").textContent = isPreparing ? PREPARING : "Waiting for the server…";
+  }, PATIENCE_MILLISECONDS);
+  try {
+    return await reply;
+  } finally {
+    isWaiting = false;
+    clearTimeout(timer);
+    byId("waiting").textContent = "";
   }
 }

@@ -63,7 +63,7 @@ export function showPrompt(scene) {
   const othersCards = moves.filter((move) => move.card && !view.hand.includes(move.card));
   byId("prompt").classList.toggle("reply", !isOwnTurn);
   byId("occasion").textContent = isOwnTurn ? "Your turn" : `${owners[view.turn].name}'s turn: your reply`;
-  byId("question").textContent = moves.length ? question(scene) : "Waiting for the others…";
+  byId("question").textContent = question(scene);
   byId("advice").textContent = "";
   fill(
     byId("in-play"),

@@ -1,5 +1,7 @@
 // The decision in hand, put as a question. Steps are named as in envs/_ankh_morpork/engine/kinds.py.
 
+import { SKIP } from "./actions.js";
+
 const PLACE = "Place a minion";
 const REMOVE = "Pick a minion to remove";
 const DISCARD = "Pick a card to discard";
@@ -64,6 +66,9 @@ const QUESTIONS = {
   shield: "Pay Small Gods $3 a piece against this event?",
 };
 
+// For a step with no question of its own, by what it points at. The card's text stands beneath.
+const PICKS = { player: "Pick a player", piece: "Pick a minion", area: "Pick an area", card: "Pick a card" };
+
 const SKIPS = {
   play: "End turn",
   cash_cards: "Discard no more",
@@ -95,7 +100,7 @@ export function question({ view, moves, owners }) {
   if (step.kind === "play") return playQuestion(view, has);
   if (moves.some((move) => move.name.startsWith("lift ")))
     return "All twelve of your minions are out: lift one";
-  if (step.opens_symbol && moves.every((move) => move.id === 0 || move.kind === "power")) {
+  if (step.opens_symbol && moves.every((move) => move.id === SKIP || move.kind === "power")) {
     return "This symbol has no target. Use a power first, or skip it?";
   }
   const fields = {
@@ -104,6 +109,6 @@ export function question({ view, moves, owners }) {
     area: view.areas[step.area].name,
     number: step.number,
   };
-  const template = QUESTIONS[step.kind] ?? (has("player") ? "Pick a player" : "Use the scroll?");
+  const template = QUESTIONS[step.kind] ?? PICKS[Object.keys(PICKS).find(has)] ?? "Use the scroll?";
   return template.replace(/\{(\w+)\}/g, (_, field) => fields[field]);
 }

@@ -1,4 +1,5 @@
 // One person at one game: shows each state that the server sends, and sends their moves.
+// All the others are bots, so in every state the person must decide or the game is over.
 
 import { legalMoves } from "./actions.js";
 import { showHoldings } from "./cards.js";
@@ -14,7 +15,6 @@ import { showHint, showPrompt } from "./prompt.js";
 import { openReview } from "./review.js";
 
 const STALE = 409;
-const POLL_MILLISECONDS = 1000;
 const isOneColumn = matchMedia("(max-width: 759px)"); // as in table.css
 
 export class Sitting {
@@ -83,7 +83,6 @@ export class Sitting {
     listen(scene, (action) => this.#choose(action));
     this.#drawAttention(before?.view.this_turn.number !== view.this_turn.number);
     this.#guess(false);
-    if (!view.result && !view.legal.length) setTimeout(() => this.#poll(), POLL_MILLISECONDS);
   }
 
   /** Focus goes to the question and not to an answer, so that a second Enter plays nothing. */
@@ -117,10 +116,6 @@ export class Sitting {
       this.show(await this.#routes.state());
       notify("The game had already moved on, perhaps in another tab. That move was not made.");
     }
-  }
-
-  #poll() {
-    if (this.#isOpen) attempt(async () => this.show(await this.#routes.state()), this.#rejoin);
   }
 
   /** Uses the answer, or reports the failure, only if the game has not moved on meanwhile. */

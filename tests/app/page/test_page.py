@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from morpork.envs import Record, from_view, new_game
-from support.browser import LIT, PHONE, Visitor, chromium, seeded_server
+from support.browser import LIT, PHONE, USUAL, Visitor, chromium, seeded_server
 
 BOTS = ["easy=eager", "medium=support.browser:Opinionated", "random"]
 SKIP = 0
@@ -36,13 +36,13 @@ def visit(server, browser):
     visitors = []
 
     def arrive(**settings):
-        visitors.append(Visitor(browser, server.url, **settings))
+        visitors.append(Visitor(browser.new_context(**USUAL | settings), server.url))
         return visitors[-1]
 
     server.reseed(0)
     yield arrive
     for visitor in visitors:
-        visitor.page.close()
+        visitor.page.context.close()
         # Chromium reports each refused request, which some tests bring about.
         assert [error for error in visitor.errors if not re.search("40[19]|ERR_FAILED", error)] == []
 
@@ -81,6 +81,9 @@ def test_a_whole_game_is_played_by_clicking_lit_targets_and_then_reviewed(visit,
     expect(page.locator("#verdict")).to_have_text({0: "You win!", 1: "Barrow wins"}[result["winners"][0]])
     expect(page.locator("#log > *")).to_have_count(len(state["log"]))
     expect(page.locator("#log")).not_to_contain_text("Player ")
+    turns = range(state["view"]["this_turn"]["number"])
+    expect(page.locator("#log h3 bdi")).to_have_text([("Ann", "Barrow")[turn % 2] for turn in turns])
+    expect(page.locator("#log h3 small")).to_have_text([f"turn {turn + 1}" for turn in turns])
 
     page.get_by_role("button", name="Review the game").click()
     expect(page.locator(".revealed")).to_have_text(result["personalities"])
@@ -292,6 +295,37 @@ def test_a_reload_resumes_the_game_and_a_new_deal_gives_it_up(visit, server):
     with page.expect_response(old_game):
         assert visitor.deal()["id"] != state["id"]
     assert httpx.get(old_game, headers=authorised).status_code == 401
+
+
+def test_a_tab_that_was_left_behind_loses_no_game_and_joins_the_new_one(visit, server):
+    first = visit()
+    first.deal()
+    second = Visitor(first.page.context, server.url)
+    second.page.get_by_role("button", name="New game").click()
+    with second.page.expect_response(lambda reply: reply.request.method == "DELETE"):
+        newer = second.deal("Bob")
+    assert first.dealt_by(first.page.locator("#choices button").first.click) == newer
+    expect(first.page.locator(".player bdi").first).to_have_text("Bob")
+
+
+def test_a_game_that_the_server_denies_for_a_while_comes_back(visit):
+    visitor = visit()
+    page, state = visitor.page, visitor.deal()
+    page.route("**/games/*", lambda route: route.fulfill(status=401, json={"detail": "unknown"}), times=1)
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("no longer has your game")
+    assert visitor.dealt_by(page.reload) == state
+
+
+def test_a_long_wait_for_a_new_server_is_explained(visit):
+    visitor, held = visit(), []
+    page = visitor.page
+    page.route("**/health", lambda route: route.fulfill(json={"warm": False}))
+    page.route("**/games", lambda route: held.append(route))
+    page.get_by_role("button", name="Deal the cards").click()
+    expect(page.locator("#waiting")).to_contain_text("preparing the game")
+    visitor.dealt_by(held[0].continue_)
+    expect(page.locator("#waiting")).to_be_empty()
 
 
 def test_a_double_click_makes_one_move(visit):

@@ -1,0 +1,53 @@
+"""Getting the rules and the agents ready while the server already answers."""
+
+import asyncio
+import sys
+import threading
+
+import pytest
+
+from morpork._server import workers
+from morpork.envs._ankh_morpork import engine
+from morpork.envs._core import rules
+
+
+def test_what_a_request_waits_for_is_warmed_next(monkeypatch):
+    order, began, may_finish, finished = [], threading.Event(), threading.Event(), threading.Event()
+
+    def try_out(need):
+        began.set()
+        assert may_finish.wait(60)
+        order.append(need)
+
+    async def request():
+        waiting = asyncio.create_task(pool.wait_for("wanted"))
+        await asyncio.sleep(0)
+        assert not pool.are_warm("first")
+        may_finish.set()
+        await waiting
+
+    monkeypatch.setattr(workers, "_try_out", try_out)
+    pool = workers.Workers()
+    pool.warm_in_background(["first", "second", "third", "wanted"], last=finished.set)
+    assert began.wait(60)
+    asyncio.run(request())
+    assert finished.wait(60)
+    assert order == ["first", "wanted", "second", "third"]
+
+
+def test_a_failure_to_warm_reaches_the_request_and_stops_no_other():
+    pool = workers.Workers()
+    with pytest.raises(ValueError, match="unknown game"):
+        asyncio.run(pool.wait_for("chess"))
+    asyncio.run(pool.wait_for("narrative"))
+    assert (pool.are_warm("chess"), pool.are_warm("narrative")) == (False, True)
+
+
+def test_the_server_can_put_off_compiling_and_its_games_do_not_undo_that(monkeypatch):
+    usual = rules.load_kernels(engine)
+    monkeypatch.setitem(sys.modules, usual.__name__, usual)
+    monkeypatch.setattr(rules, "_loaded_kernels", {})
+    put_off = rules.load_kernels(engine, compile_all=False)
+    assert rules.make_rules("ankh_morpork").kernels is put_off
+    assert usual.apply.signatures
+    assert not put_off.apply.signatures
