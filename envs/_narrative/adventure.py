@@ -12,25 +12,29 @@ from morpork.envs._core.inputs import (
     MAX_FILE_BYTES,
     InputError,
     Names,
+    parsed,
     quoted,
     read_config,
+    refuse_newer,
     shipped,
     validated,
+    value_of,
     with_settings,
 )
+from morpork.envs._core.viewing import as_bits
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
 from morpork.envs._narrative.engine.agenda import move_on
 from morpork.envs._narrative.engine.flow import take_forced_steps
 from morpork.envs._narrative.engine.layout import NONE
 from morpork.envs._narrative.engine.offers import offer
-from morpork.envs._narrative.scenario import STAKES, Consequence, Scenario, Scene, Sheet, Task
+from morpork.envs._narrative.scenario import STAKES, VERSION, Consequence, Scenario, Scene, Sheet, Task
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def bits(names: Names, chosen: Iterable[str]) -> int:
-    return sum(1 << names.number(name) for name in chosen)
+    return as_bits(map(names.number, chosen))
 
 
 def number_or_none(names: Names, name: str | None) -> int:
@@ -128,7 +132,7 @@ class Adventure:
         scenario, auditor = self.scenario, self.scenario.auditor
         setup.allowed_species = bits(book.SPECIES, scenario.creation.species)
         setup.allowed_attributes = bits(book.ATTRIBUTES, scenario.creation.attributes)
-        setup.allowed_kept = sum(1 << kept for kept in scenario.creation.kept)
+        setup.allowed_kept = as_bits(scenario.creation.kept)
         setup.common_domains = bits(self.domains, auditor.common)
         setup.species_domains[:] = [
             bits(self.domains, auditor.species.get(name, [])) for name in book.SPECIES
@@ -194,29 +198,34 @@ class Adventure:
 def _merged(base: Any, changes: Any) -> Any:
     if not isinstance(base, dict) or not isinstance(changes, dict):
         return changes
-    merged, keys = dict(base), Names("key", base)
+    merged, keys = {}, Names("key", base)
     for key, value in changes.items():
         name = keys.spelled(key) if keys.knows(key) else key
+        if name in merged:
+            raise InputError(f"the key {name!r} is given twice")
         merged[name] = _merged(base.get(name), value)
-    return merged
+    return base | merged
 
 
 def _with_base(data: dict[str, Any], source: str) -> dict[str, Any]:
     """`base` names a shipped scenario, never a file, so that no view can make us read one."""
-    key = next((key for key in data if key.strip().casefold() == "base"), None)
-    if key is None:
+    refuse_newer(source, value_of(data, "version"), VERSION)
+    if (base := value_of(data, "base")) is None:
         return data
     try:
-        name = shipped("scenario").spelled(data[key])
+        name = shipped("scenario").spelled(base)
     except InputError as error:
         raise InputError(f"{source}: base: {error}") from None
-    changes = {each: value for each, value in data.items() if each != key}
-    return _merged(_with_base(*read_config("scenario", name)), changes)
+    try:
+        merged = _merged(_with_base(*read_config("scenario", name)) | {"base": name}, data)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return {key: value for key, value in merged.items() if key != "base"}
 
 
 @lru_cache(maxsize=64)
 def _from_json(text: str, source: str) -> Adventure:
-    return Adventure(validated(Scenario, _with_base(json.loads(text), source), source))
+    return Adventure(validated(Scenario, _with_base(parsed(text, "JSON", source), source), source))
 
 
 @lru_cache(maxsize=16)
@@ -224,14 +233,12 @@ def _from_shipped(name: str) -> Adventure:
     return _from_data(*read_config("scenario", name))
 
 
-def _from_data(data: Mapping[str, Any], source: str) -> Adventure:
+def _from_data(data: dict[str, Any], source: str) -> Adventure:
     try:
-        text = json.dumps(dict(data))
+        text = json.dumps(data)
     except (TypeError, ValueError, RecursionError):
         # TOML has dates, and Python anything: the model says which field holds one.
-        return Adventure(
-            validated(Scenario, _with_base({str(key): data[key] for key in data}, source), source)
-        )
+        return Adventure(validated(Scenario, _with_base(data, source), source))
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"{source}: a scenario may have at most {MAX_FILE_BYTES:,} bytes")
     return _from_json(text, source)
