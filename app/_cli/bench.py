@@ -10,7 +10,7 @@ from morpork._cli.output import print_json, print_table
 
 def bench(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="The benchmarks to run. Default: all.")
+        list[str] | None, typer.Argument(metavar="NAME", help="The benchmarks to run. Default: all.")
     ] = None,
     rounds: Annotated[
         int, typer.Option(min=1, max=1000, metavar="N", help="How often each side is timed.")

@@ -100,6 +100,16 @@ def test_an_output_may_be_under_the_home_in_a_new_folder_and_replaces_nothing(li
         assert (code, written in err, Path(written).stat().st_mtime_ns) == (2, True, before)
 
 
+def test_a_failure_and_ctrl_c_have_their_own_exit_codes(morpork, monkeypatch):
+    def interrupt(prompt):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("builtins.input", interrupt)
+    assert morpork("play --against random --record game.json")[0] == 130
+    code, _, err = morpork("play --against random --record game.json/inner.json")
+    assert (code, err.startswith("morpork: error: "), err.count("\n")) == (1, True, 1)
+
+
 def test_a_narrative_match_prints_its_mean_score(morpork):
     code, out, _ = morpork("eval --game narrative --scenario drill --agent hoarder --games 1")
     assert code == 0
