@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from morpork.envs import Game, from_view
-from morpork.envs._core.inputs import InputError
+from morpork.envs._core.inputs import InputError, value_of
 from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View
 
@@ -36,7 +36,7 @@ def observe_view(view: View) -> tuple[np.ndarray, np.ndarray]:
 
 def deciding_seat(view: View, game: Game) -> int:
     """The view's seat, which must be the one to move in a game that was sampled from it."""
-    seat = next(value for key, value in view.items() if key.strip().lower() == "seat")
+    seat = value_of(view, "seat")
     if game.to_move != seat:
         raise InputError(f"seat {seat} has nothing to decide in this view; seat {game.to_move} has")
     return seat

@@ -14,9 +14,10 @@ from morpork.envs import from_view
 from morpork.envs._ankh_morpork.engine.state import DECK, DISCARDS, HAND, LEFT_OUT, LOAN
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._core.inputs import InputError
-from support.ankh_morpork_forgery import damaged_view, forged_view
+from support.ankh_morpork_forgery import forged_view
 from support.ankh_morpork_invariants import Invariant, broken_invariant
 from support.ankh_morpork_position import CARDS, Position
+from support.damage import real_views
 
 TESTS = Path(__file__).parent
 # Plays one game from each state in a file, and prints what went wrong in each.
@@ -133,7 +134,7 @@ def test_games_from_damaged_views_survive_the_soak(tmp_path):
     rng, states = random.Random(0), []
     while len(states) < 300:
         with suppress(InputError):
-            view = rng.choice([damaged_view, forged_view])(rng)
+            view = rng.choice([real_views("ankh_morpork").damaged, forged_view])(rng)
             states.append(from_view(view, np.random.default_rng(0))._states)
     problems = problems_from(states, tmp_path)
     assert set(problems) <= {None, "invariant STACK_FITS_A_VIEW is broken"}

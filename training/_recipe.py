@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from morpork.agents._network import BoardShape, Shape
 from morpork.envs._core.batch import MAX_ENVS
-from morpork.envs._core.inputs import InputError, Model, Names, read_config
+from morpork.envs._core.inputs import InputError, Model, Names, read_config, refuse_newer, value_of
 from morpork.envs._core.rules import GAMES, Rules, make_rules, rules_class
 
+VERSION: Final = 1
 ALGORITHMS = Names("algorithm", ["ppo", "critic_ppo", "maskable_ppo"])
 MAX_ROLLOUT = 4_000_000
 
@@ -42,7 +43,7 @@ class Monitoring(Model):
 class BaseRecipe(Model):
     """What every algorithm's recipe has."""
 
-    version: Literal[1] = 1
+    version: Literal[1] = VERSION
     algorithm: Annotated[str, BeforeValidator(ALGORITHMS.spelled)] = "ppo"
     game: Annotated[str, BeforeValidator(GAMES.spelled)] = "ankh_morpork"
     num_players: Annotated[tuple[StrictInt, ...], Field(max_length=64), BeforeValidator(_listed)] = ()
@@ -132,8 +133,10 @@ RecipeSource = str | os.PathLike[str] | Mapping[str, Any]
 
 def read_recipe(recipe: RecipeSource) -> tuple[dict[str, Any], str]:
     """A recipe's data, and what to call it in errors."""
-    return (dict(recipe), "recipe") if isinstance(recipe, Mapping) else read_config("recipe", recipe)
+    data, source = (dict(recipe), "recipe") if isinstance(recipe, Mapping) else read_config("recipe", recipe)
+    refuse_newer(source, value_of(data, "version"), VERSION)  # before its algorithm is looked up
+    return data, source
 
 
 def algorithm_of(data: Mapping[str, Any]) -> str:
-    return ALGORITHMS.spelled(next((data[key] for key in data if key.strip().lower() == "algorithm"), "ppo"))
+    return ALGORITHMS.spelled(value_of(data, "algorithm", "ppo"))

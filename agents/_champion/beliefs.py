@@ -18,6 +18,7 @@ from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import Names, validated
 from morpork.envs._core.rules import View, make_rules
+from morpork.envs._core.viewing import read_view, require
 
 _MODELS = Names("belief model", ["champion", "counting"])
 # How many personalities with the same goal come before each.
@@ -79,9 +80,10 @@ def seat_beliefs(game: Game, seat: int, network: BoardNetwork | None) -> list[di
 
 
 def personality_beliefs(data: View, network: BoardNetwork | None) -> list[dict[str, float]]:
-    view = validated(BoardGameView, data, "view")
+    view = read_view(BoardGameView, data, "ankh_morpork")
     if view.result is not None:
         revealed = validated(ResultView, view.result, "view: result").personalities
+        require(len(revealed) == len(view.players), "`result` needs a personality for each seat")
         return _named(np.eye(NUM_PERSONALITIES)[list(revealed)])
     game = Game(make_rules("ankh_morpork", num_players=len(view.players)), restore_table(view))
     return seat_beliefs(game, view.seat, network)

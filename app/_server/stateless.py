@@ -1,7 +1,5 @@
 """The routes for a caller that keeps the game itself."""
 
-from typing import Any
-
 import numpy as np
 from fastapi import APIRouter
 
@@ -12,8 +10,9 @@ from morpork._server.roster import Roster
 from morpork._server.workers import Workers
 from morpork.agents._base import deciding_seat
 from morpork.envs import from_view, new_game
-from morpork.envs._core.inputs import InputError, whole_number
-from morpork.envs._core.rules import GAMES, View
+from morpork.envs._core.inputs import value_of, whole_number
+from morpork.envs._core.rules import View
+from morpork.envs._core.viewing import game_of
 
 
 def stateless_routes(roster: Roster, workers: Workers) -> APIRouter:
@@ -23,7 +22,7 @@ def stateless_routes(roster: Roster, workers: Workers) -> APIRouter:
     @router.post("/act")
     async def act(request: ActRequest) -> Advice:
         """An agent's move, for a view whose seat must decide."""
-        bot = roster.find(_game_of(request.view), request.agent)
+        bot = roster.find(game_of(request.view), request.agent)
         timed = None if request.budget is None else bot.within(request.budget)
         await workers.wait_for(bot.game)
         view = await workers.run(_in_full, request.view)
@@ -33,21 +32,10 @@ def stateless_routes(roster: Roster, workers: Workers) -> APIRouter:
     @router.post("/turn")
     async def turn(request: TurnRequest) -> TurnReply:
         """Follows a turn, anybody's, from one seat: says what comes after the steps reported so far."""
-        await workers.wait_for(request.opening.game if request.opening else _game_of(request.view or {}))
+        await workers.wait_for(request.opening.game if request.opening else game_of(request.view or {}))
         return await workers.run(_follow, request)
 
     return router
-
-
-def _field(view: View, name: str) -> Any:
-    for key, value in view.items():
-        if key.strip().lower() == name:
-            return value
-    raise InputError(f"view: {name}: is missing")
-
-
-def _game_of(view: View) -> str:
-    return GAMES.spelled(_field(view, "game"))
 
 
 def _in_full(view: View) -> View:
@@ -62,5 +50,5 @@ def _follow(request: TurnRequest) -> TurnReply:
         seat = whole_number("seat", opening.seat, 0, game.num_players - 1)
     else:
         assert request.view is not None
-        game, seat = from_view(request.view, np.random.default_rng(0)), _field(request.view, "seat")
+        game, seat = from_view(request.view, np.random.default_rng(0)), value_of(request.view, "seat")
     return turns.follow(game, seat, request.steps)

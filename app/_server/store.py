@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from fastapi import HTTPException
 
-from morpork.envs._core.inputs import InputError
+from morpork.envs._core.inputs import InputError, refuse_newer
 
 KEEP_DAYS = 30
 
@@ -87,8 +87,7 @@ class Store:
         if execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
             raise InputError(f"cannot keep games in {path}: it is another program's database")
         (version,) = execute("PRAGMA user_version").fetchone()
-        if version != _VERSION:
-            raise InputError(f"{path} is of version {version}, and this Morpork reads version {_VERSION}")
+        refuse_newer(path, version, _VERSION)
         for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
             execute(f"PRAGMA {setting}")
 

@@ -17,11 +17,11 @@ from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import HAND
 from morpork.envs._ankh_morpork.fields import fields_of, with_plain_steps
 from morpork.envs._ankh_morpork.sentences import Taken, listed, public_sentences
-from morpork.envs._ankh_morpork.views import members
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, PERSONALITIES
 from morpork.envs._ankh_morpork.wording import goal_text
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.narrator import Entry, Narrator, player
+from morpork.envs._core.viewing import members
 
 _SKIPPED = {
     "minion": "placing a minion",

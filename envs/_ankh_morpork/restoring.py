@@ -1,7 +1,7 @@
 """Sampling a whole state that fits a view, or saying what in the view is impossible."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import permutations
 from typing import Any
@@ -45,10 +45,10 @@ from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.opening import blank_state
 from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, TurnView
-from morpork.envs._ankh_morpork.views import members
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, STEPS
 from morpork.envs._core.contract import State
-from morpork.envs._core.inputs import InputError, validated
+from morpork.envs._core.inputs import InputError
+from morpork.envs._core.viewing import as_bits, members, read_view, require
 
 _TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
 # Chance is resolved before anyone decides, but for these two, which can wait behind a reply.
@@ -71,15 +71,6 @@ _STEPS_IN_VIEWS = {
 }
 
 
-def _require(condition: object, problem: str) -> None:
-    if not condition:
-        raise InputError(f"impossible view: {problem}")
-
-
-def _bits(indices: Iterable[int]) -> int:
-    return sum(1 << index for index in set(indices))
-
-
 def _or_none(index: int | None) -> int:
     return NONE if index is None else index
 
@@ -88,27 +79,23 @@ def _write_measures(out: np.ndarray, measures: Mapping[int, int]) -> None:
     out[:] = [measures.get(which, 0) for which in range(NUM_MEASURES)]
 
 
-def restore_state(data: Mapping[str, Any], rng: np.random.Generator) -> np.ndarray:
-    return next(sample_states(data, rng))
-
-
 def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Independent samples without end. Reading the view costs far more than dealing, and is done once."""
-    view = validated(BoardGameView, data, "view")
-    _require(view.result is None and view.deck > 0, "the game is already over")
+    view = read_view(BoardGameView, data, "ankh_morpork")
+    require(view.result is None and view.deck > 0, "the game is already over")
     states, unseen_places = _restore_known(view)
     state = fields_of(states)
     if view.this_turn is not None:
         _restore_turn(state, view, view.this_turn)
     else:
-        _require(view.pending is None, "it has `pending` but not `this_turn`")
+        require(view.pending is None, "it has `pending` but not `this_turn`")
     known = states.view(np.uint8)
     while True:
         states = np.frombuffer(bytearray(known), states.dtype)
         state = fields_of(states)
         _deal_unseen_cards(state, view, unseen_places, rng)
         complete(states)
-        _require(state.num_options, "the step at the top of `pending` has no legal action")
+        require(state.num_options, "the step at the top of `pending` has no legal action")
         _deal_personalities(state, view, rng)
         yield states
 
@@ -147,46 +134,46 @@ def _check_seats(view: BoardGameView) -> None:
         others += view.pending.immune
         seats += [("`pending`", seat) for seat in owners + others if seat < TROLL]
     for what, seat in seats:
-        _require(seat < players, f"{what} names seat {seat}, but there are {players} players")
+        require(seat < players, f"{what} names seat {seat}, but there are {players} players")
 
 
 def _restore_board(state: State, view: BoardGameView) -> None:
     players = len(view.players)
     areas = sorted(view.areas, key=lambda area: area.name)
     for index in set(range(NUM_AREAS)) - {area.name for area in areas}:
-        _require(False, f"{AREAS[index]} is missing from the areas")
+        require(False, f"{AREAS[index]} is missing from the areas")
     for area in areas:
-        _require(
+        require(
             len(area.minions) == players, f"{AREAS[area.name]} needs {players} counts of minions, one a seat"
         )
     state.minions[:, :players] = [area.minions for area in areas]
     state.minions[:, TROLL:] = [(area.trolls, area.demons) for area in areas]
     state.building[:] = builders = [_or_none(area.building) for area in areas]
-    state.trouble = _bits(area.name for area in areas if area.trouble)
-    state.retired = retired = _bits(area.name for area in areas if area.retired)
+    state.trouble = as_bits(area.name for area in areas if area.trouble)
+    state.retired = retired = as_bits(area.name for area in areas if area.retired)
 
     totals = state.minions.sum(0).tolist()
     for seat in range(players):
-        _require(totals[seat] <= MAX_MINIONS, f"seat {seat} has {totals[seat]} minions, of {MAX_MINIONS}")
+        require(totals[seat] <= MAX_MINIONS, f"seat {seat} has {totals[seat]} minions, of {MAX_MINIONS}")
         built = builders.count(seat)
-        _require(built <= MAX_BUILDINGS, f"seat {seat} has {built} buildings, of {MAX_BUILDINGS}")
-    _require(totals[TROLL] <= MAX_TROLLS, f"there are {totals[TROLL]} trolls, of {MAX_TROLLS}")
-    _require(totals[DEMON] <= MAX_DEMONS, f"there are {totals[DEMON]} demons, of {MAX_DEMONS}")
-    _require(retired.bit_count() <= 1, "more than one area is retired")
+        require(built <= MAX_BUILDINGS, f"seat {seat} has {built} buildings, of {MAX_BUILDINGS}")
+    require(totals[TROLL] <= MAX_TROLLS, f"there are {totals[TROLL]} trolls, of {MAX_TROLLS}")
+    require(totals[DEMON] <= MAX_DEMONS, f"there are {totals[DEMON]} demons, of {MAX_DEMONS}")
+    require(retired.bit_count() <= 1, "more than one area is retired")
 
     traces = {Event.TROLLS: totals[TROLL], Event.DEMONS: totals[DEMON], Event.JOHNSON: retired}
     evident = [event for event, trace in traces.items() if trace]
     events = evident if view.events is None else view.events
     for event in evident:
-        _require(event in events, f"the board shows that {EVENTS[event]} has happened, but `events` lacks it")
-    state.past_events = _bits(events)
+        require(event in events, f"the board shows that {EVENTS[event]} has happened, but `events` lacks it")
+    state.past_events = as_bits(events)
 
 
 def _restore_players(state: State, view: BoardGameView) -> None:
     for seat, player in enumerate(view.players):
         state.money[seat] = player.money
-        state.ruled_out[seat] = _bits(player.ruled_out)
-        state.seen_unused[view.seat, seat] = _bits(player.seen_unused)
+        state.ruled_out[seat] = as_bits(player.ruled_out)
+        state.seen_unused[view.seat, seat] = as_bits(player.seen_unused)
         state.turns_taken[seat] = player.turns_taken
         _write_measures(state.last_turn[seat], player.last_turn)
         _write_measures(state.all_turns[seat], player.all_turns)
@@ -195,19 +182,19 @@ def _restore_players(state: State, view: BoardGameView) -> None:
 def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
     """Returns the hand of each card that the viewer cannot name."""
     held = view.players[view.seat].hand_size
-    _require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
+    require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
     seen = [(card, HAND + view.seat) for card in view.hand] + [(card, DISCARDS) for card in view.discard]
     unseen_places = []
     for seat, player in enumerate(view.players):
         for card in player.loans:
-            _require(EFFECT[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
+            require(EFFECT[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
         for card in player.penalties:
-            _require(EFFECT[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
+            require(EFFECT[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
         seen += [(card, LOAN + seat) for card in player.loans]
         seen += [(card, PENALTY + seat) for card in player.penalties]
         if seat != view.seat:
             unknown_cards = player.hand_size - len(player.known_cards)
-            _require(unknown_cards >= 0, f"seat {seat} has more known cards than its hand_size")
+            require(unknown_cards >= 0, f"seat {seat} has more known cards than its hand_size")
             seen += [(card, HAND + seat) for card in player.known_cards]
             state.known_to[list(player.known_cards)] = 1 << view.seat
             unseen_places += [HAND + seat] * unknown_cards
@@ -218,8 +205,8 @@ def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
     where = state.where
     for card, count in Counter(card for card, _ in seen).items():
         if count > 1 or where[card] == LEFT_OUT:
-            _require(count == 1, f"{CARDS[card]} is in {count} places")
-            _require(False, f"{CARDS[card]} is left out of a game of two")
+            require(count == 1, f"{CARDS[card]} is in {count} places")
+            require(False, f"{CARDS[card]} is left out of a game of two")
     where[[card for card, _ in seen]] = [place for _, place in seen]
     state.discarded_at[list(view.discard)] = range(len(view.discard))
     state.discard_clock = len(view.discard)
@@ -231,14 +218,12 @@ def _deal_unseen_cards(
 ) -> None:
     unseen = (state.where == DECK).nonzero()[0]
     expected = len(unseen) - len(places)
-    _require(
-        view.deck == expected, f"deck is {view.deck}, but the hands and the piles leave {expected} cards"
-    )
+    require(view.deck == expected, f"deck is {view.deck}, but the hands and the piles leave {expected} cards")
     green, brown = unseen[unseen < NUM_GREEN], unseen[unseen >= NUM_GREEN]
     all_brown = int(np.count_nonzero(state.where[NUM_GREEN:] != LEFT_OUT))
     brown_drawn = all_brown - min(view.deck, all_brown)
     brown_seen = all_brown - len(brown)
-    _require(
+    require(
         brown_seen <= brown_drawn,
         f"{brown_seen} brown cards are in sight, but a deck of {view.deck} means {brown_drawn} were drawn",
     )
@@ -251,19 +236,19 @@ def _restore_turn(state: State, view: BoardGameView, turn: TurnView) -> None:
     state.turns_begun = turn.number
     _write_measures(state.turn_start, turn.start)
     state.plays_owed, state.plays_allowed = turn.plays_owed, turn.plays_allowed
-    state.spent_powers = _bits(turn.spent_powers)
+    state.spent_powers = as_bits(turn.spent_powers)
     state.card, state.last_card, state.event = map(_or_none, (turn.card, turn.last_card, turn.event))
     state.symbols_begun = turn.symbols_begun
     if turn.card is None:
-        _require(
+        require(
             turn.symbols_begun == 0 and turn.event is None, "a symbol is under way, but no card is in play"
         )
     else:
         symbols = SYMBOLS[turn.card, : turn.symbols_begun].tolist()
         is_valid = 0 < turn.symbols_begun <= SYMBOL_COUNT[turn.card] and max(symbols) < Symbol.AGAIN
-        _require(is_valid, f"{CARDS[turn.card]} cannot have {turn.symbols_begun} symbols begun")
-        _require(turn.last_card is None, "`last_card` is set while another card is in play")
-    _require(turn.last_card in (None, *view.discard), "`last_card` is not among the discards")
+        require(is_valid, f"{CARDS[turn.card]} cannot have {turn.symbols_begun} symbols begun")
+        require(turn.last_card is None, "`last_card` is set while another card is in play")
+    require(turn.last_card in (None, *view.discard), "`last_card` is not among the discards")
 
     if view.pending is not None:
         _restore_pending(state, view, turn, view.pending)
@@ -278,17 +263,17 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
     base = [(kind, view.turn) for kind in _TURN_STEPS[: 2 if turn.card is None else 3]]
     steps = pending.steps
     given = [step.model_dump(exclude_defaults=True) for step in steps[: len(base)]]
-    _require(
+    require(
         given == [{"kind": kind, "seat": seat} for kind, seat in base],
         "`pending` does not start as a turn does",
     )
-    _require(
+    require(
         steps[-1].seat == view.seat and steps[-1].kind < NUM_DECISION_KINDS,
         "the next step is not this seat's",
     )
     for index, step in enumerate(steps[len(base) :], len(base)):
-        _require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
-        _require(
+        require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
+        require(
             step.opens_symbol or step.kind not in _ONLY_OPENING,
             f"the {STEPS[step.kind]} step can only open a symbol",
         )
@@ -298,14 +283,14 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
                 index == len(_TURN_STEPS) == len(base)
                 and SYMBOL_STEP[turn.card, turn.symbols_begun - 1] == symbol
             )
-            _require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
+            require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
     _check_symbol_under_way(view, turn, pending)
     state.depth = len(steps)
     state.pending[: len(steps)] = [tuple(value for _, value in step) for step in steps]
-    state.immune = _bits(pending.immune)
+    state.immune = as_bits(pending.immune)
     state.shield = _or_none(pending.shield)
-    state.flooded = _bits(pending.flooded)
-    state.marked_buildings = _bits(pending.marked_buildings)
+    state.flooded = as_bits(pending.flooded)
+    state.marked_buildings = as_bits(pending.marked_buildings)
     for mark in pending.marked:
         state.marked[mark.area, mark.owner] = mark.count
 
@@ -314,26 +299,26 @@ def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: Pendin
     steps = pending.steps
     if turn.card is None or any(step.opens_symbol for step in steps):
         of_a_power = steps[2 if turn.card is None else 4 :]
-        _require(
+        require(
             len(of_a_power) <= 1 and all(step.kind in _POWER_STEPS for step in of_a_power),
             "between symbols, only a power's step can be pending",
         )
-        _require(
+        require(
             all(step.seat == view.turn for step in steps), "between symbols, only the active seat decides"
         )
         marks = (pending.immune, pending.flooded, pending.marked_buildings, pending.marked)
-        _require(
+        require(
             not any(marks) and pending.shield is None and turn.event is None,
             "between symbols, no event or reply can be under way",
         )
     elif turn.event is not None:
         is_drawn = SYMBOLS[turn.card, turn.symbols_begun - 1] == Symbol.EVENT
-        _require(
+        require(
             is_drawn and turn.event in (view.events or ()),
             f"{EVENTS[turn.event]} is under way, so it needs an event symbol and a place in `events`",
         )
     if any(step.kind == Kind.RETIRE for step in steps):
-        _require(
+        require(
             turn.event == Event.JOHNSON
             and len(pending.marked_buildings) <= 1
             and not any(area.retired for area in view.areas),
@@ -350,7 +335,7 @@ def _deals(players: int, own: int) -> np.ndarray:
 
 def _deal_personalities(state: State, view: BoardGameView, rng: np.random.Generator) -> None:
     players, own = len(view.players), view.personality
-    _require(has(PERSONALITIES_IN_USE[players], own), f"{PERSONALITIES[own]} is left out of a game of two")
+    require(has(PERSONALITIES_IN_USE[players], own), f"{PERSONALITIES[own]} is left out of a game of two")
     if has(state.ruled_out[view.seat], own):
         raise InputError(
             f"the game is already won: seat {view.seat} began its turn meeting {PERSONALITIES[own]}'s goal"
@@ -359,6 +344,6 @@ def _deal_personalities(state: State, view: BoardGameView, rng: np.random.Genera
     excluded = (state.ruled_out | state.seen_unused[view.seat])[rivals]
     deals = _deals(players, own)
     fitting = deals[~(excluded >> deals & 1).any(1)]
-    _require(len(fitting), "no personalities are left for the other players")
+    require(len(fitting), "no personalities are left for the other players")
     state.personality[view.seat] = own
     state.personality[rivals] = fitting[rng.integers(len(fitting))]

@@ -12,7 +12,7 @@ from morpork.envs._ankh_morpork.layout import layout, spans
 from morpork.envs._ankh_morpork.narration import BoardNarrator
 from morpork.envs._ankh_morpork.opening import opening_state
 from morpork.envs._ankh_morpork.rendering import render_view
-from morpork.envs._ankh_morpork.restoring import restore_state
+from morpork.envs._ankh_morpork.restoring import sample_states
 from morpork.envs._ankh_morpork.views import write_view
 from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES, option_name
 from morpork.envs._ankh_morpork.wording import REMINDER
@@ -54,7 +54,7 @@ class AnkhMorporkRules(Rules):
 
     @classmethod
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
-        states = restore_state(view, rng)
+        states = next(sample_states(view, rng))
         return cls(states["num_players"].item()), states
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictInt
+from pydantic import BeforeValidator, Field, StrictBool
 
 from morpork.envs._ankh_morpork.engine.data import (
     ALL_AREAS,
@@ -17,43 +17,37 @@ from morpork.envs._ankh_morpork.engine.data import (
 )
 from morpork.envs._ankh_morpork.engine.hands import EVERYONE
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING_IN_VIEW
+from morpork.envs._ankh_morpork.views import VIEW_VERSION
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, MEASURES, PERSONALITIES, STEPS
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import Model
+from morpork.envs._core.inputs import Model, keyed_by, sized, whole
+from morpork.envs._core.viewing import Seat
 
 # A player who stalls can gain about $20 in each of 500 turns, and that on top of these still fits an int16.
 MAX_MONEY = 15_000
 MAX_CHANGE = 15_000
 
 
-def _up_to(highest: int) -> Any:
-    return Field(ge=0, le=highest)
-
-
-Seat = Annotated[StrictInt, _up_to(MAX_SEATS - 1)]
-Owner = Annotated[StrictInt, _up_to(NUM_OWNERS - 1)]
-Small = Annotated[StrictInt, _up_to(MAX_MINIONS)]
-Flag = Annotated[StrictInt, _up_to(1)]
-CardCount = Annotated[StrictInt, _up_to(NUM_CARDS)]
-CardIndex = Annotated[StrictInt, _up_to(NUM_CARDS - 1)]
-AreaIndex = Annotated[StrictInt, _up_to(NUM_AREAS - 1)]
-Turns = Annotated[StrictInt, _up_to(MAX_TURNS)]
+Owner = Annotated[int, whole(0, NUM_OWNERS - 1)]
+Small = Annotated[int, whole(0, MAX_MINIONS)]
+Flag = Annotated[int, whole(0, 1)]
+CardCount = Annotated[int, whole(0, NUM_CARDS)]
+CardIndex = Annotated[int, whole(0, NUM_CARDS - 1)]
+AreaIndex = Annotated[int, whole(0, NUM_AREAS - 1)]
+Turns = Annotated[int, whole(0, MAX_TURNS)]
 
 Card = Annotated[int, BeforeValidator(CARDS.number)]
 Area = Annotated[int, BeforeValidator(AREAS.number)]
 Personality = Annotated[int, BeforeValidator(PERSONALITIES.number)]
 PastEvent = Annotated[int, BeforeValidator(EVENTS.number)]
-Cards = Annotated[tuple[Card, ...], Field(max_length=NUM_CARDS)]
-Areas = Annotated[tuple[Area, ...], Field(max_length=NUM_AREAS)]
-PersonalitySet = Annotated[tuple[Personality, ...], Field(max_length=NUM_PERSONALITIES)]
-Measures = dict[
-    Annotated[int, BeforeValidator(MEASURES.number)],
-    Annotated[StrictInt, Field(ge=-MAX_CHANGE, le=MAX_CHANGE)],
-]
+Cards = Annotated[tuple[Card, ...], sized(0, NUM_CARDS)]
+Areas = Annotated[tuple[Area, ...], sized(0, NUM_AREAS)]
+PersonalitySet = Annotated[tuple[Personality, ...], sized(0, NUM_PERSONALITIES)]
+Measures = Annotated[dict[int, Annotated[int, whole(-MAX_CHANGE, MAX_CHANGE)]], keyed_by(MEASURES.number)]
 
 
 class PlayerView(Model):
-    money: Annotated[StrictInt, _up_to(MAX_MONEY)]
+    money: Annotated[int, whole(0, MAX_MONEY)]
     hand_size: CardCount
     loans: Cards
     penalties: Cards
@@ -67,7 +61,7 @@ class PlayerView(Model):
 
 class AreaView(Model):
     name: Area
-    minions: Annotated[list[Small], Field(max_length=MAX_SEATS)]
+    minions: Annotated[list[Small], sized(0, MAX_SEATS)]
     trolls: Small
     demons: Small
     trouble: StrictBool
@@ -97,12 +91,12 @@ class StepView(Model):
     area: AreaIndex = 0
     other_owner: Owner = 0
     other_area: AreaIndex = 0
-    areas: Annotated[StrictInt, _up_to(ALL_AREAS)] = 0
+    areas: Annotated[int, whole(0, ALL_AREAS)] = 0
     card: CardIndex = 0
     other_card: CardIndex = 0
-    number: Annotated[StrictInt, _up_to(int(COST.max()))] = 0
+    number: Annotated[int, whole(0, int(COST.max()))] = 0
     quietly: Flag = 0
-    named: Annotated[StrictInt, _up_to(EVERYONE)] = 0
+    named: Annotated[int, whole(0, EVERYONE)] = 0
     opens_symbol: Flag = 0
 
 
@@ -113,33 +107,33 @@ class MarkView(Model):
 
 
 class PendingView(Model):
-    steps: Annotated[list[StepView], Field(min_length=2, max_length=MAX_PENDING_IN_VIEW)]
-    immune: Annotated[tuple[Seat, ...], Field(max_length=MAX_SEATS)]
+    steps: Annotated[list[StepView], sized(2, MAX_PENDING_IN_VIEW)]
+    immune: Annotated[tuple[Seat, ...], sized(0, MAX_SEATS)]
     shield: Seat | None
     flooded: Areas
     marked_buildings: Areas
-    marked: Annotated[list[MarkView], Field(max_length=NUM_AREAS * NUM_OWNERS)]
+    marked: Annotated[list[MarkView], sized(0, NUM_AREAS * NUM_OWNERS)]
 
 
 class ResultView(Model):
-    winners: Annotated[tuple[Seat, ...], Field(max_length=MAX_SEATS)]
+    winners: Annotated[tuple[Seat, ...], sized(0, MAX_SEATS)]
     reason: str
-    personalities: Annotated[tuple[Personality, ...], Field(min_length=2, max_length=MAX_SEATS)]
+    personalities: Annotated[tuple[Personality, ...], sized(2, MAX_SEATS)]
 
 
 class BoardGameView(Model):
     game: str
-    version: Literal[1] = 1
+    version: Literal[1] = VIEW_VERSION
     seat: Seat
     turn: Seat
     personality: Personality
     hand: Cards
     deck: CardCount
     discard: Cards
-    events: Annotated[tuple[PastEvent, ...], Field(max_length=NUM_EVENTS)] | None = None
-    players: Annotated[list[PlayerView], Field(min_length=2, max_length=MAX_SEATS)]
-    areas: Annotated[list[AreaView], Field(min_length=NUM_AREAS, max_length=NUM_AREAS)]
+    events: Annotated[tuple[PastEvent, ...], sized(0, NUM_EVENTS)] | None = None
+    players: Annotated[list[PlayerView], sized(2, MAX_SEATS)]
+    areas: Annotated[list[AreaView], sized(NUM_AREAS, NUM_AREAS)]
     this_turn: TurnView | None = None
     pending: PendingView | None = None
     legal: Any = None  # follows from the rest, so it is not read
-    result: Any = None
+    result: Any = None  # a `ResultView`, but that it is there is all that `from_view` needs to know

@@ -11,11 +11,11 @@ from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.replies import arriving
 from morpork.envs._ankh_morpork.engine.state import NONE, Step, has
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
-from morpork.envs._ankh_morpork.views import members
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, object_name, piece_name
 from morpork.envs._ankh_morpork.wording import EVENT_TEXT
 from morpork.envs._core.contract import CHANCE, OVER, State
 from morpork.envs._core.narrator import player, with_players
+from morpork.envs._core.viewing import members
 
 _PLACES = "{who} places a minion in {choice}."
 _TARGETS = "{who} targets {choice}."

@@ -1,7 +1,6 @@
 """Writing down what a seat knows. `schema.py` describes the result, and `restoring.py` reads it."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
@@ -19,17 +18,9 @@ from morpork.envs._ankh_morpork.vocabulary import (
 )
 from morpork.envs._core.contract import MAX_SEATS, OVER, State
 from morpork.envs._core.rules import View
+from morpork.envs._core.viewing import members, name_or_none
 
-VIEW_VERSION = 1
-
-
-def members(bits: int, names: Sequence[Any]) -> list[Any]:
-    bits = int(bits)
-    return [names[index] for index in range(bits.bit_length()) if bits >> index & 1]
-
-
-def _name_or_none(index: int, names: Sequence[Any]) -> Any:
-    return None if index == NONE else names[index]
+VIEW_VERSION: Final = 1
 
 
 def _cards(selection: np.ndarray) -> list[str]:
@@ -48,7 +39,7 @@ def write_view(states: np.ndarray, seat: int) -> View:
         "version": VIEW_VERSION,
         "seat": seat,
         "turn": state.turn,
-        "personality": _name_or_none(state.personality[seat], PERSONALITIES),
+        "personality": name_or_none(state.personality[seat], PERSONALITIES),
         "hand": _cards(state.where == HAND + seat),
         "deck": state.deck,
         "discard": [CARDS[card] for card in discards[state.discarded_at[discards].argsort()].tolist()],
@@ -61,10 +52,10 @@ def write_view(states: np.ndarray, seat: int) -> View:
             "plays_owed": state.plays_owed,
             "plays_allowed": state.plays_allowed,
             "spent_powers": members(state.spent_powers, AREAS),
-            "card": _name_or_none(state.card, CARDS),
+            "card": name_or_none(state.card, CARDS),
             "symbols_begun": state.symbols_begun,
-            "last_card": _name_or_none(state.last_card, CARDS),
-            "event": _name_or_none(state.event, EVENTS),
+            "last_card": name_or_none(state.last_card, CARDS),
+            "event": name_or_none(state.event, EVENTS),
         },
         # To any other seat, who is being asked would tell who holds an interrupt.
         "pending": _pending(state) if state.to_move == seat else None,
@@ -120,7 +111,7 @@ def _pending(state: State) -> dict[str, Any]:
             for step in state.pending[: state.depth].tolist()
         ],
         "immune": members(state.immune, range(MAX_SEATS)),
-        "shield": _name_or_none(state.shield, range(MAX_SEATS)),
+        "shield": name_or_none(state.shield, range(MAX_SEATS)),
         "flooded": members(state.flooded, AREAS),
         "marked_buildings": members(state.marked_buildings, AREAS),
         "marked": [

@@ -14,7 +14,7 @@ def refuse_to_overwrite(path: Path) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     """Whenever the process or the machine stops, the file is either as it was or whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{os.getpid()}-{path.name[:100]}.part")
+    unfinished = path.with_name(f".{os.getpid()}-{path.name[:50]}.part")
     try:
         with unfinished.open("wb") as file:
             file.write(content)

@@ -8,6 +8,7 @@ import numpy as np
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.inputs import InputError, quoted, whole_number
 from morpork.envs._core.rules import Personalities, Rules, View, make_rules, rules_class
+from morpork.envs._core.viewing import game_of
 
 
 class Game:
@@ -154,9 +155,4 @@ def new_game(
 
 def from_view(view: Mapping[str, Any], rng: np.random.Generator) -> Game:
     """Samples a whole game that fits the view of the seat that must decide. It never moves the game on."""
-    if not isinstance(view, Mapping):
-        raise InputError(f"a view is a JSON object, not {quoted(view)}")
-    game = next((value for key, value in view.items() if str(key).strip().lower() == "game"), None)
-    if game is None:
-        raise InputError("view: game: is missing")
-    return Game(*rules_class(game).restore(view, np.random.default_rng(rng)))
+    return Game(*rules_class(game_of(view)).restore(view, np.random.default_rng(rng)))

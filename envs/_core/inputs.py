@@ -1,11 +1,13 @@
 """Reading what users type and save, with errors that name the cause."""
 
 import difflib
+import io
+import json
 import operator
 import os
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +15,7 @@ from typing import Any, TypeVar
 import pydantic
 
 MAX_FILE_BYTES = 1_000_000
+MAX_NESTING = 16
 _MAX_LISTED = 15
 _MAX_QUOTED = 60
 _MAX_PROBLEMS = 5
@@ -27,19 +30,29 @@ class InputError(MorporkError, ValueError):
 
 
 def quoted(value: object) -> str:
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (RecursionError, ValueError):  # Python will not print a deep nest, nor a number of 5,000 digits
+        return f"a huge {type(value).__name__}"
     return text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
 
 
-def _folded(name: str) -> str:
-    return " ".join(name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()).casefold()
+def _tidied(text: str) -> str:
+    """With no spare spaces, and with each accent joined to its letter, however it was typed."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _folded(name: object) -> str:
+    """What all spellings of a name have in common."""
+    text = name if isinstance(name, str) else quoted(name)
+    return _tidied(text.casefold()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among the valid ones."""
     by_folded = {_folded(each): each for each in valid}
     message = f"unknown {what} {quoted(name)}"
-    for nearest in difflib.get_close_matches(_folded(str(name)[:_MAX_QUOTED]), by_folded, n=1, cutoff=0):
+    for nearest in difflib.get_close_matches(_folded(name)[:_MAX_QUOTED], by_folded, n=1, cutoff=0):
         message += f"; did you mean {by_folded[nearest]!r}?"
     if 1 < len(by_folded) <= _MAX_LISTED:
         message += f" (valid: {', '.join(by_folded.values())})"
@@ -47,7 +60,7 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
 
 
 class Names(tuple[str, ...]):
-    """A list of names in which to look one up, whatever its letter case and spare spaces."""
+    """A list of names in which to look one up, whatever its letter case, spare spaces and form of accents."""
 
     what: str
     _numbers: dict[str, int]
@@ -88,16 +101,55 @@ def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
     return number
 
 
-def printable(text: str) -> str:
-    text = " ".join(text.split())
+def printable(value: Any) -> str:
+    text = _tidied(value) if isinstance(value, str) else ""
     # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
     if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
-        raise InputError("must be printable text, and not empty")
+        raise InputError(f"must be printable text, not {quoted(value)}")
     return text
 
 
 def checked_seed(seed: Any) -> int | None:
     return None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
+
+
+def distinct(names: Any) -> Any:
+    """Refuses a list, or a table's keys, with two spellings of one name."""
+    seen = set()
+    for name in names:
+        if (form := _folded(name)) in seen:
+            raise InputError(f"{quoted(name)} is given twice")
+        seen.add(form)
+    return names
+
+
+def value_of(table: Mapping[Any, Any], key: str, default: Any = None) -> Any:
+    """A value of a table that has not been through its `Model` yet, however its key is spelled."""
+    if key in table:
+        return table[key]
+    return next((value for each, value in table.items() if _folded(each) == key), default)
+
+
+def keyed_by(name_of: Callable[[Any], Any]) -> pydantic.BeforeValidator:
+    """Reads a table's keys. Left to pydantic, the last of "Wits" and "wits" would win in silence."""
+
+    def rekeyed(table: Any) -> Any:
+        if not isinstance(table, Mapping):
+            return table
+        named = {name_of(key): value for key, value in table.items()}
+        return named if len(named) == len(table) else distinct(table)
+
+    return pydantic.BeforeValidator(rekeyed)
+
+
+def whole(lowest: int, highest: int) -> Any:
+    """For a field that is an int."""
+    return pydantic.Field(strict=True, ge=lowest, le=highest)
+
+
+def sized(fewest: int, most: int | None) -> Any:
+    """For a field that is a list. It stops at a bad item, since the nearest name takes long to find."""
+    return pydantic.Field(min_length=fewest, max_length=most, fail_fast=True)
 
 
 class Model(pydantic.BaseModel):
@@ -111,19 +163,28 @@ class Model(pydantic.BaseModel):
         if not isinstance(data, Mapping) or data.keys() <= cls.model_fields.keys():
             return data
         keys = Names("key", cls.model_fields)
-        spelled: dict[str, Any] = {}
-        for key, value in data.items():
-            if keys.spelled(key) in spelled:
-                raise InputError(f"the key {keys.spelled(key)!r} is given twice")
-            spelled[keys.spelled(key)] = value
-        return spelled
+        return {keys.spelled(key): value for key, value in distinct(data).items()}
 
 
 AnyModel = TypeVar("AnyModel", bound=pydantic.BaseModel)
 
 
+def refuse_newer(source: object, version: Any, newest: int) -> None:
+    """Comes before any other check of a file, because a newer version may differ in anything."""
+    if isinstance(version, int) and version > newest:
+        raise InputError(
+            f"{source}: it is of version {quoted(version)}, and this Morpork reads up to version {newest}; "
+            "upgrade Morpork"
+        )
+
+
 def validated(model: type[AnyModel], data: Any, source: str) -> AnyModel:
-    """Builds the model, or raises an error that names the source and the fields."""
+    """Builds the model, or raises an error that names the source and the fields.
+
+    The model of a whole file has a field `version`, whose default is the newest that can be read.
+    """
+    if "version" in model.model_fields and isinstance(data, Mapping):
+        refuse_newer(source, value_of(data, "version"), model.model_fields["version"].default)
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:
@@ -136,11 +197,16 @@ def problems_in_words(problems: Sequence[Any]) -> str:
 
 
 def _described(problem: Any) -> str:
-    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    field = "".join(
+        f".{part}" if isinstance(part, str) and part.isidentifier() else f"[{quoted(part)}]"
+        for part in problem["loc"]
+    )
     if problem["type"] == "value_error":
         message = str(problem["ctx"]["error"])
     elif problem["type"] == "missing":
         message = "is missing"
+    elif problem["type"] in ("too_short", "too_long"):  # these give the length that they found
+        message = problem["msg"].replace(" after validation", "")
     else:
         message = f"{problem['msg']}, not {quoted(problem['input'])}"
     return f"{field.lstrip('.')}: {message}" if field else message
@@ -148,40 +214,70 @@ def _described(problem: Any) -> str:
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With ~ expanded as a shell does it. `Path.expanduser` would raise a RuntimeError on "~runs/first"."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{quoted(path)} is not a path")
     return Path(os.path.expanduser(path))
+
+
+def _shipped_folder(kind: str) -> Path:
+    return Path(str(resources.files("morpork.configs"))) / f"{kind}s"
 
 
 def shipped(kind: str) -> Names:
     """The names of the shipped files of a kind: "recipe" or "scenario"."""
-    files = (resources.files("morpork.configs") / f"{kind}s").iterdir()
-    return Names(
-        kind, sorted(file.name.removesuffix(".toml") for file in files if file.name.endswith(".toml"))
-    )
+    return Names(kind, sorted(file.stem for file in _shipped_folder(kind).glob("*.toml")))
+
+
+def check_nesting(data: Any, source: object) -> None:
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        holders = [each for each in level if isinstance(each, dict | list)]
+        level = [value for each in holders for value in (each.values() if isinstance(each, dict) else each)]
+    if holders:
+        raise _too_deep(source)
+
+
+def _too_deep(source: object) -> InputError:
+    return InputError(f"{source}: it may be nested at most {MAX_NESTING} deep")
+
+
+def parsed(text: str, language: str, source: object) -> Any:
+    """The data in a text of "JSON" or "TOML"."""
+    try:
+        data = json.loads(text) if language == "JSON" else tomllib.loads(text)
+    except RecursionError:
+        raise _too_deep(source) from None
+    except ValueError as error:
+        raise InputError(f"{source}: not valid {language}: {error}") from None
+    check_nesting(data, source)
+    return data
+
+
+def read_file(kind: str, path: Path, language: str, max_bytes: int = MAX_FILE_BYTES) -> Any:
+    """The data in a user's file, with any line ends, in UTF-8 or UTF-16, with a byte-order mark or none."""
+    if os.path.isdir(path):
+        raise InputError(f"{path}: it is a folder, not a {kind}'s file")
+    if not os.path.exists(path):
+        raise InputError(f"there is no file {str(path)!r}")
+    with path.open("rb") as file:
+        content = file.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise InputError(f"{path}: a {kind} may have at most {max_bytes:,} bytes")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+    except UnicodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    return parsed(text, language, path)
 
 
 def read_config(kind: str, name_or_path: str | os.PathLike[str]) -> tuple[dict[str, Any], str]:
     """Reads a shipped or a user's TOML file. Returns its data, and what to call it in errors."""
     names = shipped(kind)
     if names.knows(name_or_path):
-        path = Path(
-            str(resources.files("morpork.configs") / f"{kind}s" / f"{names.spelled(name_or_path)}.toml")
-        )
-    else:
-        path = user_path(name_or_path)
-        if not path.is_file():
-            raise InputError(
-                f"there is no file {str(path)!r}, and it is an {unknown(kind, path.stem, names)}"
-            )
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a {kind} may have at most {MAX_FILE_BYTES:,} bytes")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path)
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
-    except ValueError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        path = _shipped_folder(kind) / f"{names.spelled(name_or_path)}.toml"
+    elif not os.path.exists(path := user_path(name_or_path)):
+        raise InputError(f"there is no file {str(path)!r}, and it is an {unknown(kind, path.stem, names)}")
+    return read_file(kind, path, "TOML"), str(path)
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
@@ -201,7 +297,7 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 def with_settings(data: Any, settings: Mapping[str, Any]) -> Any:
     """A copy of a file's data with values replaced. Keys are dotted paths; a number is a place in a list."""
     for key, value in settings.items():
-        data = _replaced(data, key.split("."), value, key)
+        data = _replaced(data, key.split(".", MAX_NESTING), value, key)
     return data
 
 

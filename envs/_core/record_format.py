@@ -1,25 +1,20 @@
 """A record as JSON: its fields and its limits. docs/records.md describes them."""
 
-import json
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Final, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
+from pydantic import BeforeValidator, Field, StrictInt
 
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Model, printable, quoted, validated
+from morpork.envs._core.inputs import Model, printable, sized
 from morpork.envs._core.rules import GAMES
 
-VERSION = 1
+VERSION: Final = 1
 MAX_BYTES = 8_000_000
 MAX_STEPS = 100_000
-MAX_DEPTH = 16
 MAX_NAME = 200
 
-
-_BY_SEAT = Field(max_length=MAX_SEATS)
-PlayerName = Annotated[str, Field(strict=True, max_length=MAX_NAME), AfterValidator(printable)]
+_BY_SEAT = sized(0, MAX_SEATS)
+PlayerName = Annotated[str, Field(max_length=MAX_NAME), BeforeValidator(printable)]
 
 
 class Seats(Model):
@@ -40,7 +35,7 @@ class Result(Model):
 
 
 class RecordFile(Seats):
-    version: Annotated[StrictInt, Field(ge=VERSION, le=VERSION)]
+    version: Literal[1] = VERSION
     game: Annotated[str, BeforeValidator(GAMES.spelled)]
     options: Options
     steps: Annotated[list[Any], Field(strict=True, max_length=MAX_STEPS)]  # each is checked as it is played
@@ -50,37 +45,3 @@ class RecordFile(Seats):
 def as_name(agent: str) -> str:
     """What to call an agent in a record. Of a long path, the end says most."""
     return agent[-MAX_NAME:]
-
-
-def checked(data: Any, source: str) -> RecordFile:
-    if not isinstance(data, Mapping):
-        raise InputError(f"{source}: a record is a JSON object, not a {type(data).__name__}")
-    level: list[Any] = [data]
-    for _ in range(MAX_DEPTH):
-        inside = (each.values() if isinstance(each, Mapping) else each for each in level)
-        level = [value for values in inside for value in values if isinstance(value, Mapping | list)]
-    if level:
-        raise _too_deep(source)
-    # First, because another version may have other fields.
-    if "version" in data and data["version"] != VERSION:
-        raise InputError(f"{source}: version {quoted(data['version'])}: this Morpork reads version {VERSION}")
-    return validated(RecordFile, data, source)
-
-
-def read(path: Path) -> Any:
-    if not path.is_file():
-        raise InputError(f"there is no file {str(path)!r}")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: a record may have at most {MAX_BYTES:,} bytes")
-    try:
-        return json.loads(path.read_bytes())  # from bytes, it also takes a BOM and UTF-16
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise _too_deep(str(path)) from None
-    except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-
-
-def _too_deep(source: str) -> InputError:
-    return InputError(f"{source}: a record may be nested at most {MAX_DEPTH} deep")

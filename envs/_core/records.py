@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,15 @@ import numpy as np
 from morpork.envs._core import record_format
 from morpork.envs._core.files import refuse_to_overwrite, write_atomically
 from morpork.envs._core.game import Game
-from morpork.envs._core.inputs import InputError, Names, quoted, user_path, validated
+from morpork.envs._core.inputs import (
+    InputError,
+    Names,
+    check_nesting,
+    quoted,
+    read_file,
+    user_path,
+    validated,
+)
 from morpork.envs._core.narrator import Narrator
 from morpork.envs._core.rules import Personalities, make_rules
 
@@ -43,14 +51,14 @@ class Record:
         self._narrator: Narrator | None = None
         self._narrated = 0
 
-    def apply(self, option: int) -> None:
+    def apply(self, action: int) -> None:
         """Takes an action or a chance outcome. Anything else is a ValueError, and changes nothing."""
         try:
-            name = self.game.action_name(option)
+            name = self.game.action_name(action)
         except InputError:
-            raise self.game._illegal(option) from None
-        self.game.apply(option)
-        self._options.append(int(option))
+            raise self.game._illegal(action) from None
+        self.game.apply(action)
+        self._options.append(int(action))
         self._steps.append(name)
 
     def resolve_chance(self, rng: np.random.Generator) -> None:
@@ -107,6 +115,7 @@ class Record:
     @classmethod
     def from_json(cls, data: Any) -> Self:
         """Plays a record again, finished or not. A step that cannot be taken is a ValueError naming it."""
+        check_nesting(data, "record")
         return cls._replayed(data, "record")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -118,11 +127,13 @@ class Record:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         file = user_path(path)
-        return cls._replayed(record_format.read(file), str(file))
+        return cls._replayed(read_file("record", file, "JSON", record_format.MAX_BYTES), str(file))
 
     @classmethod
     def _replayed(cls, data: Any, source: str) -> Self:
-        given = record_format.checked(data, source)
+        if not isinstance(data, Mapping):
+            raise InputError(f"{source}: a record is a JSON object, not a {type(data).__name__}")
+        given = validated(record_format.RecordFile, data, source)
         try:
             record = cls(
                 given.game, personalities=given.personalities, names=given.names, **dict(given.options)

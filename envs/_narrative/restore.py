@@ -5,24 +5,25 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, StrictBool, StrictStr
+from pydantic import BeforeValidator, Field, StrictBool
 
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Model, validated
+from morpork.envs._core.inputs import InputError, Model, sized, whole
+from morpork.envs._core.viewing import Seat, read_view, require
 from morpork.envs._narrative import book
 from morpork.envs._narrative import scenario as given
 from morpork.envs._narrative.adventure import Adventure, bits, load_adventure, number_or_none
 from morpork.envs._narrative.engine import dice, events, layout
 from morpork.envs._narrative.engine.entry import work_out_options
 from morpork.envs._narrative.engine.layout import NONE
-from morpork.envs._narrative.scenario import Distinct, Name, whole
-from morpork.envs._narrative.view import DEATH_STAGES, EVENTS, PHASES
+from morpork.envs._narrative.scenario import Distinct, Name
+from morpork.envs._narrative.view import DEATH_STAGES, EVENTS, PHASES, VIEW_VERSION
 
 _MAX_PENDING_INJURIES = 4  # the stakes, a row of strength or a spectacular failure, and two residual effects
 _MAX_RETURN = 1e12
 
-Seat = Annotated[int, whole(0, MAX_SEATS - 1)]
 Detail = Annotated[int, whole(0, layout.MAX_TOTAL_SCENES)]
+Event = tuple[Annotated[int, BeforeValidator(EVENTS.number)], Seat, Detail, Detail]
 
 
 class Learning(Model):
@@ -40,7 +41,7 @@ class Adventurer(Learning):
     tracks: Annotated[dict[str, Annotated[int, whole(0, given.MAX_TRACK_LENGTH)]], given.ByAttribute]
     injuries: Annotated[dict[str, given.Severity], given.ByAttribute]
     in_life: Learning | None
-    vices: Annotated[list[Name], Field(max_length=layout.MAX_HELD_VICES), Distinct]
+    vices: Annotated[list[Name], sized(0, layout.MAX_HELD_VICES), Distinct]
     triumphs: given.Tags
 
 
@@ -56,31 +57,26 @@ class Pending(Model):
 
 
 class SeatView(Model):
-    game: Any
-    version: Literal[0] = 0
+    game: str
+    version: Literal[1] = VIEW_VERSION
     seat: Seat
     goal: Name | None
     phase: Annotated[int, BeforeValidator(PHASES.number)]
     actor: Seat
     spotlight: Seat
     scenes_played: Detail
-    scenes: Annotated[list[Detail], Field(max_length=layout.MAX_FORESIGHT + 1)]
+    scenes: Annotated[list[Detail], sized(0, layout.MAX_FORESIGHT + 1)]
     ease: Annotated[
         list[Annotated[int, whole(-layout.MAX_EASE, layout.MAX_EASE)]],
-        Field(min_length=layout.MAX_LINGER, max_length=layout.MAX_LINGER),
+        sized(layout.MAX_LINGER, layout.MAX_LINGER),
     ]
     care_left: Annotated[int, whole(0, given.MAX_CARE)]
     has_decided: StrictBool
     has_created: StrictBool
     pending: Pending
-    party: Annotated[list[Adventurer], Field(min_length=1, max_length=MAX_SEATS)]
-    returns: Annotated[
-        list[Annotated[float, Field(strict=True, ge=0, le=_MAX_RETURN)]], Field(max_length=MAX_SEATS)
-    ]
-    events: Annotated[
-        list[tuple[StrictStr, Seat, Detail, Detail]],
-        Field(max_length=layout.MAX_EVENTS, default_factory=list),
-    ]
+    party: Annotated[list[Adventurer], sized(1, MAX_SEATS)]
+    returns: Annotated[list[Annotated[float, Field(strict=True, ge=0, le=_MAX_RETURN)]], sized(0, MAX_SEATS)]
+    events: Annotated[tuple[Event, ...], sized(0, layout.MAX_EVENTS)] = ()
     scenario: dict[str, Any]
     # These follow from the rest.
     roll: Any = None
@@ -89,8 +85,7 @@ class SeatView(Model):
 
 
 def _require(holds: object, field: str, problem: str) -> None:
-    if not holds:
-        raise InputError(f"view: {field}: {problem}")
+    require(holds, f"{field}: {problem}")
 
 
 @contextmanager
@@ -98,16 +93,19 @@ def _naming(field: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"view: {field}: {error}") from None
+        raise InputError(f"impossible view: {field}: {error}") from None
 
 
 def _check_outline(view: SeatView, adventure: Adventure) -> None:
     scenario, seats = adventure.scenario, len(view.party)
-    _require(view.phase != layout.THE_END, "phase", "the game is already over")
+    require(view.phase != layout.THE_END, "the game is already over")
     _require(view.phase < layout.NUM_DECISION_PHASES, "phase", "chance is to move, and no seat must decide")
     for field in ("seat", "actor", "spotlight"):
         _require(getattr(view, field) < seats, field, f"the party has {seats} seats")
     _require(len(view.returns) == seats, "returns", "must have a number for each seat")
+    _require(
+        scenario.score.selfishness or len(set(view.returns)) == 1, "returns", "differ, with no selfishness"
+    )
     _require(
         not scenario.sheets or seats <= len(scenario.sheets), "party", "is larger than the scenario's sheets"
     )
@@ -168,6 +166,8 @@ def _check_pending(view: SeatView, adventure: Adventure) -> None:
     elif phase == layout.PICK_STRENGTH:
         _require(scenario.magic.pick_strength, "phase", "the scenario has strength rolled")
     for seat, hero in enumerate(view.party):
+        is_allowed = scenario.death.ghosts or hero.status != layout.GHOST
+        _require(is_allowed, f"party[{seat}].status", "the scenario has no ghosts")
         marks, length = list(hero.tracks.values()), scenario.track_length
         full = marks.count(length) if length else 0
         holds = max(marks, default=0) <= length and full == (growing and seat == view.actor)
@@ -258,9 +258,7 @@ def _events(view: SeatView, adventure: Adventure) -> np.ndarray:
         events.GOAL: (len(adventure.goals), 2),
     }.items():
         limits[kind, 2:] = details
-    with _naming("events"):
-        kinds = {name: EVENTS.number(name) for name in {event[0] for event in view.events}}
-    rows = np.array([(kinds[name], *rest) for name, *rest in view.events], np.int64).reshape(-1, 4)
+    rows = np.array(view.events, np.int64).reshape(-1, 4)
     for index in np.flatnonzero((rows >= limits[rows[:, 0]]).any(axis=1)):
         _require(False, f"events[{index}]", "has a seat or a detail that is out of range")
     return rows
@@ -271,7 +269,7 @@ def _record(kind: np.dtype, values: Mapping[str, Any]) -> tuple[Any, ...]:
 
 
 def restore(data: Mapping[str, Any], rng: np.random.Generator) -> tuple[Adventure, np.ndarray]:
-    view = validated(SeatView, data, "view")
+    view = read_view(SeatView, data, "narrative")
     try:
         adventure = load_adventure(view.scenario)
     except InputError as error:

@@ -26,7 +26,7 @@ _CARE_DECISIONS = 3
 
 class NarrativeRules(Rules):
     name = "narrative"
-    version = view.VERSION
+    version = 0
     engine: ClassVar[Any] = engine
     endings = view.ENDINGS
     competitive = False

@@ -3,17 +3,28 @@
 # Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
 # ruff: noqa: RUF012
 
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Model, Names, printable
+from morpork.envs._core.inputs import (
+    InputError,
+    Model,
+    Names,
+    distinct,
+    keyed_by,
+    printable,
+    sized,
+    unknown,
+    whole,
+)
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
 from morpork.envs._narrative.engine.layout import MAX_TOTAL_SCENES
 
+VERSION: Final = 1
 MAX_TRACK_LENGTH = 10
 MAX_CARE = 10
 MAX_AMOUNT = 1000
@@ -23,47 +34,27 @@ STAKES = Names("stakes", ["setback", "injury", "death"])
 BARRED = Names("severity", ["barred"])
 
 
-def whole(lowest: int, highest: int) -> Any:
-    return Field(strict=True, ge=lowest, le=highest)
-
-
-def _distinct(items: Any) -> Any:
-    if len({str(item).casefold() for item in items}) < len(items):
-        raise InputError("lists something twice")
-    return items
-
-
 def _difficulty(value: Any) -> Any:
     return book.DIFFICULTIES.number(value) + dice.REALLY_EASY if isinstance(value, str) else value
 
 
-def _each_once(names: Names) -> BeforeValidator:
-    """Spells a table's keys, which would otherwise let the last of "Wits" and "wits" win in silence."""
-
-    def spelled(table: Any) -> Any:
-        if not isinstance(table, Mapping):
-            return table
-        return dict(zip(_distinct([names.spelled(key) for key in table]), table.values(), strict=True))
-
-    return BeforeValidator(spelled)
-
-
-Distinct = AfterValidator(_distinct)
-Name = Annotated[str, Field(strict=True, max_length=40), AfterValidator(printable)]
-Sentence = Annotated[str, Field(strict=True, max_length=300), AfterValidator(printable)]
-Tags = Annotated[list[Name], Field(max_length=layout.MAX_TAGS), Distinct]
+Distinct = AfterValidator(distinct)
+Name = Annotated[str, Field(max_length=40), BeforeValidator(printable)]
+Sentence = Annotated[str, Field(max_length=300), BeforeValidator(printable)]
+ByName = keyed_by(printable)
+Tags = Annotated[list[Name], sized(0, layout.MAX_TAGS), Distinct]
 Amount = Annotated[float, Field(strict=True, ge=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Attribute = Annotated[str, BeforeValidator(book.ATTRIBUTES.spelled)]
-Attributes = Annotated[list[Attribute], Field(min_length=1), Distinct]
+Attributes = Annotated[list[Attribute], sized(1, None), Distinct]
 Species = Annotated[str, BeforeValidator(book.SPECIES.spelled)]
 Setting = Annotated[str, BeforeValidator(SETTINGS.spelled)]
 Difficulty = Annotated[int, whole(dice.REALLY_EASY, dice.EXTREMELY_HARD), BeforeValidator(_difficulty)]
 SkillPoints = Annotated[int, whole(1, layout.SKILL_POINTS)]
 AttributePoints = Annotated[int, whole(0, layout.ATTRIBUTE_POINTS)]
-ByAttribute = _each_once(book.ATTRIBUTES)
+ByAttribute = keyed_by(book.ATTRIBUTES.spelled)
 AttributeTable = Annotated[dict[str, AttributePoints], ByAttribute]
-Entries = Annotated[dict[Name, SkillPoints], Field(max_length=layout.MAX_TAGS), Distinct]
+Entries = Annotated[dict[Name, SkillPoints], Field(max_length=layout.MAX_TAGS), Distinct, ByName]
 Severity = Annotated[
     int,
     whole(0, layout.BARRED),
@@ -114,20 +105,20 @@ class Score(Model):
 
 
 class Creation(Model):
-    species: Annotated[list[Species], Field(min_length=1), Distinct] = list(book.SPECIES)
+    species: Annotated[list[Species], sized(1, None), Distinct] = list(book.SPECIES)
     attributes: Attributes = list(book.ATTRIBUTES)
-    kept: Annotated[list[AttributePoints], Field(min_length=1), Distinct] = [0, 1, 2, 3, 4, 5]
+    kept: Annotated[list[AttributePoints], sized(1, None), Distinct] = [0, 1, 2, 3, 4, 5]
 
 
 class Auditor(Model):
     skill_floor: SkillPoints = 1
     skill_cap: SkillPoints = layout.SKILL_POINTS
     common: Tags = []
-    species: Annotated[dict[str, Tags], _each_once(book.SPECIES)] = {}
-    guilds: Annotated[dict[Name, Tags], Field(max_length=layout.MAX_TAGS), Distinct] = {}
+    species: Annotated[dict[str, Tags], keyed_by(book.SPECIES.spelled)] = {}
+    guilds: Annotated[dict[Name, Tags], Field(max_length=layout.MAX_TAGS), Distinct, ByName] = {}
     ghosts: Tags = []
     spells: Tags | None = None
-    improbable: Annotated[list[Setting], Distinct] = ["improbable"]
+    improbable: Annotated[list[Setting], sized(0, None), Distinct] = ["improbable"]
 
 
 class Consequences(Model):
@@ -137,18 +128,18 @@ class Consequences(Model):
     temptation: Annotated[int, whole(0, layout.MAX_EASE)] = 0
 
 
-Rows = Annotated[list[Consequence], Field(min_length=dice.STRENGTH_ROWS, max_length=dice.STRENGTH_ROWS)]
+Rows = Annotated[list[Consequence], sized(dice.STRENGTH_ROWS, dice.STRENGTH_ROWS)]
 
 
 class Magic(Model):
     pick_strength: StrictBool = True
-    strength: Annotated[list[Rows], Field(max_length=dice.MAX_STRENGTH)] = []
-    residuals: Annotated[dict[str, Consequence], _each_once(book.RESIDUALS)] = {}
+    strength: Annotated[list[Rows], sized(0, dice.MAX_STRENGTH)] = []
+    residuals: Annotated[dict[str, Consequence], keyed_by(book.RESIDUALS.spelled)] = {}
 
 
 class Injuries(Model):
-    severity: Annotated[dict[str, Severity], _each_once(book.SEVERITIES)] = {}
-    place: Annotated[dict[str, Attribute], _each_once(book.PLACES)] = {}
+    severity: Annotated[dict[str, Severity], keyed_by(book.SEVERITIES.spelled)] = {}
+    place: Annotated[dict[str, Attribute], keyed_by(book.PLACES.spelled)] = {}
 
     @model_validator(mode="after")
     def _has_every_place(self) -> Self:
@@ -161,7 +152,7 @@ class Injuries(Model):
 class Death(Model):
     deal: Task = Task()
     ghosts: StrictBool = True
-    ghost_bars: Annotated[list[Attribute], Distinct] = []
+    ghost_bars: Annotated[list[Attribute], sized(0, None), Distinct] = []
 
 
 class Care(Model):
@@ -174,7 +165,7 @@ class Sheet(Model):
     species: Species = "human"
     guild: Name | None = None
     attributes: AttributeTable
-    vices: Annotated[list[Name], Field(min_length=1, max_length=layout.MAX_HELD_VICES), Distinct]
+    vices: Annotated[list[Name], sized(1, layout.MAX_HELD_VICES), Distinct]
     skills: Entries = {}
     spells: Entries = {}
 
@@ -191,14 +182,11 @@ def _check_names(names: Names, uses: Iterable[tuple[str, Iterable[str | None]]])
     for field, used in uses:
         for name in used:
             if name is not None and not names.knows(name):
-                try:
-                    names.number(name)
-                except InputError as error:
-                    raise InputError(f"{field}: {error}") from None
+                raise InputError(f"{field}: {unknown(names.what, name, names)}")
 
 
 class Scenario(Model):
-    version: Literal[1] = 1
+    version: Literal[1] = VERSION
     title: Sentence = "An adventure"
     num_players: Annotated[int, whole(1, MAX_SEATS)] = 1
     sessions: Annotated[int, whole(1, MAX_TOTAL_SCENES)] = 1
@@ -217,8 +205,8 @@ class Scenario(Model):
     injuries: Injuries = Injuries()
     death: Death = Death()
     care: Care = Care()
-    sheets: Annotated[list[Sheet], Field(max_length=MAX_SEATS)] = []
-    scenes: Annotated[list[Scene], Field(min_length=1, max_length=layout.MAX_SCENE_KINDS)]
+    sheets: Annotated[list[Sheet], sized(0, MAX_SEATS)] = []
+    scenes: Annotated[list[Scene], sized(1, layout.MAX_SCENE_KINDS)]
 
     @property
     def total_scenes(self) -> int:

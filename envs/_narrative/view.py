@@ -1,18 +1,19 @@
 """A seat's view: everything but the other seats' goals. Scenes out of sight have not been drawn yet."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
 from morpork.envs._core.inputs import Names
 from morpork.envs._core.rules import View
+from morpork.envs._core.viewing import members, name_or_none
 from morpork.envs._narrative import book
 from morpork.envs._narrative.adventure import Adventure
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.engine.layout import NONE
 
-VERSION = 0
+VIEW_VERSION: Final = 1
 ENDINGS = Names("ending", ["completed", "party dead", "forfeit"])
 PHASES = Names(
     "phase",
@@ -50,14 +51,6 @@ def fields(records: np.ndarray) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _named(names: Names, number: int) -> str | None:
-    return None if number == NONE else names[number]
-
-
-def _members(names: Names, bits: int) -> list[str]:
-    return [name for index, name in enumerate(names) if bits >> index & 1]
-
-
 def _learning(adventure: Adventure, entries: list[int], pool: int) -> dict[str, Any]:
     def table(start: int) -> dict[str, int]:
         return {
@@ -71,8 +64,8 @@ def adventurer(adventure: Adventure, hero: Mapping[str, Any]) -> dict[str, Any]:
     is_ghost = hero["status"] == layout.GHOST
     return {
         "status": book.STATUSES[hero["status"]],
-        "species": _named(book.SPECIES, hero["species"]),
-        "guild": _named(adventure.guilds, hero["guild"]),
+        "species": name_or_none(hero["species"], book.SPECIES),
+        "guild": name_or_none(hero["guild"], adventure.guilds),
         "narrativium": hero["narrativium"],
         **{
             key: dict(zip(book.ATTRIBUTES, hero[key], strict=True))
@@ -80,8 +73,8 @@ def adventurer(adventure: Adventure, hero: Mapping[str, Any]) -> dict[str, Any]:
         },
         **_learning(adventure, hero["entries"], hero["pool"]),
         "in_life": _learning(adventure, hero["mortal_entries"], hero["mortal_pool"]) if is_ghost else None,
-        "vices": _members(adventure.vices, hero["vices"]),
-        "triumphs": _members(adventure.goals, hero["triumphs"]),
+        "vices": members(hero["vices"], adventure.vices),
+        "triumphs": members(hero["triumphs"], adventure.goals),
     }
 
 
@@ -127,12 +120,12 @@ def public_view(adventure: Adventure, states: np.ndarray) -> View:
 
 
 def goal_of(adventure: Adventure, states: np.ndarray, seat: int) -> str | None:
-    return _named(adventure.goals, states["party"]["goal"][0, seat].item())
+    return name_or_none(states["party"]["goal"][0, seat].item(), adventure.goals)
 
 
 def seat_view(adventure: Adventure, states: np.ndarray, seat: int) -> View:
     return {
-        "version": VERSION,
+        "version": VIEW_VERSION,
         "seat": seat,
         "goal": goal_of(adventure, states, seat),
         **public_view(adventure, states),

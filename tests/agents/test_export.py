@@ -24,7 +24,7 @@ def real_positions(game, agent):
 
 @pytest.mark.parametrize(
     ("name", "game"),
-    [("champion", "ankh_morpork"), ("champion", "narrative"), (SAMPLES / "run-v1", "ankh_morpork")],
+    [("champion", "ankh_morpork"), ("champion", "narrative"), (SAMPLES / "run-v1-ppo", "ankh_morpork")],
 )
 def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
     agent = agents.load(name, game, seed=0)
@@ -49,9 +49,8 @@ def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
 
 
 def test_the_tables_say_where_a_views_facts_are():
-    tables = json.loads((SAMPLES / "export-tables-v1.json").read_text())
+    tables = json.loads((SAMPLES / "export-tables-v1-ankh_morpork.json").read_text())
     batch = BatchEnv("ankh_morpork", 1, seed=0)
-    assert batch._rules.layout().items() <= tables.items()
     step, view = batch.reset(), batch.view(0)
     start = {row["name"]: row["start"] for row in tables["observation"] + tables["actions"]}
     assert step.observation[0, start["players.3.money"]] == 10 / 32

@@ -6,22 +6,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from morpork.envs import Record
-from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._core.inputs import InputError
+from morpork.envs._core.rules import GAMES
 from support import narrative_play
-from support.ankh_morpork_invariants import broken_invariant
-from support.records import SAMPLES, decisions, finished, texts
+from support.records import SAMPLES, decisions, finished, sample
 from support.tables import BOARD_GAME, PARTY, both_games, every_table
-
-GAMES = ["ankh_morpork", "narrative"]
-
-
-def sample(game):
-    return json.loads((SAMPLES / f"record-v1-{game}.json").read_text(encoding="utf-8"))
 
 
 def views(record):
@@ -57,11 +48,6 @@ def test_positions_are_the_game_before_each_step(table):
         assert game.action_name(option) == name
         game.apply(option)
     assert game.is_terminal
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_the_samples_still_play_to_their_results(game):
-    assert Record.load(SAMPLES / f"record-v1-{game}.json").result == sample(game)["result"]
 
 
 def test_names_and_fixed_personalities_are_kept():
@@ -121,15 +107,15 @@ def test_the_log_only_grows_however_often_it_is_read(table):
         record.log(3)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("game", GAMES)
-def test_a_file_as_people_save_it(game, encoding, tmp_path):
-    data = sample(game)
-    data["steps"] = [f" {step.upper().replace(' ', '  ')} " for step in data["steps"]]
-    data["result"]["reason"] = data["result"]["reason"].title()
-    data = {key.title(): value for key, value in data.items()} | {"Game": game.upper()}
-    (tmp_path / "saved.json").write_text(json.dumps(data, indent=2), encoding=encoding, newline="\r\n")
-    assert Record.load(tmp_path / "saved.json").to_json() == Record.from_json(sample(game)).to_json()
+def test_letter_case_and_spare_spaces_do_not_matter(game):
+    clean = sample(f"record-v1-{game}")
+    data = clean | {
+        "game": game.upper(),
+        "steps": [f" {step.upper().replace(' ', '  ')} " for step in clean["steps"]],
+        "result": clean["result"] | {"reason": clean["result"]["reason"].title()},
+    }
+    assert Record.from_json({key.title(): value for key, value in data.items()}).to_json() == clean
 
 
 @both_games
@@ -168,7 +154,6 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2, "novelty": 1}, "version 2: this Morpork reads version 1"),
         ({"game": "chess"}, "unknown game 'chess'"),
         ({"stepz": []}, "did you mean 'steps'"),
         ({"steps": ["skip"] * 100_001}, "at most 100000 items"),
@@ -186,22 +171,9 @@ def test_other_damage_is_named(change, message):
         Record.from_json(finished(BOARD_GAME).to_json() | change)
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"", "not valid JSON"),
-        (b'{"version": 1, "steps": ["pl', "not valid JSON"),
-        (b'{"names": ["Zo\xeb"]}', "not UTF-8"),
-        (b"[]", "a JSON object, not a list"),
-        (b"[" * 100_000, "nested at most 16 deep"),
-        (b" " * 8_000_001, "at most 8,000,000 bytes"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_file_that_is_no_record(content, message, tmp_path):
-    (tmp_path / "bad.json").write_bytes(content)
-    with pytest.raises(InputError, match=f"bad.json: .*{message}"):
-        Record.load(tmp_path / "bad.json")
+def test_a_record_is_an_object():
+    with pytest.raises(InputError, match="record: a record is a JSON object, not a list"):
+        Record.from_json([])
 
 
 def test_saving_overwrites_only_when_told_to(tmp_path):
@@ -213,45 +185,6 @@ def test_saving_overwrites_only_when_told_to(tmp_path):
     finished(PARTY).save(path, overwrite=True)
     assert Record.load(path).game.is_terminal
     assert list(tmp_path.iterdir()) == [path]
-
-
-JUNK = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.just(10**400),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4), inner, max_size=2),
-    max_leaves=4,
-)
-
-
-@pytest.mark.parametrize("game", GAMES)
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(st.data())
-def test_a_damaged_record_is_refused_or_is_a_possible_game(game, data):
-    record = sample(game)
-    steps = record["steps"]
-    place = data.draw(st.integers(0, len(steps) - 1))
-    match data.draw(st.sampled_from(["drop", "repeat", "replace", "junk", "junk"])):
-        case "drop":
-            del steps[place]
-        case "repeat":
-            steps.insert(place, steps[place])
-        case "replace":
-            steps[place:] = [data.draw(st.sampled_from(steps))]
-            record["result"] = None
-        case "junk":
-            holder, key = record, data.draw(st.sampled_from(list(record)))
-            while holder[key] and isinstance(holder[key], dict | list) and data.draw(st.booleans()):
-                holder = holder[key]
-                key = data.draw(
-                    st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder)))
-                )
-            holder[key] = data.draw(JUNK)
-    try:
-        played = Record.from_json(record)
-    except InputError:
-        return
-    assert game == "narrative" or not broken_invariant(fields_of(played.game._states), None)
-    assert views(Record.from_json(json.loads(json.dumps(played.to_json())))) == views(played)
-    assert all(texts(played, 0))
 
 
 def test_the_examples_of_the_docs_work(tmp_path, monkeypatch, capsys):

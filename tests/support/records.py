@@ -1,5 +1,6 @@
 """Games played at random and kept as records."""
 
+import json
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +9,10 @@ import numpy as np
 from morpork.envs import Record
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def sample(name):
+    return json.loads((SAMPLES / f"{name}.json").read_bytes())
 
 
 def decisions(record, rng):

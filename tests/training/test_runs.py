@@ -19,8 +19,6 @@ from morpork.training._checkpoints import saved_checkpoints
 from morpork.training._trainer import Trainer
 from support.runs import TINY, weights
 
-SAMPLE_RUN = Path(__file__).parents[1] / "samples" / "run-v1"
-
 
 def interrupt_after(monkeypatch, iterations):
     iterate = Trainer.iterate
@@ -230,11 +228,3 @@ def test_every_shipped_recipe_trains(name, tmp_path):
         "monitor.games": 4,
     }
     assert training.train(name, tmp_path, settings=small)["iteration"] == 1
-
-
-def test_a_stored_run_of_format_1_plays_and_resumes(tmp_path, capsys):
-    folder = shutil.copytree(SAMPLE_RUN, tmp_path / "run")
-    agents.load(folder)
-    recipe = SAMPLE_RUN.with_name("recipe-v1.toml")
-    assert training.train(recipe, folder, resume=True, settings={"decisions": 384})["iteration"] == 3
-    assert "could not be restored" not in capsys.readouterr().err

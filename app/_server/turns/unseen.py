@@ -6,8 +6,8 @@ from itertools import permutations
 from morpork.envs._ankh_morpork.engine.data import NUM_GREEN, NUM_PERSONALITIES, PERSONALITIES_IN_USE
 from morpork.envs._ankh_morpork.engine.hands import move_card
 from morpork.envs._ankh_morpork.engine.state import DECK, HAND, has
-from morpork.envs._ankh_morpork.views import members
 from morpork.envs._core.contract import State
+from morpork.envs._core.viewing import members
 
 
 def _is_green(card: int) -> bool:

@@ -71,3 +71,8 @@ def test_bad_input_is_named():
         agents.beliefs(start(2), model="guess")
     with pytest.raises(ValueError, match="impossible view: deck is 3"):
         agents.beliefs(start(2) | {"deck": 3})
+    with pytest.raises(ValueError, match="of the game narrative, not of ankh_morpork"):
+        agents.beliefs(start(2) | {"game": "Narrative"})
+    result = {"winners": [0], "reason": "deck", "personalities": ["Lord Rust", "Commander Vimes"]}
+    with pytest.raises(ValueError, match="a personality for each seat"):
+        agents.beliefs(start(3) | {"result": result})

@@ -111,7 +111,7 @@ def test_the_weak_levels_do_not_turn_down_free_money(level):
         ("search(milliseconds=0)", "milliseconds"),
         ("expert(rollouts=1e12)", "rollouts"),
         ("search(weights=3)", "must be a path"),
-        ("search(weights='tests/samples/run-v1')", "has no critic"),
+        ("search(weights='tests/samples/run-v1-ppo')", "has no critic"),
         ("champion(temperature=2)", "setting of champion"),
     ],
 )

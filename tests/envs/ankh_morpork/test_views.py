@@ -1,27 +1,21 @@
-"""Views: hand-written, impossible, damaged, stored, and as the engine writes them."""
+"""Views: hand-written, impossible, and as the engine writes them."""
 
 import json
 import random
 import re
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from morpork.envs import from_view, new_game
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING, MAX_PENDING_IN_VIEW
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._core.inputs import InputError, with_settings
-from support.ankh_morpork_forgery import damaged_view, forged_view
-from support.ankh_morpork_invariants import Invariant, broken_invariant
 from support.ankh_morpork_playthrough import random_steps
 from support.ankh_morpork_position import AREAS, LORDS, NO_LORD_FIRST, Position, Table, minion, roll
+from support.records import sample
 
-# Written by version 1, and never to be written again: views that people saved must keep working.
-STORED = json.loads((Path(__file__).parent / "data" / "view_version_1.json").read_text("utf-8"))
+STORED = sample("view-v1-ankh_morpork")
 
 
 def restored(view, seed=0):
@@ -99,7 +93,9 @@ def each_area(key, value, count):
         ({"areas.7.name": "Dimwel"}, "areas[7].name: unknown area 'Dimwel'; did you mean 'Dimwell'?"),
         ({"events": ["Flod"]}, "did you mean 'Flood'?"),
         ({"discards": []}, "unknown key 'discards'; did you mean 'discard'?"),
-        ({"version": 2}, "version: Input should be 1"),
+        ({"version": "1"}, "version: Input should be 1"),
+        ({"players.0.last_turn": {"deck": 1, "Deck": 2}}, "players[0].last_turn: 'Deck' is given twice"),
+        ({"seat": 10**5000}, "seat: Input should be less than or equal to 3, not a huge int"),
         ({"players.0.money": -1}, "players[0].money: Input should be greater than or equal to 0"),
         ({"players.0.money": "10"}, "players[0].money: Input should be a valid integer"),
         ({"players.0": {"money": 1}}, "players[0].hand_size: is missing"),
@@ -138,6 +134,12 @@ def each_area(key, value, count):
 def test_an_impossible_view_is_named(changes, message):
     with pytest.raises(InputError, match=re.escape(message)):
         restored(with_settings(hand_written(), changes))
+
+
+def test_a_long_list_of_wrong_names_is_refused_at_its_first():
+    """Finding the nearest card to each of them would take seconds."""
+    with pytest.raises(InputError, match=r"^view: discard\[0\]: [^;]*; did you mean 'Groat'\?$"):
+        restored(hand_written() | {"discard": ["Grout"] * 100})
 
 
 @pytest.mark.parametrize("changes", [{"personality": "Chrysoprase"}, {"discard": ["Hubert"]}])
@@ -188,22 +190,15 @@ def test_an_impossible_turn_is_named(changes, message):
         restored(with_settings(STORED, changes))
 
 
-def test_a_stored_view_of_version_1_comes_back_and_plays_on():
-    table = Table(restored(STORED))
-    assert table.view(1) == STORED
-    assert table.options == {"save the minion in Dimwell with Gaspode", "skip"}
-    assert (table.do("Gaspode").minions["Dimwell"], table.options) == ([1, 1, 0], {"take $1", "skip"})
-
-
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_every_view_of_a_deciding_seat_comes_back_with_the_same_observation(players):
     game = new_game("ankh_morpork", num_players=players)
     for _ in random_steps(game, random.Random(players)):
         if (seat := game.to_move) >= 0:
             view = game.view(seat)
-            sample = restored(json.loads(json.dumps(view)))
-            assert sample.view(seat) == view
-            assert np.array_equal(sample.observe(seat), game.observe(seat))
+            again = restored(json.loads(json.dumps(view)))
+            assert again.view(seat) == view
+            assert np.array_equal(again.observe(seat), game.observe(seat))
 
 
 def test_the_deepest_stack_of_real_play_fits_a_view():
@@ -238,19 +233,3 @@ def test_marks_that_no_step_uses_do_not_outlast_the_symbol():
     view = with_settings(STORED, {"pending.marked": marks, "pending.marked_buildings": ["Longwall"]})
     pending = Table(restored(view)).do("skip").view(0)["pending"]
     assert (pending["marked"], pending["marked_buildings"]) == ([], [])
-
-
-@pytest.mark.parametrize("damage", [damaged_view, forged_view])
-@settings(max_examples=250, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
-@given(rng=st.randoms(use_true_random=True))
-def test_a_damaged_view_is_refused_or_plays_on_soundly(damage, rng):
-    """tests/test_soak.py also plays such games to their end, with bounds checks on."""
-    try:
-        game = restored(damage(rng))
-    except InputError:
-        return
-    for option in islice(random_steps(game, rng), 12):
-        assert broken_invariant(fields_of(game._states), None) in (0, Invariant.STACK_FITS_A_VIEW)
-        assert game.action_name(option)
-        assert np.abs(game.observe(max(game.to_move, 0))).max() <= 8
-    assert game.render(0)

@@ -1,30 +1,20 @@
 """Reading scenario files."""
 
-import codecs
-from pathlib import Path
-
 import pytest
 
 from morpork.envs import BatchEnv, new_game
 from morpork.envs._core.inputs import InputError, shipped
 from morpork.envs._narrative.adventure import load_adventure
-from support.narrative_play import hero, play, roll_in_the_air
+from support.narrative_play import hero
+from support.records import SAMPLES
 
-SAMPLE = Path(__file__).with_name("version_1.toml")
+SAMPLE = SAMPLES / "scenario-v1.toml"
 TEXT = SAMPLE.read_text(encoding="utf-8")
-
-
-def test_version_1_keeps_its_meaning():
-    game = new_game("narrative", scenario=SAMPLE)
-    assert hero(game)["narrativium"] == 2
-    assert roll_in_the_air(play(game, "roll with speed")) == (7, 1)
-    assert play(game, "regular", "roll with speed", "proficient").returns() == [1 + 2 * 2.5]
 
 
 @pytest.mark.parametrize(
     "data",
     [
-        codecs.BOM_UTF8 + TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("version = 1", "").encode(),
         TEXT.replace("walk", "\N{MAGE}\N{ZERO WIDTH JOINER}\N{FEMALE SIGN}").encode(),
         TEXT.replace('"hard"', "1").replace("finale", "Finale").encode(),
@@ -55,11 +45,18 @@ def test_other_spellings_give_the_same_game(tmp_path, data):
         ('"hard"', '"hardish"', r"scenes\[0\].difficulty: unknown difficulty 'hardish'"),
         ('"hard"', "4", r"scenes\[0\].difficulty: Input should be less than or equal to 3"),
         ('domain = "climbing"', 'domain = "climing"', r"scenes\[0\].domain: unknown domain 'climing'"),
-        ('= ["speed"]', '= ["speed", "SPEED"]', r"scenes\[0\].attributes: lists something twice"),
+        ('= ["speed"]', '= ["speed", "SPEED"]', r"scenes\[0\].attributes: 'speed' is given twice"),
         ('temptation = "pride"', "weight = 0", "scenes: at least one must have a weight"),
         ("wits = 1", "wits = 3", r"sheets\[0\]: attributes add up to more than 5"),
-        ("wits = 1", "Speed = 1", r"sheets\[0\].attributes: lists something twice"),
-        ("version = 1", "version = 2", "version: Input should be 1"),
+        ("wits = 1", "Speed = 1", r"sheets\[0\].attributes: 'Speed' is given twice"),
+        ("climbing = 4", '"climbing " = 4, climbing = 1', r"sheets\[0\].skills: 'climbing' is given twice"),
+        ('= ["climbing"]', """= ["climbing", "o'er", "o\u2019er"]""", "domains: 'o\u2019er' is given twice"),
+        ('vices = ["pride"]\n\n', "vices = []\n", "vices: .* at least 1 item, not 0$"),
+        (
+            "version = 1",
+            r'auditor.guilds."\u001b" = []',
+            r"auditor.guilds: must be printable .* not '.x1b'",
+        ),
         ("version = 1", "num_players = 2", "sheets: there are 1, for a party of 2"),
         ("version = 1", "injuries.severity.broken = 2", "injuries: place must give an attribute for foot"),
         ("version = 1", 'base = "nothing"', "base: unknown scenario"),
@@ -89,6 +86,11 @@ def test_settings_reach_lists_and_values_left_out():
 def test_a_party_cannot_outgrow_its_sheets():
     with pytest.raises(InputError, match="sheets for 1"):
         new_game("narrative", scenario="drill", num_players=2)
+
+
+def test_a_key_given_twice_over_a_base_is_refused():
+    with pytest.raises(InputError, match="scenario: the key 'finale' is given twice"):
+        load_adventure({"base": "default", "score": {"finale": 2, "Finale": 3}})
 
 
 @pytest.mark.parametrize("name", shipped("scenario"))

@@ -11,11 +11,10 @@ from morpork.envs._core.contract import FEATURE_LIMIT
 from morpork.envs._core.inputs import InputError, with_settings
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.view import EVENTS, PHASES
-from support.narrative_invariants import broken_invariant
+from support.damage import EVENTFUL
 from support.narrative_play import WALL, play, random_decisions, start
 
 WIN = ("roll with wits", "regular")
-EVENTFUL = {"base": "default", "track_length": 1, "starting_narrativium": 5, "sessions": 2, "foresight": 3}
 
 
 def knowledge(game, seat):
@@ -87,64 +86,6 @@ def test_every_kind_of_event_can_be_told(views):
     assert "Auditor will not hear of" in from_view(view, np.random.default_rng(0)).render()
 
 
-def leaves(data, path=()):
-    if isinstance(data, dict | list) and data:
-        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from leaves(value, (*path, str(key)))
-    else:
-        yield ".".join(path)
-
-
-def test_a_tampered_view_is_refused_or_is_a_sound_game(views):
-    rng, accepted = np.random.default_rng(1), 0
-    values = [
-        -1,
-        0,
-        1,
-        2,
-        3,
-        5,
-        17,
-        100,
-        300,
-        10**30,
-        0.5,
-        True,
-        False,
-        None,
-        "",
-        [],
-        {},
-        "ghost",
-        "dead",
-        "waiting",
-    ]
-    by_phase = [
-        [view for view in views if view["phase"] == phase] for phase in PHASES[: layout.NUM_DECISION_PHASES]
-    ]
-    for trial in range(1500):
-        pool = by_phase[trial % len(by_phase)]
-        view = pool[rng.integers(len(pool))]
-        paths = list(leaves({**view, "scenario": 0, "legal": 0, "events": view["events"][:1]}))
-        change = {rng.choice(paths): values[rng.integers(len(values))]}
-        if trial % 10 == 0:
-            change = {"phase": str(rng.choice(PHASES))}
-        try:
-            game = from_view(with_settings(view, change), rng)
-        except InputError:
-            continue
-        accepted += 1
-        assert game.legal_actions(), change
-        assert game.render(0)
-        game.apply(rng.choice(game.legal_actions()))
-        assert broken_invariant(game._states[0], game._rules.setup[0]) in (0, 13), (
-            change
-        )  # 13: unequal returns
-        game._kernels.play_out(game._states, game._rules.setup, BatchEnv("narrative", 1, seed=trial)._slots)
-        assert broken_invariant(game._states[0], game._rules.setup[0]) in (0, 13), change
-    assert 100 < accepted < 1000
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -157,12 +98,20 @@ def test_a_tampered_view_is_refused_or_is_a_sound_game(views):
         ({"scenario": "/etc/scenario.toml"}, "scenario: Input should be a valid dictionary"),
         ({"scenario.base": "../recipes/drill"}, "base: unknown scenario"),
         ({"phase": "end"}, "already over"),
-        ({"version": 1}, "version"),
+        ({"party.0.skills": {"lore": 1, " lore": 2}}, "' lore' is given twice"),
     ],
 )
 def test_a_refusal_names_the_field(change, message):
     with pytest.raises(InputError, match=message):
         from_view(with_settings(start().view(0), change), np.random.default_rng(0))
+
+
+def test_what_the_scenario_rules_out_is_refused():
+    view = start(num_players=2, death={"ghosts": False}).view(0)
+    ghost = {"party.1.status": "ghost", "party.1.in_life": {"skills": {}, "spells": {}, "pool": 10}}
+    for change, message in [(ghost, "has no ghosts"), ({"returns.0": 1}, "differ, with no selfishness")]:
+        with pytest.raises(InputError, match=f"impossible view: .*{message}"):
+            from_view(with_settings(view, change), np.random.default_rng(0))
 
 
 def test_a_view_does_not_share_its_scenario():
