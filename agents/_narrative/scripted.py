@@ -46,6 +46,8 @@ class Threshold(ObservingAgent):
                 raise InputError(f"{name} must be a number from 0 to {_NEVER:,.0f}, not {quoted(value)}")
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        if observation.shape[1:] != (seen.OBSERVATION_SIZE,):
+            raise InputError(f"an array of shape {observation.shape} is not a batch of the narrative game")
         features = {name: observation[:, block] for name, block in seen.BLOCKS.items()}
         liking = np.zeros(action_mask.shape, np.float32)
         self._like_characters(features, liking)

@@ -37,15 +37,10 @@ def quoted(value: object) -> str:
     return text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
 
 
-def _tidied(text: str) -> str:
-    """With no spare spaces, and with each accent joined to its letter, however it was typed."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
 def _folded(name: object) -> str:
     """What all spellings of a name have in common."""
-    text = name if isinstance(name, str) else quoted(name)
-    return _tidied(text.casefold()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = unicodedata.normalize("NFKC", name if isinstance(name, str) else quoted(name))
+    return " ".join(text.split()).casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
@@ -102,7 +97,8 @@ def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
 
 
 def printable(value: Any) -> str:
-    text = _tidied(value) if isinstance(value, str) else ""
+    """With no spare spaces, and with each accent joined to its letter, however it was typed."""
+    text = " ".join(unicodedata.normalize("NFC", value).split()) if isinstance(value, str) else ""
     # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
     if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         raise InputError(f"must be printable text, not {quoted(value)}")

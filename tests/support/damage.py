@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 import numpy as np
@@ -40,11 +40,12 @@ class Originals:
         return json.loads(rng.choice(self._texts))
 
     def damaged(self, rng):
-        """Each part of the document is as likely to be harmed as any other, whatever its size."""
         document = self.pick(rng)
         for _ in range(rng.choice([1, 1, 2, 3])):
-            part = rng.choice(list(document))
-            kind, holder, key = rng.choice([each for each in _places(document) if each[0][0] == part])
+            places = list(_places(document))
+            sizes = Counter(kind[0] for kind, _, _ in places)
+            # A large part is harmed more often than a small one, but does not crowd it out.
+            ((kind, holder, key),) = rng.choices(places, [sizes[kind[0]] ** -0.5 for kind, _, _ in places])
             if rng.random() < 0.5:  # such damage often gets as far as the engine
                 holder[key] = copy.deepcopy(rng.choice(self._seen.get(kind) or [None]))
             else:

@@ -8,6 +8,7 @@ from morpork.envs._core.inputs import InputError
 from morpork.envs._narrative.adventure import load_adventure
 from morpork.evaluation._study.plays import COSTS, USES, sampled
 from support.narrative_play import play, start
+from support.records import sample
 
 IMPROBABLE = {"setting": "improbable"}
 
@@ -71,3 +72,8 @@ def test_the_champion_beats_the_scripted_players_and_has_three_uses_for_its_poin
         assert played(name).score.value < 0.9 * champion.score.value
     points = np.array([costs[champion.decisions.action].sum() for costs in USES.values()])
     assert (points / points.sum() > 0.1).all()
+
+
+def test_a_view_of_the_board_game_is_refused():
+    with pytest.raises(InputError, match="not a batch of the narrative game"):
+        agents.load("threshold", "narrative").act(sample("view-v1-ankh_morpork"))

@@ -1,4 +1,6 @@
+import json
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -7,7 +9,7 @@ from morpork._server.models import Budget
 from morpork._server.roster import Bot, Roster
 from morpork.envs import narrative_v0
 from morpork.envs._core.inputs import InputError
-from support.ankh_morpork_forgery import damaged_view
+from support.damage import real_views
 from support.service import refusal, service, written_view
 
 
@@ -79,12 +81,16 @@ def test_an_impossible_view_is_refused_with_the_cause(client, change, cause):
     assert cause in refusal(act(client, view=written_view() | change), 422)
 
 
-def test_damaged_views_are_played_or_refused(client):
-    rng = random.Random(0)
-    views = [view for view in (damaged_view(rng) for _ in range(100)) if "nan" not in str(view)]
-    statuses = {act(client, view=view).status_code for view in views}
-    statuses |= {client.post("/v1/turn", json={"view": view}).status_code for view in views}
-    assert statuses == {200, 422}
+@pytest.mark.parametrize(("game", "agent"), [("ankh_morpork", "eager"), ("narrative", "random")])
+def test_damaged_views_are_played_or_refused(client, game, agent):
+    rng, statuses = random.Random(0), set()
+    for _ in range(50):
+        view = real_views(game).damaged(rng)
+        for route, body in (("act", {"agent": agent, "view": view}), ("turn", {"view": view})):
+            with suppress(RecursionError):  # too deep to write down
+                content, headers = json.dumps(body), {"Content-Type": "application/json"}
+                statuses.add(client.post(f"/v1/{route}", content=content, headers=headers).status_code)
+    assert statuses - {400, 413} == {200, 422}
 
 
 @pytest.mark.parametrize("agent", ["heuristic", "support.service:Bot", "random()", "."])

@@ -1,7 +1,6 @@
 """The tables and examples of the two pages on the board game agree with the code."""
 
 import inspect
-import json
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +12,7 @@ from morpork.envs import ankh_morpork_v0, from_view
 from morpork.envs._ankh_morpork.engine import actions, observation
 from morpork.envs._ankh_morpork.engine.data import AREA_FACTS
 from morpork.envs._ankh_morpork.schema import BoardGameView
+from morpork.envs._ankh_morpork.views import VIEW_VERSION
 from morpork.envs._ankh_morpork.vocabulary import ENDINGS
 from morpork.envs._core.aec import GameEnv
 from support.ankh_morpork_position import EVENTS, PRINTED, Table
@@ -31,8 +31,10 @@ def spans(heading):
     return [(name, int(start), int(size)) for name, start, size, _ in rows(PAGE, heading)]
 
 
-def example(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+def run_example(number):
+    variables = {}
+    exec(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[number], variables)
+    return variables
 
 
 @pytest.mark.parametrize(
@@ -64,26 +66,26 @@ def test_summary_options_and_endings():
     assert summary["Actions"] == str(env.action_space("player_0"))
     assert f" {observation.OBSERVATION_SIZE} float32" in summary["Observation"]
     assert summary["Hidden state"] == f"{observation.HIDDEN_STATE_SIZE} float32"
-    assert summary["Version"].startswith(env.metadata["name"])
+    assert summary["Version"] == f"{env.metadata['name']}`; views are version {VIEW_VERSION}"
     options = {*inspect.signature(GameEnv).parameters, "num_players"} - {"game", "options"}
     assert {row[0] for row in rows(PAGE, "Options")} == options
     assert [row[0] for row in rows(PAGE, "Rewards")] == list(ENDINGS)
 
 
-def test_view_table_and_example():
+def test_view_table_and_example(monkeypatch):
     needed = {name: field.is_required() for name, field in BoardGameView.model_fields.items()}
     assert {key: by_hand == "needed" for key, by_hand, _ in rows(PAGE, "Views")} == needed
-    view, rng = json.loads(example("json")), np.random.default_rng(0)
-    table = Table(from_view(view, rng))
+    monkeypatch.chdir(DOCS.parent)
+    variables = run_example(1)
+    view, table = variables["view"], Table(variables["game"])
     assert table.options == {f"play {card}" for card in view["hand"] if card != "Gaspode"}
     assert table.view(1).keys() == needed.keys()
     with pytest.raises(ValueError, match=re.search(r"`(impossible view: .*?)`", PAGE)[1]):
-        from_view(view | {"deck": 84}, rng)
+        from_view(view | {"deck": 84}, np.random.default_rng(0))
 
 
 def test_the_first_example_plays_a_whole_game():
-    variables = {}
-    exec(example("python"), variables)
+    variables = run_example(0)
     assert (variables["env"].agents, variables["info"]["ending"] in ENDINGS[:3]) == ([], True)
 
 

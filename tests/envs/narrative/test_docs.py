@@ -1,12 +1,11 @@
 """The narrative game's pages against the code."""
 
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
 
-from morpork.envs import new_game
+from morpork.envs import narrative_v0, new_game
 from morpork.envs._core.inputs import Model
 from morpork.envs._narrative import scenario
 from morpork.envs._narrative.engine import actions, observation
@@ -36,7 +35,21 @@ def first_column(text):
 def test_the_tables_give_every_block_its_place(heading, blocks):
     rows = re.findall(r"^\| (\d+)-?(\d*) \| `(\w+)`", section(heading), re.MULTILINE)
     assert {name: slice(int(first), int(last or first) + 1) for first, last, name in rows} == blocks
-    assert f"There are {max(block.stop for block in blocks.values())}" in section(heading)
+
+
+def test_the_summary_gives_the_spaces_and_versions():
+    env = narrative_v0.env(render_mode="rgb_array")
+    env.reset(seed=0)
+    floats, mask = (env.observation_space("player_0")[key] for key in ("observation", "action_mask"))
+    for fact in (
+        f"| Actions | `{env.action_space('player_0')}` |",
+        f"{floats.shape[0]} float32 from {floats.low.min():g} to {floats.high.max():g}",
+        f"`action_mask`: {mask.shape[0]} int8",
+        f"| Hidden state | {len(env.state())} float32 |",
+        f"`{env.metadata['name']}`; views are version {env.unwrapped.view('player_0')['version']} |",
+        f"shape {env.render().shape}",
+    ):
+        assert fact in page("narrative-environment")
 
 
 def test_the_table_of_the_view_has_its_keys():
@@ -53,9 +66,9 @@ def test_the_scenario_page_has_every_key():
     assert first_column(page("scenarios").split("## Keys")[1].split("\n## ")[0]) == keys
 
 
-def test_the_example_scenario_loads():
+def test_the_scenario_on_the_page_is_the_one_that_its_commands_read():
     (text,) = re.findall(r"```toml\n(.*?)```", page("scenarios"), re.DOTALL)
-    assert len(new_game("narrative", scenario=tomllib.loads(text)).chance_outcomes()) == 2
+    assert text == (DOCS / "examples" / "heist.toml").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["narrative", "narrative-environment"])

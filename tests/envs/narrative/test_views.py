@@ -94,6 +94,7 @@ def test_every_kind_of_event_can_be_told(views):
         ({"party.0.attributes.speed": 1}, r"party\[0\].attributes: add up to more than 5"),
         ({"party.0.pool": 9}, r"party\[0\]: skills, spells and pool must add up to 10"),
         ({"party.0.vices.0": "sloth"}, "unknown vice 'sloth'"),
+        ({"party.0.tracks.wits": 3}, "a track is full just while its owner chooses how to grow"),
         ({"events.0.2": 9}, r"events\[0\]"),
         ({"scenario": "/etc/scenario.toml"}, "scenario: Input should be a valid dictionary"),
         ({"scenario.base": "../recipes/drill"}, "base: unknown scenario"),
