@@ -92,4 +92,4 @@ def _warm_up(roster: Roster, workers: Workers) -> None:
     needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.bots]
     # A game needs few of the entry points. The rest take longer, and are cached for other commands' sake.
     kernels = load_kernels(engine, compile_all=False)
-    workers.warm_in_background(needs, last=kernels.compile_all_at_first_use)
+    workers.warm_in_background(needs, last=kernels.prepare)

@@ -58,10 +58,10 @@ class BoardNarrator(Narrator):
             if state.to_move == OVER:
                 self._tell_ending()
                 return
-            flow._list_options(state)
+            flow.list_options(state)
             while not state.num_options:
                 state.depth -= 1
-                flow._list_options(state)
+                flow.list_options(state)
             if state.num_options > 1:
                 return
             option = int(state.options[0])
@@ -78,7 +78,7 @@ class BoardNarrator(Narrator):
             for seat in range(state.num_players):
                 self._say(seat, None, f"{player(seat)} is {self._identity(seat)}", seat)
         before = fields_of(self._snapshot())
-        flow._take(state, option)
+        flow.take(state, option)
         if state.turns_begun != before.turns_begun:
             self.turn_ends[before.turns_begun] = before.states
             heading = f"{player(step.seat)} begins a turn."

@@ -8,13 +8,14 @@ from pettingzoo import AECEnv
 
 from morpork.envs._core.contract import FEATURE_LIMIT, OVER
 from morpork.envs._core.dealing import new_slots
-from morpork.envs._core.game import Game
+from morpork.envs._core.game import Game, option_id
 from morpork.envs._core.inputs import InputError, Names, checked_seed, unknown, whole_number
 from morpork.envs._core.rules import Rules, View, make_rules
 
 ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
 RENDER_MODES = Names("render mode", ["ansi", "human", "rgb_array"])
 RENDER_FPS = 1
+_NOT_STARTED = "call reset() before using the environment"
 
 
 def feature_space(size: int) -> spaces.Box:
@@ -65,7 +66,9 @@ class GameEnv(AECEnv):
         self.observation_spaces = {agent: observation_space(rules) for agent in self.possible_agents}
         self.state_space = feature_space(engine.HIDDEN_STATE_SIZE)
         self._rules = rules
-        self._forfeits = ILLEGAL_MODES.spelled(illegal) == "forfeit"
+        self._num_actions: int = engine.NUM_ACTIONS
+        self._no_rewards = dict.fromkeys(self.possible_agents, 0.0)
+        self._refuses_illegal = ILLEGAL_MODES.spelled(illegal) == "raise"
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._slots = new_slots(None, [0])
         self._opening = Game(rules, rules.opening())
@@ -91,30 +94,44 @@ class GameEnv(AECEnv):
         self._cut_short = False
         self._paid = [0.0] * game.num_players
         self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards, self._cumulative_rewards = self._no_rewards.copy(), self._no_rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        to_move = game._kernels.resolve_chance(game._states, self._rules.setup, self._slots, True)
+        to_move, _ = game._kernels.advance(
+            game._states, self._rules.setup, self._slots, game._kernels.RESTART, False
+        )
         self.agent_selection = self.possible_agents[to_move]
         if self.render_mode == "human":
             self.render()
 
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """As PettingZoo's, but a generator takes a third of the time."""
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
     def step(self, action: Any) -> None:
-        game = self._started()
-        if not self.agents:
-            raise InputError("the game is over; call reset() to start another")
+        game = self._game
+        if game is None or not self.agents:
+            raise InputError(
+                _NOT_STARTED if game is None else "the game is over; call reset() to start another"
+            )
         actor = self.agent_selection
         if self.terminations[actor] or self.truncations[actor]:
             self._was_dead_step(action)
             return
-        if not game._try(action):
-            if not self._forfeits:
-                raise game._illegal(action)
-            game._kernels.forfeit(game._states, self._rules.setup, self._seats[actor])
-        to_move = game._kernels.resolve_chance(game._states, self._rules.setup, self._slots, False)
-        self._pay(game.returns(), actor)
+        kernels, option = game._kernels, option_id(action, self._num_actions)
+        to_move, is_paid = kernels.advance(
+            game._states, self._rules.setup, self._slots, option, self._refuses_illegal
+        )
+        if to_move == kernels.REFUSED:
+            raise game._illegal(action)
+        self._cumulative_rewards[actor] = 0.0
+        if is_paid:
+            self._pay(game.returns())
+        else:
+            self.rewards = self._no_rewards.copy()
         self._steps += 1
         if to_move == OVER:
             self._finish(game._ending(), actor)
@@ -127,7 +144,10 @@ class GameEnv(AECEnv):
             self.render()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        observation, mask = self._started()._observe(self._seat(agent))
+        game, seat = self._game, self._seats.get(agent)
+        if game is None or seat is None:
+            game, seat = self._started(), self._seat(agent)
+        observation, mask = game._observe(seat)
         if self._cut_short:
             mask.fill(0)
         return {"observation": observation, "action_mask": mask}
@@ -154,7 +174,7 @@ class GameEnv(AECEnv):
 
     def _started(self) -> Game:
         if self._game is None:
-            raise InputError("call reset() before using the environment")
+            raise InputError(_NOT_STARTED)
         return self._game
 
     def _seat(self, agent: str) -> int:
@@ -162,11 +182,7 @@ class GameEnv(AECEnv):
             raise unknown("agent", agent, self._seats)
         return self._seats[agent]
 
-    def _pay(self, returns: list[float], actor: str) -> None:
-        self._cumulative_rewards[actor] = 0.0
-        if returns == self._paid:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-            return
+    def _pay(self, returns: list[float]) -> None:
         self.rewards = {agent: returns[seat] - self._paid[seat] for agent, seat in self._seats.items()}
         self._paid = returns
         self._accumulate_rewards()

@@ -10,7 +10,7 @@ for a whole batch, such as a scenario, is one record of type `SETUP`. The packag
     apply(state, setup, option)           takes one of `state.options`, then every forced step after it
     probability(state, setup, outcome)    of one of `state.options`, at a chance step
     forfeit(state, setup, seat)           ends the game against the seat
-    observe(state, setup, seat, out)      writes what the seat knows into zeroed floats
+    observe(state, setup, seat, out)      overwrites the floats with what the seat knows
     reveal(state, setup, out)             writes the hidden state into zeroed floats
 
 A game never ends before its first decision.

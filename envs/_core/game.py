@@ -10,6 +10,18 @@ from morpork.envs._core.inputs import InputError, quoted, whole_number
 from morpork.envs._core.rules import Personalities, Rules, View, make_rules, rules_class
 from morpork.envs._core.viewing import game_of
 
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+
+
+def option_id(given: Any, count: int) -> int:
+    """What compiled code may be handed. All but a whole number below `count` becomes `count`: never legal."""
+    if type(given) is not int:
+        try:
+            return whole_number("an action", given, 0, count)
+        except InputError:
+            return count
+    return given if 0 <= given < count else count
+
 
 class Game:
     """A game in progress. It holds no deck order and no generator: each draw and roll is a chance step.
@@ -56,7 +68,9 @@ class Game:
 
     def apply(self, action: int) -> None:
         """Takes a legal action or a chance outcome. Anything else is a ValueError, and changes nothing."""
-        if not self._try(action):
+        engine = self._rules.engine
+        option = option_id(action, max(engine.NUM_ACTIONS, engine.NUM_OUTCOMES))
+        if not self._kernels.apply(self._states, self._rules.setup, option):
             raise self._illegal(action)
 
     def action_name(self, action: int) -> str:
@@ -115,18 +129,10 @@ class Game:
 
     def _observe(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
         engine = self._rules.engine
-        observation = np.empty(engine.OBSERVATION_SIZE, np.float32)
-        mask = np.empty(engine.NUM_ACTIONS, np.int8)
+        observation = np.empty(engine.OBSERVATION_SIZE, _FLOAT32)
+        mask = np.empty(engine.NUM_ACTIONS, _INT8)
         self._kernels.observe(self._states, self._rules.setup, seat, observation, mask)
         return observation, mask
-
-    def _try(self, action: Any) -> bool:
-        engine = self._rules.engine
-        try:
-            option = whole_number("an action", action, 0, max(engine.NUM_ACTIONS, engine.NUM_OUTCOMES) - 1)
-        except InputError:
-            return False
-        return self._kernels.apply(self._states, self._rules.setup, option)
 
     def _illegal(self, action: Any) -> InputError:
         if self.is_terminal:

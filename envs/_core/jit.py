@@ -25,6 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _COMPILED = not numba.config.DISABLE_JIT
 _CACHE_LINE = 64
 _SOURCE_SUFFIXES = (".py", ".csv")
+_ALWAYS_COMPILED_IN = [Path(__file__).with_name(name) for name in ("jit.py", "vectors.py")]
 
 
 def record(**fields: Any) -> np.dtype:
@@ -111,7 +112,7 @@ def fetch_and_add(counter: np.ndarray, amount: int) -> int:
 def cache_folder(*sources: Path) -> Path:
     """Where code compiled from these files and folders is kept. Any edit to them gives another folder."""
     digest = hashlib.sha256(f"{numba.__version__} {np.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in (Path(__file__), *sources):
+    for source in (*_ALWAYS_COMPILED_IN, *sources):
         for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
             if file.suffix in _SOURCE_SUFFIXES:
                 digest.update(file.name.encode() + file.read_bytes())

@@ -19,6 +19,7 @@ SOURCES = (Path(engine.__file__).parent, Path(__file__), Path(contract.__file__)
 entry = kernel(engine.TITLE, *SOURCES)
 
 RESTART = -1  # in place of an action: begin the slot's next deal
+REFUSED = -3  # in place of who is to move
 _PLAYOUT_STREAM = MAX_STREAMS - 1
 _GAMES_PER_CLAIM = 16
 
@@ -32,7 +33,7 @@ def _is_option(state: State, option: int) -> bool:
 
 
 @inlined
-def _sample_outcome(state: State, setup: Setup, slot: Any) -> int:
+def sample_outcome(state: State, setup: Setup, slot: Any) -> int:
     remaining = uniform(slot, state.stream)
     for index in range(state.num_options - 1):
         remaining -= engine.probability(state, setup, state.options[index])
@@ -44,14 +45,17 @@ def _sample_outcome(state: State, setup: Setup, slot: Any) -> int:
 @rule
 def _resolve_chance(state: State, setup: Setup, slot: Any) -> None:
     while state.to_move == CHANCE:
-        engine.apply(state, setup, _sample_outcome(state, setup, slot))
+        engine.apply(state, setup, sample_outcome(state, setup, slot))
 
 
 @inlined
-def _write_observation(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
-    for index in range(len(out)):
-        out[index] = 0.0
-    engine.observe(state, setup, seat, out)
+def _act(state: State, setup: Setup, slot: Any, action: int) -> None:
+    """Takes the action and the chance after it. An illegal one forfeits."""
+    if _is_option(state, action):
+        engine.apply(state, setup, action)
+        _resolve_chance(state, setup, slot)
+    else:
+        engine.forfeit(state, setup, state.to_move)
 
 
 @inlined
@@ -73,12 +77,23 @@ def apply(states: np.ndarray, setups: np.ndarray, option: int) -> bool:
 
 
 @entry
-def resolve_chance(states: np.ndarray, setups: np.ndarray, slots: np.ndarray, new_deal: bool) -> int:
-    """Lets the slot's deal decide until a seat must, and says who that is."""
-    if new_deal:
-        next_deal(slots[0])
-    _resolve_chance(states[0], setups[0], slots[0])
-    return states[0].to_move
+def advance(
+    states: np.ndarray, setups: np.ndarray, slots: np.ndarray, action: int, refuse_illegal: bool
+) -> tuple[int, bool]:
+    """One game's step, on the slot's deal. Returns who is to move, and whether the returns have changed."""
+    state, setup, slot = states[0], setups[0], slots[0]
+    if action == RESTART:
+        next_deal(slot)
+        _resolve_chance(state, setup, slot)
+        return state.to_move + 0, False
+    if refuse_illegal and not _is_option(state, action):
+        return REFUSED, False
+    _act(state, setup, slot, action)
+    is_paid = False
+    for seat in range(state.num_players):
+        is_paid |= state.returns[seat] != slot.paid[seat]
+        slot.paid[seat] = state.returns[seat]
+    return state.to_move + 0, is_paid
 
 
 @entry
@@ -88,13 +103,8 @@ def probabilities(states: np.ndarray, setups: np.ndarray, out: np.ndarray) -> No
 
 
 @entry
-def forfeit(states: np.ndarray, setups: np.ndarray, seat: int) -> None:
-    engine.forfeit(states[0], setups[0], seat)
-
-
-@entry
 def observe(states: np.ndarray, setups: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    _write_observation(states[0], setups[0], seat, out)
+    engine.observe(states[0], setups[0], seat, out)
     _write_mask(states[0], seat, mask)
 
 
@@ -111,7 +121,7 @@ def play_out(states: np.ndarray, setups: np.ndarray, slots: np.ndarray) -> None:
     next_deal(slot)
     while state.to_move != OVER:
         if state.to_move == CHANCE:
-            option = _sample_outcome(state, setup, slot)
+            option = sample_outcome(state, setup, slot)
         else:
             option = state.options[int(uniform(slot, _PLAYOUT_STREAM) * state.num_options)]
         engine.apply(state, setup, option)
@@ -144,11 +154,7 @@ def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
     prefetch_row(mask, row)
     prefetch_row(observation, row)
     if action != RESTART:
-        if _is_option(state, action):
-            engine.apply(state, setup, action)
-            _resolve_chance(state, setup, slot)
-        else:
-            engine.forfeit(state, setup, state.to_move)
+        _act(state, setup, slot, action)
         for seat in range(state.num_players):
             rewards[row, seat] = state.returns[seat] - slot.paid[seat]
             slot.paid[seat] = state.returns[seat]
@@ -158,14 +164,14 @@ def _step_slot(row: int, action: int, games: Any, results: Any) -> None:
             for seat in range(state.num_players):
                 personalities[row, seat] = state.personality[seat]
                 if len(final_observation):
-                    _write_observation(state, setup, seat, final_observation[row, seat])
+                    engine.observe(state, setup, seat, final_observation[row, seat])
     if action == RESTART or state.to_move == OVER:
         states[row] = openings[slot.opening]
         next_deal(slot)
         _resolve_chance(state, setup, slot)
     prefetch_row(states, min(row + 1, len(states) - 1))
     to_move[row] = state.to_move
-    _write_observation(state, setup, state.to_move, observation[row])
+    engine.observe(state, setup, state.to_move, observation[row])
     _write_mask(state, state.to_move, mask[row])
 
 
@@ -244,26 +250,35 @@ def new_results(games: int, seats: int, final_observations: bool) -> tuple[np.nd
     )
 
 
-def compile_all_at_first_use() -> None:
-    """Only entry points are cached. One left for a later process would compile all the rules again."""
-    if config.DISABLE_JIT:
-        return
+def _signatures() -> dict[Any, tuple[Any, ...]]:
     states, setups, slots = (np.zeros(1, kind) for kind in (engine.STATE, engine.SETUP, dealing.SLOT))
     results = new_results(1, 1, False)
     floats, masks, rows = results[:3]
     batch = (rows, rows, (states, setups, slots, states), results, False)
     examples: dict[Any, tuple[Any, ...]] = {
         apply: (states, setups, 0),
-        resolve_chance: (states, setups, slots, False),
+        advance: (states, setups, slots, 0, False),
         probabilities: (states, setups, np.zeros(1)),
-        forfeit: (states, setups, 0),
         observe: (states, setups, 0, floats[0], masks[0]),
         reveal: (states, setups, floats),
         play_out: (states, setups, slots),
         step: batch,
         step_in_parallel: (*batch, new_claims(1)),
     }
-    for function, arguments in examples.items():
-        function.compile(tuple(typeof(argument) for argument in arguments))
+    return {function: tuple(map(typeof, arguments)) for function, arguments in examples.items()}
+
+
+SIGNATURES = _signatures()  # also keeps the code alive whose names `prepare` takes over
+
+
+def prepare() -> None:
+    """Compiles all at the first use: an entry point left for later would compile all the rules again."""
+    if config.DISABLE_JIT:
+        return
+    for function, signature in SIGNATURES.items():
+        function.compile(signature)
         if not function.stats.cache_misses:
-            return
+            break
+    # These are called at every decision, and looking up the arguments' types would take longer than they do.
+    for function in (apply, advance, observe):
+        globals()[function.__name__] = function.compile(SIGNATURES[function])

@@ -94,6 +94,11 @@ class Rules(ABC):
         return load_kernels(self.engine)
 
 
+def win_share(returned: Any, players: Any) -> Any:
+    """The share of the win that a return stands for in a competitive game. Numbers or arrays."""
+    return (returned * (players - 1) + 1) / players
+
+
 def block_table(blocks: Mapping[str, slice]) -> list[dict[str, Any]]:
     return [{"name": name, "start": at.start, "size": at.stop - at.start} for name, at in blocks.items()]
 
@@ -121,7 +126,7 @@ def load_kernels(engine: ModuleType, compile_all: bool = True) -> Any:
     if engine not in _loaded_kernels:
         kernels = _kernels_for(engine)
         if compile_all:
-            kernels.compile_all_at_first_use()
+            kernels.prepare()
         _loaded_kernels[engine] = kernels
     return _loaded_kernels[engine]
 

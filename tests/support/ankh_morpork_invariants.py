@@ -20,6 +20,9 @@ from morpork.envs._ankh_morpork.engine.state import (
 from morpork.envs._core.contract import OVER
 from morpork.envs._core.jit import rule
 
+GREEN, BROWN = 48, 53  # as printed
+CARDS = GREEN + BROWN
+
 
 class Invariant(IntEnum):
     PIECES_CONSERVED = 1
@@ -107,7 +110,7 @@ def _cards_in(where, place, first, last):
 def _broken_cards(state):
     where, players = state.where, int(state.num_players)
     loans = penalties = 0  # four bits a seat
-    for card in range(101):
+    for card in range(CARDS):
         place = int(where[card])
         if place >= PENALTY:
             fits = _IS_PENALTY[card] and place < PENALTY + players
@@ -120,18 +123,18 @@ def _broken_cards(state):
         if not fits or (place == LEFT_OUT) != (_NOT_FOR_TWO[card] & (players == 2)):
             return Invariant.CARDS_CONSERVED.value
     for seat in range(players):
-        green, greens = _cards_in(where, HAND + seat, 0, 48)
-        brown, browns = _cards_in(where, HAND + seat, 48, 101)
+        green, greens = _cards_in(where, HAND + seat, 0, GREEN)
+        brown, browns = _cards_in(where, HAND + seat, GREEN, CARDS)
         if green != state.hand[seat, 0] or brown != state.hand[seat, 1]:
             return Invariant.CARDS_RECOUNT.value
         if greens + browns != state.hand_size[seat] or (loans >> 4 * seat) & 15 != state.loans[seat]:
             return Invariant.CARDS_RECOUNT.value
         if (penalties >> 4 * seat) & 15 != state.penalties[seat]:
             return Invariant.CARDS_RECOUNT.value
-    greens, browns = _cards_in(where, DECK, 0, 48)[1], _cards_in(where, DECK, 48, 101)[1]
+    greens, browns = _cards_in(where, DECK, 0, GREEN)[1], _cards_in(where, DECK, GREEN, CARDS)[1]
     if greens + browns != state.deck:
         return Invariant.CARDS_RECOUNT.value
-    return Invariant.GREEN_BEFORE_BROWN.value if greens and browns != (51 if players == 2 else 53) else 0
+    return Invariant.GREEN_BEFORE_BROWN.value if greens and browns != BROWN - 2 * (players == 2) else 0
 
 
 @rule
@@ -182,6 +185,6 @@ def count_occurrences(state, option, counts):
     """Counts, in the order of `MUST_OCCUR`, the card or the event that the option is about to set off."""
     kind = state.pending[state.depth - 1].kind
     if kind == Kind.DRAW_EVENT:
-        counts[101 + option] += 1
+        counts[CARDS + option] += 1
     elif _PLAYS_A_CARD[kind] and CARD <= option < AREA:
         counts[option - CARD] += 1

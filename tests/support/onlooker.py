@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from morpork.envs._ankh_morpork.engine.flow import _list_options, _take
+from morpork.envs._ankh_morpork.engine.flow import list_options, take
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
@@ -25,7 +25,7 @@ def turns_as_seen(game, seat, rng):
     """Plays at random. Yields each turn's sights, the deal first, with the seat's true view after it."""
     state, sights = fields_of(game._states), []
     while not game.is_terminal:
-        _list_options(state)
+        list_options(state)
         options = game._options()
         if not options:
             state.depth -= 1
@@ -36,10 +36,10 @@ def turns_as_seen(game, seat, rng):
         )
         kind = Kind(state.pending[state.depth - 1].kind)
         sights += _sights(game, seat, kind, option)
-        _take(state, option)
+        take(state, option)
         if kind == Kind.BEGIN_TURN or game.is_terminal:
             if not game.is_terminal:
-                _list_options(state)
+                list_options(state)
             yield sights, game.view(seat)
             sights = []
 

@@ -63,7 +63,7 @@ def decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> i
     return best
 
 
-@kernel("the heuristic player", Path(__file__).parents[1], *ENGINE_SOURCES)
+@kernel("the heuristic player", Path(__file__).parent, *ENGINE_SOURCES)
 def _decide_all(
     observations: np.ndarray, masks: np.ndarray, minds: np.ndarray, uniforms: np.ndarray
 ) -> np.ndarray:

@@ -9,7 +9,7 @@ from morpork._server.turns.unseen import Unseen
 from morpork.envs import Game
 from morpork.envs._ankh_morpork.engine.actions import AREA, CARD, PAY, SKIP, YES
 from morpork.envs._ankh_morpork.engine.data import IS_INTERRUPT
-from morpork.envs._ankh_morpork.engine.flow import _list_options, _take
+from morpork.envs._ankh_morpork.engine.flow import list_options, take
 from morpork.envs._ankh_morpork.engine.goals import conditions_met
 from morpork.envs._ankh_morpork.engine.hands import move_card
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
@@ -38,7 +38,7 @@ class BoardGameWalk:
         state = self._state
         while not self._game.is_terminal:
             step = state.pending[state.depth - 1]
-            _list_options(state)
+            list_options(state)
             if step.kind == Kind.BEGIN_TURN:
                 return self._begin_turn(int(step.seat))
             yield from self._step(step, Kind(step.kind), int(step.seat), int(step.target))
@@ -53,29 +53,29 @@ class BoardGameWalk:
         elif kind in (Kind.DRAW_CARD, Kind.FOG):
             card = yield from self._ask(self._unseen.of_the_colours_of(self._game._options()))
             self._unseen.put_in_deck(card)
-            _take(state, card)
+            take(state, card)
         elif kind == Kind.DEAL_PERSONALITY:
-            _take(state, (yield from self._ask(self._unseen.personalities())))
+            take(state, (yield from self._ask(self._unseen.personalities())))
         elif kind == Kind.NEW_PERSONALITY:
-            _take(state, (yield from self._ask(self._unseen.may_be_unused([]))))
+            take(state, (yield from self._ask(self._unseen.may_be_unused([]))))
         elif kind == Kind.HIDE_PERSONALITY:
             yield from self._peek()
         elif (kind == Kind.SHOW_HAND and is_own) or (kind == Kind.EXCHANGE_HANDS and is_party):
             yield from self._see_hand(target if is_own else seat)
-            _take(state, YES)
+            take(state, YES)
         elif kind == Kind.GIVE_ALMS and not is_party:
             yield from self._alms_between_rivals(target)
         elif kind in _SHOWING:
             yield from self._from_hand(kind, target, first_card=0)
         elif kind >= NUM_DECISION_KINDS and state.num_options:  # open chance, or a step that nobody chooses
-            _take(state, (yield from self._ask(self._game._options())))
+            take(state, (yield from self._ask(self._game._options())))
         else:
             holder = target if kind in (Kind.DISCARD_THEIRS, Kind.KEEP_CARD) else seat
             yield from self._from_hand(kind, holder, first_card=CARD)
 
     def _take_any(self, options: list[int]) -> None:
         if options:
-            _take(self._state, options[0])
+            take(self._state, options[0])
         else:
             self._state.depth -= 1
 
@@ -100,14 +100,14 @@ class BoardGameWalk:
         option = yield from self._ask(options)
         if option < AREA and option - first_card in unseen:
             self._unseen.put_in_hand(option - first_card, holder)
-        _take(self._state, option)
+        take(self._state, option)
 
     def _options_if_held(self, cards: list[int], holder: int) -> list[int]:
         supposed = self._game.clone()
         state = fields_of(supposed._states)
         for card in cards:
             move_card(state, card, HAND + holder)
-        _list_options(state)
+        list_options(state)
         return supposed._options()
 
     def _may_hold_only_interrupts(self, holder: int, candidates: list[int]) -> bool:
@@ -150,9 +150,9 @@ class BoardGameWalk:
             met = conditions_met(state, seat)
             possible = {deal[seat] for deal in self._unseen.deals()}
             state.personality[seat] = min(possible, key=lambda each: has(met, each))
-        _take(state, YES)
+        take(state, YES)
         if not self._game.is_terminal:
-            _list_options(state)
+            list_options(state)
 
 
 def _report(prefix: str, names: tuple[str, ...], candidates: list[int]) -> Asking[int]:

@@ -101,7 +101,10 @@ def _parse_symbols(card: int) -> None:
 
 
 for _card in range(NUM_CARDS):
-    _parse_symbols(_card)
+    try:
+        _parse_symbols(_card)
+    except KeyError as error:
+        raise ValueError(f"cards.csv: {CARD_NAMES[_card]} has the unknown symbol or effect {error}") from None
 
 IS_INTERRUPT = SYMBOLS[:, 0] == Symbol.INTERRUPT
 GASPODE = CARD_NAMES.index("Gaspode")

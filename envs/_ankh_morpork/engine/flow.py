@@ -30,7 +30,7 @@ _STREAM = np.array([NONE if (stream := DEFINITIONS[kind].stream) is None else st
 
 
 @inlined
-def _list_options(state: State) -> None:
+def list_options(state: State) -> None:
     """Of the top step."""
     step = state.pending[state.depth - 1]
     state.num_options = 0
@@ -46,7 +46,8 @@ def _list_options(state: State) -> None:
 
 
 @inlined
-def _take(state: State, option: int) -> None:
+def take(state: State, option: int) -> None:
+    """One option, and none of the forced steps after it."""
     is_action = state.to_move != CHANCE
     if is_action and option >= POWER:  # the step waits beneath the power's own
         use_power(state, state.to_move, option - POWER)
@@ -60,11 +61,11 @@ def _take(state: State, option: int) -> None:
 @rule
 def apply(state: State, setup: Setup, option: int) -> None:
     while True:
-        _take(state, option)
+        take(state, option)
         if state.to_move == OVER:
             return
         while True:
-            _list_options(state)
+            list_options(state)
             if state.num_options:
                 break
             state.depth -= 1
@@ -113,4 +114,4 @@ def complete(states: np.ndarray) -> None:
     _recount(state)
     if state.depth == 0:
         open_turn(state, state.turn)
-    _list_options(state)
+    list_options(state)

@@ -14,6 +14,7 @@ from morpork.envs._ankh_morpork.engine.data import (
     LOAN_REPAYMENT,
     LORDS,
     NUM_AREAS,
+    NUM_CARDS,
     PERSONALITIES_IN_USE,
     TROUBLE_TO_WIN,
     VETINARI,
@@ -64,6 +65,21 @@ def conditions_met(state: State, seat: int) -> int:
     if worth(state, seat) >= WORTH_TO_WIN:
         met |= 1 << CHRYSOPRASE
     return met & PERSONALITIES_IN_USE[state.num_players]
+
+
+@inlined
+def progress(state: State, seat: int) -> float:
+    """How near the seat's own goal is, where 1 is met."""
+    personality = state.personality[seat]
+    if personality == VETINARI:
+        return areas_occupied(state, seat) / AREAS_TO_OCCUPY[state.num_players]
+    if has(LORDS, personality):
+        return areas_controlled(state, seat) / AREAS_TO_CONTROL[state.num_players]
+    if personality == DRAGON_KING:
+        return BIT_COUNT[state.trouble] / TROUBLE_TO_WIN
+    if personality == CHRYSOPRASE:
+        return worth(state, seat) / WORTH_TO_WIN
+    return 1.0 - state.deck / NUM_CARDS
 
 
 @rule

@@ -38,6 +38,7 @@ from morpork.envs._ankh_morpork.engine.goals import (
     areas_controlled,
     areas_occupied,
     points,
+    progress,
     worth,
 )
 from morpork.envs._ankh_morpork.engine.hands import first_card
@@ -54,9 +55,9 @@ from morpork.envs._ankh_morpork.engine.state import (
     has,
     seat_after,
 )
-from morpork.envs._ankh_morpork.engine.vectors import count_writer, flag_writer
 from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
 from morpork.envs._core.jit import inlined, record, rule
+from morpork.envs._core.vectors import column_writer, count_writer, flag_writer
 
 _FLOAT = np.float32
 PER_PIECE = _FLOAT(1 / 4)  # minions in an area, cards in a hand, and other small counts
@@ -70,10 +71,13 @@ PER_TURN = _FLOAT(1 / 16)
 GOALS = (VETINARI, SELACHII, DRAGON_KING, CHRYSOPRASE, VIMES)
 _LOW_DECKS = (4, 8, 16)
 _write_twelve_flags = flag_writer(NUM_AREAS)
+_write_minions = column_writer(NUM_AREAS, 1 / 4)
 _write_pieces = count_writer([1 / 4] * NUM_AREAS)
 _write_measures = count_writer([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4])
 # How many of each symbol a card has, side by side in one integer, so that a hand's add up in one go.
 _SYMBOL_BITS = 7
+_SYMBOL_MASK = (1 << _SYMBOL_BITS) - 1
+_MOST_SYMBOLS = int(FEATURE_LIMIT / PER_PIECE)
 _PACKED_SYMBOLS = np.sum([np.equal(SYMBOLS, each).sum(1) << each * _SYMBOL_BITS for each in Symbol], 0)
 
 # Each is a row of twelve, or several: `seen.areas.minions[owner, area]`.
@@ -112,6 +116,12 @@ PLAYER_FEATURES = record(
     last_turn=(_FLOAT, NUM_MEASURES),
     all_turns=(_FLOAT, NUM_MEASURES),
 )
+# The fields from `seated` to `turns_taken`.
+_write_standing = count_writer(
+    [1, 1, PER_DOLLAR, PER_PIECE, 1, 1, PER_TOTAL, PER_PIECE, PER_POINT, PER_TOTAL, PER_TOTAL, PER_DOLLAR]
+    + [1] * 6
+    + [1, PER_PIECE, 1, 1, 1, PER_TURN]
+)
 
 OBSERVATION = record(
     areas=AREA_FEATURES,
@@ -149,6 +159,21 @@ HIDDEN_STATE = record(
 )
 HIDDEN_STATE_SIZE = HIDDEN_STATE.itemsize // 4
 
+_FIELDS: Any = OBSERVATION.fields
+_PLAYERS, _GONE_CARDS = (_FIELDS[name][1] // 4 for name in ("players", "gone"))
+_PLAYER_SIZE = PLAYER_FEATURES.itemsize // 4
+_SPARSE_ROWS = _PLAYERS - 2 * NUM_AREAS  # `threatened` and `in_question`
+# [players, viewer, seat]: where the seat comes, counted from the viewer. Empty seats stay last.
+_PLACE = np.array(
+    [
+        [
+            [(seat - viewer) % count if seat < count else seat for seat in range(MAX_SEATS)]
+            for viewer in range(MAX_SEATS)
+        ]
+        for count in range(MAX_SEATS + 1)
+    ],
+    np.uint8,
+)
 _NEAR_WORTH = 6
 _GONE = sum(1 << place for place in (DISCARDS, LEFT_OUT, *range(LOAN, PENALTY + MAX_SEATS)))
 
@@ -176,35 +201,23 @@ USES_AREA = USES_PIECE | _kinds(
 
 
 _LIMIT = _FLOAT(FEATURE_LIMIT)
-_BIT = np.array([0, 1], _FLOAT)
 
 
-@rule
-def _scaled(count: int, unit: Any) -> Any:
-    return _FLOAT(count) * unit
-
-
-@rule
-def _capped(count: int, unit: Any) -> Any:
-    limit = int(_LIMIT / unit)
-    return _scaled(max(-limit, min(limit, count)), unit)
-
-
-@rule
-def _flag(members: int, member: int) -> Any:
-    return _BIT[(members >> member) & 1]
+@inlined
+def _index(seat: int) -> int:
+    """The same seat. This shows the compiler that it is not negative, which saves a test at each use."""
+    return seat & MAX_SEATS - 1
 
 
 @inlined
 def _observe_areas(state: State, seat: int, seen: Any) -> None:
-    areas = seen.areas
-    for places in range(state.num_players):
-        other = seat_after(state, seat, places)
-        _write_pieces(areas.minions[places], state.minions[:, other])
-        _write_twelve_flags(areas.building[places], state.estates[other])
-        _write_twelve_flags(areas.control[places], state.control[other])
-    for owner in (TROLL, DEMON):
-        _write_pieces(areas.minions[owner], state.minions[:, owner])
+    areas, place = seen.areas, _PLACE[state.num_players, seat]
+    _write_minions(
+        areas.minions, state.minions, (place[0] + 0, place[1] + 0, place[2] + 0, place[3] + 0, TROLL, DEMON)
+    )
+    for other in range(MAX_SEATS):
+        _write_twelve_flags(areas.building[place[other]], state.estates[other])
+        _write_twelve_flags(areas.control[place[other]], state.control[other])
     _write_pieces(areas.lead, state.lead[:, seat])
     _write_twelve_flags(areas.trouble, state.trouble)
     _write_twelve_flags(areas.present, state.presence[seat])
@@ -214,76 +227,65 @@ def _observe_areas(state: State, seat: int, seen: Any) -> None:
 
 
 @inlined
-def _observe_player(state: State, viewer: int, seat: int, player: Any) -> None:
-    player.seated = 1
-    player.active = seat == state.turn
-    player.money = _capped(state.money[seat], PER_DOLLAR)
-    player.hand_size = _capped(state.hand_size[seat], PER_PIECE)
-    player.loans = state.loans[seat]
-    player.penalties = state.penalties[seat]
-    player.minions = _scaled(state.on_board[seat], PER_TOTAL)
-    player.buildings = _scaled(BIT_COUNT[state.estates[seat]], PER_PIECE)
-    player.points = _capped(points(state, seat), PER_POINT)
-    occupied, controlled, wealth = (
-        areas_occupied(state, seat),
-        areas_controlled(state, seat),
-        worth(state, seat),
+def _observe_players(state: State, viewer: int, seen: Any, out: np.ndarray) -> None:
+    players = state.num_players
+    to_occupy, to_control, possible = (
+        AREAS_TO_OCCUPY[players],
+        AREAS_TO_CONTROL[players],
+        PERSONALITIES_IN_USE[players],
     )
-    player.occupied = _scaled(occupied, PER_TOTAL)
-    player.controlled = _scaled(controlled, PER_TOTAL)
-    player.worth = _capped(wealth, PER_DOLLAR)
-    to_occupy = AREAS_TO_OCCUPY[state.num_players] - occupied
-    to_control = AREAS_TO_CONTROL[state.num_players] - controlled
-    player.goal_met[0], player.goal_near[0] = to_occupy <= 0, to_occupy <= 1
-    player.goal_met[1], player.goal_near[1] = to_control <= 0, to_control <= 1
-    player.goal_met[2], player.goal_near[2] = wealth >= WORTH_TO_WIN, wealth >= WORTH_TO_WIN - _NEAR_WORTH
-
-    # For the observer itself: what the table cannot rule out.
-    possible = (
-        PERSONALITIES_IN_USE[state.num_players] & ~state.ruled_out[seat] & ~state.seen_unused[viewer, seat]
-    )
-    if seat != viewer and state.personality[viewer] != NONE:
-        possible &= ~(1 << state.personality[viewer])
-    player.may_be[0] = _flag(possible, VETINARI)
-    player.may_be[1] = _scaled(BIT_COUNT[possible & LORDS], PER_PIECE)
-    player.may_be[2] = _flag(possible, DRAGON_KING)
-    player.may_be[3] = _flag(possible, CHRYSOPRASE)
-    player.may_be[4] = _flag(possible, VIMES)
-    player.turns_taken = _capped(state.turns_taken[seat], PER_TURN)
-    _write_measures(player.last_turn, state.last_turn[seat])
-    _write_measures(player.all_turns, state.all_turns[seat])
-
-
-@inlined
-def _progress(state: State, seat: int) -> float:
-    """How near the seat's own goal is, where 1 is met."""
-    personality = state.personality[seat]
-    if personality == VETINARI:
-        return areas_occupied(state, seat) / AREAS_TO_OCCUPY[state.num_players]
-    if has(LORDS, personality):
-        return areas_controlled(state, seat) / AREAS_TO_CONTROL[state.num_players]
-    if personality == DRAGON_KING:
-        return BIT_COUNT[state.trouble] / TROUBLE_TO_WIN
-    if personality == CHRYSOPRASE:
-        return min(worth(state, seat) / WORTH_TO_WIN, FEATURE_LIMIT)
-    return 1.0 - state.deck / NUM_CARDS
+    for places in range(players):
+        seat = _index(seat_after(state, viewer, places))
+        occupied, controlled, wealth = (
+            areas_occupied(state, seat),
+            areas_controlled(state, seat),
+            worth(state, seat),
+        )
+        may_be = possible & ~state.ruled_out[seat] & ~state.seen_unused[viewer, seat]
+        standing = (
+            1,
+            seat == state.turn,
+            state.money[seat],
+            state.hand_size[seat],
+            state.loans[seat],
+            state.penalties[seat],
+            state.on_board[seat],
+            BIT_COUNT[state.estates[seat]],
+            points(state, seat),
+            occupied,
+            controlled,
+            wealth,
+            occupied >= to_occupy,
+            controlled >= to_control,
+            wealth >= WORTH_TO_WIN,
+            occupied >= to_occupy - 1,
+            controlled >= to_control - 1,
+            wealth >= WORTH_TO_WIN - _NEAR_WORTH,
+            has(may_be, VETINARI),
+            BIT_COUNT[may_be & LORDS],
+            has(may_be, DRAGON_KING),
+            has(may_be, CHRYSOPRASE),
+            has(may_be, VIMES),
+            state.turns_taken[seat],
+        )
+        _write_standing(out[_PLAYERS + places * _PLAYER_SIZE :], standing)
+        _write_measures(seen.players[places].last_turn, state.last_turn[seat])
+        _write_measures(seen.players[places].all_turns, state.all_turns[seat])
+        # The observer's own row is what the table cannot rule out. The others cannot have its personality.
+        possible &= ~(1 << state.personality[viewer] + 1 >> 1)  # NONE shifts out
 
 
 @inlined
 def _observe_cards(state: State, seat: int, seen: Any) -> None:
+    # No branches, and nothing read again after a write, so this becomes vector code.
+    viewer, own_hand, players = np.int16(1 << seat), np.int16(HAND + seat), state.num_players
     for card in range(NUM_CARDS):
-        seen.gone[card] = np.int32(_GONE >> (np.int64(state.where[card]) & 15) & 1)
-    known = np.int16(0)
-    for card in range(NUM_CARDS):
-        known = np.int16(known | state.known_to[card])
-    if known >> seat & 1:
-        # No branches, and nothing read again after a write, so this becomes vector code.
-        viewer, own_hand, players = np.int16(1 << seat), np.int16(HAND + seat), state.num_players
-        for card in range(NUM_CARDS):
-            places = np.int16(state.where[card] - own_hand)
-            places = np.int16(places + players) if places < 0 else places
-            is_known = np.int16(state.known_to[card] & viewer) != np.int16(0)
-            seen.known_holder[card] = _FLOAT(places) * PER_PIECE if is_known else _FLOAT(0)
+        where = state.where[card]
+        is_known = np.int16(state.known_to[card] & viewer) != np.int16(0)
+        places = np.int16(where - own_hand)
+        places = np.int16(places + players) if places < 0 else places
+        seen.gone[card] = np.int32(_GONE >> (np.int64(where) & 15) & 1)
+        seen.known_holder[card] = _FLOAT(places) * PER_PIECE if is_known else _FLOAT(0)
     symbols = 0
     for colour in range(2):
         cards = state.hand[seat, colour]
@@ -293,7 +295,7 @@ def _observe_cards(state: State, seat: int, seen: Any) -> None:
             seen.hand[card] = 1
             symbols += _PACKED_SYMBOLS[card]
     for symbol in range(NUM_SYMBOLS):
-        seen.hand_symbols[symbol] = _capped(symbols % (1 << _SYMBOL_BITS), PER_PIECE)
+        seen.hand_symbols[symbol] = _FLOAT(min(symbols & _SYMBOL_MASK, _MOST_SYMBOLS)) * PER_PIECE
         symbols >>= _SYMBOL_BITS
     if state.last_card != NONE:
         seen.hand[state.last_card] = -1
@@ -311,12 +313,9 @@ def _observe_step(state: State, seat: int, seen: Any) -> None:
     seen.step_number = step.number * PER_PIECE
     seen.opens_symbol = step.opens_symbol
     seen.quietly = step.quietly
-    if USES_TARGET[step.kind]:
-        seen.step_target[relative(state, seat, step.target)] = 1
-    if USES_PIECE[step.kind]:
-        seen.step_owner[relative(state, seat, step.owner)] = 1
-    if USES_AREA[step.kind]:
-        seen.areas.in_question[step.area] = 1
+    seen.step_target[relative(state, seat, step.target)] = USES_TARGET[step.kind]
+    seen.step_owner[relative(state, seat, step.owner)] = USES_PIECE[step.kind]
+    seen.areas.in_question[step.area] = USES_AREA[step.kind]
     if state.event != NONE:
         for area in range(NUM_AREAS):
             at_risk = state.marked[area, seat] + has(state.marked_buildings & state.estates[seat], area)
@@ -325,14 +324,18 @@ def _observe_step(state: State, seat: int, seen: Any) -> None:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
-    seen = out.view(OBSERVATION)[0]
+    seen, seat = out.view(OBSERVATION)[0], _index(seat)
+    # The rest is written whole.
+    for index in range(_SPARSE_ROWS, _PLAYERS):
+        out[index] = 0
+    for index in range(_PLAYERS + state.num_players * _PLAYER_SIZE, _GONE_CARDS):
+        out[np.uint64(index)] = 0
     _observe_areas(state, seat, seen)
-    for places in range(state.num_players):
-        _observe_player(state, seat, seat_after(state, seat, places), seen.players[places])
+    _observe_players(state, seat, seen, out)
     _observe_cards(state, seat, seen)
     if state.personality[seat] != NONE:
         seen.personality[state.personality[seat]] = 1
-        seen.progress = _progress(state, seat)
+        seen.progress = min(progress(state, seat), FEATURE_LIMIT)
     seen.deck = state.deck * PER_DECK_CARD
     for index in range(len(_LOW_DECKS)):
         seen.deck_low[index] = state.deck <= _LOW_DECKS[index]

@@ -1,5 +1,7 @@
 """Listing options, and the lists that several kinds of step share."""
 
+import numpy as np
+
 from morpork.envs._ankh_morpork.engine.actions import AREA, CARD, PLAYER, SKIP, YES, piece_action
 from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, IS_INTERRUPT, NUM_AREAS, NUM_OWNERS
 from morpork.envs._ankh_morpork.engine.hands import first_card
@@ -22,7 +24,7 @@ def _offer_spaced(state: State, first_option: int, spacing: int, members: int) -
     count = state.num_options + 0
     for member in range(NUM_AREAS):
         # Written always and kept sometimes, which is quicker than a branch that cannot be predicted.
-        state.options[count] = first_option + member * spacing
+        state.options[np.uint64(count)] = first_option + member * spacing
         count += (members >> member) & 1
     state.num_options = count
 
@@ -54,8 +56,8 @@ def offer_pile(state: State, place: int, first: int, last: int) -> None:
     """Offers those of a range of cards that are in the deck, or in the discards, as chance outcomes."""
     count = 0
     for card in range(first, last):
-        state.options[count] = card
-        count += state.where[card] == place
+        state.options[np.uint64(count)] = card  # an unsigned index needs no test of its sign
+        count += state.where[np.uint64(card)] == place
     state.num_options = count
 
 

@@ -60,6 +60,7 @@ def dispatcher(role: str, parameters: str) -> Any:
     """A compiled switch on `step.kind`. Numba cannot cache a table of functions, hence the source."""
     kinds_of: dict[Any, list[int]] = {}
     for kind in Kind:
+        assert kind in DEFINITIONS, f"Kind.{kind.name} needs a function with @defines"
         kinds_of.setdefault(getattr(DEFINITIONS[kind], role), []).append(kind.value)
     lines = [f"def {role}({parameters}):", "    kind = step.kind"]
     namespace: dict[str, Any] = {"__name__": __name__}

@@ -1,7 +1,7 @@
 """The Auditor's judgements: what is approved, how hard it is, and what it is worth. None changes the game."""
 
 from morpork.envs._core.contract import Setup, State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
 from morpork.envs._narrative.engine.dice import winning_faces
 from morpork.envs._narrative.engine.layout import (
     BARRED,
@@ -68,7 +68,7 @@ def scene_difficulty(state: State, setup: Setup, hero: Hero, ahead: int) -> int:
     return scene.difficulty - int(state.plot.ease[ahead]) + distraction
 
 
-@rule
+@inlined
 def roll_led_by(hero: Hero, task: Task, first: int, skill: int, difficulty: int) -> tuple[int, int]:
     """The points and difficulty of an attribute with its best partner: the skill, or another that fits."""
     points, hardship = skill_roll(hero, first, skill, difficulty)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from morpork.envs._core.contract import FEATURE_LIMIT, MAX_SEATS, Setup, State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import inlined, rule
+from morpork.envs._core.vectors import count_writer, flag_writer
 from morpork.envs._narrative.engine import auditor, dice, layout, sheet
 from morpork.envs._narrative.engine.dice import FACES, MAX_STRENGTH, STRENGTH_ROWS
 from morpork.envs._narrative.engine.layout import (
@@ -31,6 +32,10 @@ SCENES_SHOWN = MAX_FORESIGHT + 1
 COUNT_SCALE = 4.0  # small counts are divided by this
 CLOCK_SCALE = 16.0  # and counts of scenes by this
 _PER_FACE = 1 / FACES
+_write_attributes = count_writer([1 / COUNT_SCALE] * NUM_ATTRIBUTES)
+_write_entries = count_writer([1 / COUNT_SCALE] * NUM_ENTRIES)
+_write_ease = count_writer([1 / 2] * MAX_LINGER)
+_write_tags = flag_writer(MAX_TAGS)
 
 _PHASE = _block("phase", layout.NUM_DECISION_PHASES)
 _SCENES_LEFT = _block("scenes_left")
@@ -102,7 +107,7 @@ def _serves_goal(state: State, setup: Setup, hero: Hero, ahead: int) -> bool:
     return (tag != NONE) & (tag == hero.goal) & (not has(hero.triumphs, tag)) & in_session
 
 
-@rule
+@inlined
 def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
     plot = state.plot
     if plot.phase < layout.NUM_DECISION_PHASES:
@@ -116,11 +121,10 @@ def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
     out[_UNASSIGNED] = plot.unassigned / COUNT_SCALE
     out[_SELFISHNESS] = setup.selfishness
     out[_LEFTOVER] = _capped(setup.leftover_score / setup.typical_score)
-    for ahead in range(MAX_LINGER):
-        out[_EASE + ahead] = plot.ease[ahead] / 2
+    _write_ease(out[_EASE:], plot.ease)
 
 
-@rule
+@inlined
 def _observe_scene(state: State, setup: Setup, hero: Hero, ahead: int, out: np.ndarray) -> int:
     """Returns the winning faces of the seat's best roll in it."""
     scene = setup.scenes[state.plot.scenes[ahead]]
@@ -154,7 +158,7 @@ def _total_ease(state: State, setup: Setup, strength: int, row: int, waiting: in
     return effect.ease * scenes / COUNT_SCALE
 
 
-@rule
+@inlined
 def _prospects(state: State, setup: Setup, hero: Hero, faces: int, difficulty: int) -> tuple[int, int, int]:
     """The winning faces with the largest new skill, the largest spell to hand, and what to cast it with."""
     scene = setup.scenes[state.plot.scenes[0]]
@@ -168,7 +172,7 @@ def _prospects(state: State, setup: Setup, hero: Hero, faces: int, difficulty: i
     return faces, spell, sheet.casting_attribute(hero, difficulty) if can_cast else NONE
 
 
-@rule
+@inlined
 def _observe_ways(state: State, setup: Setup, hero: Hero, faces: int, out: np.ndarray) -> None:
     scene = setup.scenes[state.plot.scenes[0]]
     difficulty = auditor.scene_difficulty(state, setup, hero, 0)
@@ -201,7 +205,7 @@ def _observe_ways(state: State, setup: Setup, hero: Hero, faces: int, out: np.nd
             out[_LINGERING + spent - 1] = most
 
 
-@rule
+@inlined
 def _observe_line(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     """The prospects of the others who hold the present scene or may yet be passed it."""
     plot = state.plot
@@ -264,27 +268,24 @@ def _observe_choice(state: State, setup: Setup, out: np.ndarray) -> None:
         )
 
 
-@rule
+@inlined
 def _observe_sheet(setup: Setup, hero: Hero, out: np.ndarray) -> None:
     for index in range(MAX_STRENGTH):
         out[_POINTS_HELD + index] = hero.narrativium > index
     per_mark = 1 / max(setup.track_length, 1)
     for attribute in range(NUM_ATTRIBUTES):
-        out[_ATTRIBUTES + attribute] = hero.attributes[attribute] / COUNT_SCALE
         out[_TRACKS + attribute] = hero.tracks[attribute] * per_mark
-        out[_INJURIES + attribute] = hero.injuries[attribute] / COUNT_SCALE
-    for entry in range(NUM_ENTRIES):
-        out[_ENTRIES + entry] = hero.entries[entry] / COUNT_SCALE
-    domains = auditor.skill_domains(hero, setup)
-    for tag in range(MAX_TAGS):
-        out[_SKILL_DOMAINS + tag] = has(domains, tag)
-        out[_VICES + tag] = has(hero.vices, tag)
+    _write_attributes(out[_ATTRIBUTES:], hero.attributes)
+    _write_attributes(out[_INJURIES:], hero.injuries)
+    _write_entries(out[_ENTRIES:], hero.entries)
+    _write_tags(out[_SKILL_DOMAINS:], auditor.skill_domains(hero, setup))
+    _write_tags(out[_VICES:], hero.vices)
     if hero.goal != NONE:
         out[_GOAL + int(hero.goal)] = 1
         out[_GOAL_MET] = has(hero.triumphs, hero.goal)
 
 
-@rule
+@inlined
 def _observe_party(state: State, seat: int, out: np.ndarray) -> None:
     for offset in range(state.num_players):
         hero = state.party[auditor.seat_at(state, seat, offset)]
@@ -304,6 +305,8 @@ def _observe_party(state: State, seat: int, out: np.ndarray) -> None:
 
 @rule
 def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    for index in range(OBSERVATION_SIZE):
+        out[index] = 0
     hero = state.party[seat]
     _observe_clock(state, setup, out)
     _observe_sheet(setup, hero, out)

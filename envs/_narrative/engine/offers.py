@@ -143,9 +143,11 @@ def _offer_outcomes(state: State, setup: Setup) -> None:
     state.stream = layout.OTHER_DICE_STREAM
     if plot.phase == layout.DRAW_SCENE or plot.phase == layout.DRAW_FINALE:
         state.stream = layout.SCENE_STREAM
+        chances, count = setup.scene_chances[plot.phase - layout.DRAW_SCENE], 0
         for kind in range(setup.num_scene_kinds):
-            if setup.scene_chances[plot.phase - layout.DRAW_SCENE, kind] > 0:
-                _add(state, kind)
+            state.options[count] = kind  # kept only if it is counted, which saves a branch
+            count += chances[kind] > 0
+        state.num_options = count
     elif plot.phase == layout.ROLL_DICE:
         if plot.purpose == layout.FOR_SCENE or plot.purpose == layout.FOR_SPELL:
             state.stream = layout.SCENE_DICE_STREAM
