@@ -12,7 +12,7 @@ from morpork.agents._network import BoardShape, Network, read_weights
 from morpork.envs import from_view
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
-from morpork.envs._core.rules import View
+from morpork.envs._core.rules import View, win_share
 
 
 @kernel("the policy sampler", Path(__file__))
@@ -58,9 +58,8 @@ def tempered(logits: torch.Tensor, mask: torch.Tensor, temperature: float) -> to
     return (legal / temperature).softmax(1)
 
 
-def win_share(value: float, players: int) -> float:
-    """What a value means in a competitive game."""
-    return min(max((float(value) * (players - 1) + 1) / players, 0.0), 1.0)
+def win_estimate(value: float, players: int) -> float:
+    return min(max(win_share(float(value), players), 0.0), 1.0)
 
 
 class NetworkAgent(ObservingAgent):
@@ -92,7 +91,7 @@ class NetworkAgent(ObservingAgent):
             "probabilities": {action: float(chances[action]) for action in game.legal_actions()},
         }
         if game._rules.competitive:
-            advice["win_estimate"] = win_share(values[0], game.num_players)
+            advice["win_estimate"] = win_estimate(values[0], game.num_players)
         if isinstance(self.network.shape, BoardShape):
             from morpork.agents._champion.beliefs import seat_beliefs  # loads the board game
 

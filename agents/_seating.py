@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morpork.envs import BatchEnv, Record
-from morpork.envs._core.asking import Agent, ask
+from morpork.envs._core.asking import Agent, ask_each
 from morpork.envs._core.dealing import new_slots, next_deal
-from morpork.envs._core.rules import Rules
+from morpork.envs._core.rules import Rules, win_share
 
 
 class Outcomes(NamedTuple):
@@ -59,11 +59,7 @@ def play_games(
         return np.where(places == 0, 0, 1 + (places - 1 + deal[slots]) % max(len(others), 1))
 
     while len(playing):
-        asked = seated(step.to_move[playing], playing)
-        actions = np.zeros(len(playing), np.int64)
-        for number, player in enumerate([agent, *others]):
-            if (is_asked := asked == number).any():
-                actions[is_asked] = ask(player, batch, step, playing[is_asked])
+        actions = ask_each([agent, *others], seated(step.to_move[playing], playing), batch, step, playing)
         step = batch.step(actions, playing)
         if on_record:
             for slot, action in zip(playing.tolist(), actions.tolist(), strict=True):
@@ -82,7 +78,7 @@ def play_games(
             _play_again(record, new_slots(seed, [deal[slot]])[0], taken[slot])
             on_record(number, record)
     # Rounded, because rewards are float32 and a third is not exact.
-    score = ((returns * (players - 1) + 1) / players).round(6) if rules.competitive else returns
+    score = win_share(returns, players).round(6) if rules.competitive else returns
     return Outcomes(deal, seat, score, ending, dealt)
 
 
@@ -96,4 +92,4 @@ def _play_again(record: Record, slot: Any, actions: list[int]) -> None:
     state, setup, remaining = game._states[0], rules.setup[0], iter(actions)
     next_deal(slot)
     while not game.is_terminal:
-        record.apply(rules.kernels._sample_outcome(state, setup, slot) if game.is_chance else next(remaining))
+        record.apply(rules.kernels.sample_outcome(state, setup, slot) if game.is_chance else next(remaining))

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from morpork.agents._champion.features import NUM_GOALS
 from morpork.agents._champion.network import SECRETS_SHAPE, BoardNetwork, read_secrets
 from morpork.envs._core.contract import MAX_SEATS
+from morpork.envs._core.rules import win_share
 from morpork.training._advantages import TableTick, table_advantages
 from morpork.training._decisions import Decisions
 from morpork.training._ppo import means, policy_and_value_loss, policy_terms
@@ -84,7 +85,7 @@ class CriticPpo:
             logits, chances = self._predict(rows)
             step = tables.advance(decisions.choose(rows, logits, rng))
             returns = np.pad(step.rewards, [(0, 0), (0, MAX_SEATS - step.rewards.shape[1])])
-            shares = (returns * (players - 1) + 1) / players * (places < players)
+            shares = win_share(returns, players) * (places < players)
             ticks.append(TableTick(slots, turns, seats, chances, shares.astype(np.float32), step.done.copy()))
 
         advantage, known = table_advantages(ticks, recipe.gae_lambda)

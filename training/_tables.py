@@ -8,7 +8,7 @@ import torch
 
 from morpork import agents
 from morpork.envs import BatchEnv, BatchStep
-from morpork.envs._core.asking import ask
+from morpork.envs._core.asking import ask_each
 from morpork.envs._core.inputs import InputError
 from morpork.training._recipe import PpoRecipe
 
@@ -69,11 +69,8 @@ class Tables:
     def advance(self, learner_actions: np.ndarray) -> BatchStep:
         """One step at every table. The opponents are asked for the rest of the actions."""
         deciders = self._deciders()
-        actions = np.zeros(len(deciders), np.int64)
+        actions = ask_each(self._opponents, deciders, self.batch, self.step, self.batch._all_slots)
         actions[deciders == _LEARNER] = learner_actions
-        for number, opponent in enumerate(self._opponents):
-            if len(theirs := np.flatnonzero(deciders == number)):
-                actions[theirs] = ask(opponent, self.batch, self.step, theirs)
         self._play(actions)
         return self.step
 

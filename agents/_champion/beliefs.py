@@ -1,7 +1,5 @@
 """Who has which personality: Bayes' rule over every deal that is still possible."""
 
-from functools import cache
-from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +8,12 @@ import torch
 from morpork.agents._champion.features import CONTROL, GOAL_OF, NUM_GOALS
 from morpork.agents._champion.network import BoardNetwork, shipped
 from morpork.envs import Game
-from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES, PERSONALITIES_IN_USE, PERSONALITY_NAMES
+from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES, PERSONALITY_NAMES
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.restoring import restore_table
 from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
+from morpork.envs._ankh_morpork.unseen import all_deals, possible_deals
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import Names, validated
 from morpork.envs._core.rules import View, make_rules
@@ -30,15 +29,10 @@ def named_model(name: Any) -> BoardNetwork | None:
     return shipped()[0] if _MODELS.spelled(name) == "champion" else None
 
 
-@cache
-def _deals(rivals: int) -> np.ndarray:
-    return np.array(list(permutations(range(NUM_PERSONALITIES), rivals)))
-
-
 def _posterior(evidence: np.ndarray) -> np.ndarray:
-    """From (..., rival, personality) likelihoods to the chance of each of `_deals`."""
+    """From (..., rival, personality) likelihoods to the chance of each of `all_deals`."""
     rivals = evidence.shape[-2]
-    weights = evidence[..., np.arange(rivals), _deals(rivals)].prod(-1)
+    weights = evidence[..., np.arange(rivals), all_deals(rivals)].prod(-1)
     return weights / weights.sum(-1, keepdims=True)
 
 
@@ -59,12 +53,10 @@ class Suspects(NamedTuple):
 
 def suspects(game: Game, seat: int, network: BoardNetwork | None) -> Suspects:
     """From what the seat knows of the game."""
-    state, players = fields_of(game._states), game.num_players
-    rivals = (seat + np.arange(1, players)) % players
-    excluded = (state.ruled_out | state.seen_unused[seat])[rivals] | 1 << state.personality[seat]
-    possible = (PERSONALITIES_IN_USE[players] & ~excluded[:, None]) >> np.arange(NUM_PERSONALITIES) & 1
-    evidence = possible * _likelihoods(network, game.observe(seat)[None])[0, 1:players]
-    return Suspects(rivals, _deals(players - 1), _posterior(evidence))
+    rivals, deals = possible_deals(fields_of(game._states), seat, game._personality(seat))
+    likelihoods = _likelihoods(network, game.observe(seat)[None])[0]
+    weights = likelihoods[(rivals - seat) % game.num_players, deals].prod(1)
+    return Suspects(rivals, deals, weights / weights.sum())
 
 
 def _named(chances: np.ndarray) -> list[dict[str, float]]:
@@ -102,7 +94,7 @@ def goal_beliefs(observations: np.ndarray, model: str = "champion") -> np.ndarra
     beliefs[:, 0] = seen["personality"] @ np.eye(NUM_GOALS)[GOAL_OF]
     sizes = seen["players"]["seated"].sum(1).astype(int)
     for players in np.unique(sizes).tolist():
-        goals = np.eye(NUM_GOALS)[GOAL_OF[_deals(players - 1)]]
+        goals = np.eye(NUM_GOALS)[GOAL_OF[all_deals(players - 1)]]
         beliefs[sizes == players, 1:players] = np.tensordot(
             _posterior(evidence[sizes == players, 1:players]), goals, 1
         )

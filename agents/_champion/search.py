@@ -10,24 +10,28 @@ from scipy.special import softmax
 
 from morpork.agents._base import deciding_seat
 from morpork.agents._champion.beliefs import Suspects, seat_beliefs, suspects
+from morpork.agents._champion.goal_lines import goal_lines
 from morpork.agents._champion.network import read_board_network, shipped
-from morpork.agents._champion.playouts import MAX_PLAYOUTS, Playouts
-from morpork.agents._neural import predict, win_share
-from morpork.envs import Game, from_view
+from morpork.agents._champion.playouts import Playouts
+from morpork.agents._neural import predict, win_estimate
+from morpork.envs import BatchEnv, Game
 from morpork.envs._ankh_morpork.restoring import sample_states
 from morpork.envs._core.inputs import InputError, quoted, user_path, whole_number
-from morpork.envs._core.rules import View
+from morpork.envs._core.rules import View, make_rules
 
 MAX_MILLISECONDS = 600_000
 MAX_ROLLOUTS = 10_000_000
 
+_BATCH_SIZE = 512
 _CANDIDATES = 10
 _SLACK = 12.0  # an action this many logits below the policy's best is not tried
+_GOAL_SLACK = 2.0  # one that leads to the goal counts as no further below than this
 _FIRST_WORLDS = 12
 _LATER_WORLDS = 32
 # The gain in the chance to win that outweighs one logit of the policy: with many worlds, and more with few.
 _WORTH_OF_A_LOGIT = 0.003
 _DOUBT = 0.04
+_GOAL_ODDS = 2.0  # a turn that ends at the goal counts as if its odds of winning were so much better
 _CONFIDENCE = 2.0  # standard errors by which a candidate must trail the leader to be dropped
 _WRAP_UP_SECONDS = 0.006  # a playout's last step, and the critic
 
@@ -50,7 +54,8 @@ class SearchAgent:
         self._network, self._temperature = (
             shipped() if weights is None else read_board_network(user_path(weights))
         )
-        self._playouts = Playouts(self._network)
+        self._batch = BatchEnv("ankh_morpork", _BATCH_SIZE, seed=0, threads=1)
+        self._batch.reset()
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -65,19 +70,23 @@ class SearchAgent:
 
     def _decide(self, view: View) -> tuple[Game, dict[str, Any]]:
         deadline = time.perf_counter() + self._seconds - _WRAP_UP_SECONDS
-        game = from_view(view, self._rng)
-        if game._rules.name != "ankh_morpork":
-            raise InputError(f"search plays the board game, not {game._rules.name}")
+        worlds = sample_states(view, self._rng)
+        world = next(worlds)
+        game = Game(make_rules("ankh_morpork", num_players=world["num_players"].item()), world)
         observation, mask = game._observe(deciding_seat(view, game))
         (logits,), (value,) = predict(self._network, observation[None])
         legal = np.flatnonzero(mask)
+        lines = goal_lines(self._batch, world, mask)
+        logits[lines.first_actions] = np.maximum(
+            logits[lines.first_actions], logits[legal].max() - _GOAL_SLACK
+        )
         actions = legal[np.argsort(-logits[legal], kind="stable")][: int(min(_CANDIDATES, self._rollouts))]
         actions = actions[logits[actions] > logits[actions[0]] - _SLACK]
-        scores, estimate = logits[actions].astype(float), win_share(value, game.num_players)
+        scores, estimate = logits[actions].astype(float), win_estimate(value, game.num_players)
         if len(actions) > 1:
-            worlds = sample_states(view, self._rng)
+            playouts = Playouts(self._network, self._batch, lines.choices)
             guesses = suspects(game, game.to_move, self._network)
-            actions, scores, estimate = self._race(actions, scores, worlds, guesses, deadline)
+            actions, scores, estimate = self._race(playouts, actions, scores, worlds, guesses, deadline)
         chances = softmax(scores / max(self._temperature, 1e-6))
         probabilities = dict.fromkeys(legal.tolist(), 0.0) | dict(
             zip(actions.tolist(), chances.tolist(), strict=True)
@@ -87,6 +96,7 @@ class SearchAgent:
 
     def _race(
         self,
+        playouts: Playouts,
         actions: np.ndarray,
         logits: np.ndarray,
         worlds: Iterator[np.ndarray],
@@ -97,15 +107,17 @@ class SearchAgent:
 
         Returns those that are left, their tilted logits, and the leader's chance to win.
         """
-        values = np.zeros((len(actions), 0))
+        chances, values = np.zeros((2, len(actions), 0))
         rollouts_left, wanted = self._rollouts, _FIRST_WORLDS
         while True:
             started = time.perf_counter()
-            count = int(min(wanted, min(MAX_PLAYOUTS, rollouts_left) // len(actions)))
+            count = int(min(wanted, min(_BATCH_SIZE, rollouts_left) // len(actions)))
             states = np.tile(self._sampled(worlds, guesses, count), (len(actions), 1))
             deals = np.tile(self._rng.integers(2**63, size=count), len(actions))
-            found = self._playouts.values(states, deals, actions.repeat(count), deadline)
-            values = np.hstack([values, found.reshape(len(actions), count)])
+            found, is_at_goal = playouts.outcomes(states, deals, actions.repeat(count), deadline)
+            odds = np.where(is_at_goal, _GOAL_ODDS, 1)
+            chances = np.hstack([chances, found.reshape(-1, count)])
+            values = np.hstack([values, (odds * found / (odds * found + 1 - found)).reshape(-1, count)])
             rollouts_left, wanted = rollouts_left - len(found), _LATER_WORLDS
 
             worth_of_a_logit = _WORTH_OF_A_LOGIT + _DOUBT / values.shape[1]
@@ -113,8 +125,10 @@ class SearchAgent:
             leader = scores.argmax()
             error = (values - values[leader]).std(1) / math.sqrt(values.shape[1]) / worth_of_a_logit
             kept = scores + _CONFIDENCE * error >= scores[leader]
-            estimate = float(values[leader].mean().clip(0, 1))
-            actions, logits, values, scores = actions[kept], logits[kept], values[kept], scores[kept]
+            estimate = float(chances[leader].mean().clip(0, 1))
+            actions, logits, scores, chances, values = (
+                each[kept] for each in (actions, logits, scores, chances, values)
+            )
             now = time.perf_counter()
             if len(actions) == 1 or rollouts_left < len(actions) or now + (now - started) > deadline:
                 return actions, scores, estimate

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -16,9 +14,6 @@ from morpork.envs._ankh_morpork.engine.data import (
     MAX_MINIONS,
     MAX_TROLLS,
     NUM_AREAS,
-    NUM_GREEN,
-    NUM_PERSONALITIES,
-    PERSONALITIES_IN_USE,
     SYMBOL_COUNT,
     SYMBOL_STEP,
     SYMBOLS,
@@ -26,10 +21,8 @@ from morpork.envs._ankh_morpork.engine.data import (
     Event,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
 from morpork.envs._ankh_morpork.engine.state import (
-    DECK,
     DISCARDS,
     HAND,
     IN_PLAY,
@@ -38,17 +31,17 @@ from morpork.envs._ankh_morpork.engine.state import (
     NONE,
     NUM_MEASURES,
     PENALTY,
-    has,
     push,
 )
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.opening import blank_state
 from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, TurnView
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, STEPS
+from morpork.envs._ankh_morpork.unseen import worlds
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, STEPS
 from morpork.envs._core.contract import State
 from morpork.envs._core.inputs import InputError
-from morpork.envs._core.viewing import as_bits, members, read_view, require
+from morpork.envs._core.viewing import as_bits, read_view, require
 
 _TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
 # Chance is resolved before anyone decides, but for these two, which can wait behind a reply.
@@ -89,27 +82,17 @@ def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator
         _restore_turn(state, view, view.this_turn)
     else:
         require(view.pending is None, "it has `pending` but not `this_turn`")
-    known = states.view(np.uint8)
-    while True:
-        states = np.frombuffer(bytearray(known), states.dtype)
-        state = fields_of(states)
-        _deal_unseen_cards(state, view, unseen_places, rng)
-        complete(states)
-        require(state.num_options, "the step at the top of `pending` has no legal action")
-        _deal_personalities(state, view, rng)
-        yield states
+    for world in worlds(states, view, unseen_places, rng):
+        require(world["num_options"].item(), "the step at the top of `pending` has no legal action")
+        yield world
 
 
 def restore_table(view: BoardGameView) -> np.ndarray:
     """For any seat's view, a state that is right about all but the turn under way. It cannot be played."""
     states, unseen_places = _restore_known(view)
-    state, rng = fields_of(states), np.random.default_rng(0)
-    if view.this_turn is not None:  # so that `complete` does not open a turn
-        push(state, Kind.END_TURN, view.turn)
-    _deal_unseen_cards(state, view, unseen_places, rng)
-    complete(states)
-    _deal_personalities(state, view, rng)
-    return states
+    if view.this_turn is not None:  # so that no turn is opened
+        push(fields_of(states), Kind.END_TURN, view.turn)
+    return next(worlds(states, view, unseen_places, np.random.default_rng(0)))
 
 
 def _restore_known(view: BoardGameView) -> tuple[np.ndarray, list[int]]:
@@ -213,25 +196,6 @@ def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
     return unseen_places
 
 
-def _deal_unseen_cards(
-    state: State, view: BoardGameView, places: list[int], rng: np.random.Generator
-) -> None:
-    unseen = (state.where == DECK).nonzero()[0]
-    expected = len(unseen) - len(places)
-    require(view.deck == expected, f"deck is {view.deck}, but the hands and the piles leave {expected} cards")
-    green, brown = unseen[unseen < NUM_GREEN], unseen[unseen >= NUM_GREEN]
-    all_brown = int(np.count_nonzero(state.where[NUM_GREEN:] != LEFT_OUT))
-    brown_drawn = all_brown - min(view.deck, all_brown)
-    brown_seen = all_brown - len(brown)
-    require(
-        brown_seen <= brown_drawn,
-        f"{brown_seen} brown cards are in sight, but a deck of {view.deck} means {brown_drawn} were drawn",
-    )
-    brown_held = rng.permutation(brown)[: brown_drawn - brown_seen]
-    green_held = rng.permutation(green)[: len(places) - len(brown_held)]
-    state.where[np.concatenate([green_held, brown_held])] = rng.permutation(places)
-
-
 def _restore_turn(state: State, view: BoardGameView, turn: TurnView) -> None:
     state.turns_begun = turn.number
     _write_measures(state.turn_start, turn.start)
@@ -324,26 +288,3 @@ def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: Pendin
             and not any(area.retired for area in view.areas),
             "only Bloody Stupid Johnson retires a card, and only one",
         )
-
-
-@cache
-def _deals(players: int, own: int) -> np.ndarray:
-    """Every way to give the other players personalities."""
-    others = members(PERSONALITIES_IN_USE[players] & ~(1 << own), range(NUM_PERSONALITIES))
-    return np.array(list(permutations(others, players - 1)))
-
-
-def _deal_personalities(state: State, view: BoardGameView, rng: np.random.Generator) -> None:
-    players, own = len(view.players), view.personality
-    require(has(PERSONALITIES_IN_USE[players], own), f"{PERSONALITIES[own]} is left out of a game of two")
-    if has(state.ruled_out[view.seat], own):
-        raise InputError(
-            f"the game is already won: seat {view.seat} began its turn meeting {PERSONALITIES[own]}'s goal"
-        )
-    rivals = [seat for seat in range(players) if seat != view.seat]
-    excluded = (state.ruled_out | state.seen_unused[view.seat])[rivals]
-    deals = _deals(players, own)
-    fitting = deals[~(excluded >> deals & 1).any(1)]
-    require(len(fitting), "no personalities are left for the other players")
-    state.personality[view.seat] = own
-    state.personality[rivals] = fitting[rng.integers(len(fitting))]

@@ -1,5 +1,6 @@
 """What an agent is to the environments, and how one is asked for its actions in a batch."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -26,6 +27,17 @@ def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np
     else:
         answer = act_batch(step.observation.take(slots, 0), step.action_mask.take(slots, 0))
     return _checked(agent, answer, len(slots))
+
+
+def ask_each(
+    agents: Sequence[Agent], whose: np.ndarray, batch: BatchEnv, step: BatchStep, slots: np.ndarray
+) -> np.ndarray:
+    """An action for each of the slots, from the agent whose place in `agents` is given by `whose`."""
+    actions = np.zeros(len(slots), np.int64)
+    for number, agent in enumerate(agents):
+        if (theirs := whose == number).any():
+            actions[theirs] = ask(agent, batch, step, slots[theirs])
+    return actions
 
 
 def ask_one(agent: Agent, game: Game) -> int:

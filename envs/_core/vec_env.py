@@ -8,7 +8,7 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from morpork.envs._core.aec import observation_space
-from morpork.envs._core.asking import ask
+from morpork.envs._core.asking import ask_each
 from morpork.envs._core.batch import BatchEnv, BatchStep, integers
 from morpork.envs._core.inputs import InputError, checked_seed
 from morpork.envs._core.rules import make_rules
@@ -148,7 +148,6 @@ class SingleSeatVecEnv(VecEnv):
 
     def _play_opponents(self, step: BatchStep, slots: np.ndarray, ended: dict[int, Any]) -> BatchStep:
         """Until the learner must decide in every one of these slots."""
-        agents = self._seating.agents
         while True:
             if self._unplayed:
                 slots = np.setdiff1d(slots, list(self._unplayed))
@@ -157,13 +156,7 @@ class SingleSeatVecEnv(VecEnv):
             slots = slots[is_opponent]
             if not len(slots):
                 return step
-            if len(agents) == 1:
-                actions = ask(agents[0], self._batch, step, slots)
-            else:
-                actions, players = np.zeros_like(slots), players[is_opponent]
-                for player in np.unique(players):
-                    theirs = players == player
-                    actions[theirs] = ask(agents[player], self._batch, step, slots[theirs])
+            actions = ask_each(self._seating.agents, players[is_opponent], self._batch, step, slots)
             step = self._batch._step(actions, slots)
             self._settle(step, ended, by_learner=False)
 

@@ -10,7 +10,7 @@ from morpork.agents._base import RandomAgent
 from morpork.agents._narrative.optimal import Optimal
 from morpork.agents._narrative.solver import Flow, Solution
 from morpork.envs import BatchEnv, Game
-from morpork.envs._core.asking import Agent, ask
+from morpork.envs._core.asking import Agent, ask_each
 from morpork.envs._core.inputs import InputError
 from morpork.envs._narrative import engine
 from morpork.envs._narrative.adventure import Adventure
@@ -171,10 +171,7 @@ def sampled(
             owed[slot] = False
         seats = step.to_move[active]
         which = (seats == active % batch.num_players) * (len(agents) - 1)
-        actions = np.zeros(len(active), np.int64)
-        for index, agent in enumerate(agents):
-            if (which == index).any():
-                actions[which == index] = ask(agent, batch, step, active[which == index])
+        actions = ask_each(agents, which, batch, step, active)
         held = batch._states["party"]["narrativium"][active, seats]
         for_goal = step.observation[active, seen.BLOCKS["scene_goal"].start] > 0
         rows.append(_decisions(np.full(len(active), 1 / games), active, actions, plot, held, for_goal))

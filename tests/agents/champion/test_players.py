@@ -22,6 +22,12 @@ def views():
     return [batch.view(slot) for slot in range(9)]
 
 
+def started_batch(size):
+    batch = BatchEnv("ankh_morpork", size, seed=0, threads=1)
+    batch.reset()
+    return batch
+
+
 def test_the_weights_fit_the_wheel():
     assert WEIGHTS.stat().st_size <= 5_000_000
 
@@ -55,9 +61,8 @@ def test_a_playout_that_ends_the_game_is_worth_its_result():
     ).play("Librarian")
     actions = np.array(table.game.legal_actions())
     states = np.tile(table.game._states.view(np.uint8), (2, 1))
-    skipped, drawn = Playouts(agents.load("champion").network).values(
-        states, np.zeros(2, int), actions, np.inf
-    )
+    playouts = Playouts(agents.load("champion").network, started_batch(2), {})
+    (skipped, drawn), _ = playouts.outcomes(states, np.zeros(2, int), actions, np.inf)
     assert 0 < skipped < drawn == 1
 
 
@@ -68,7 +73,9 @@ def test_search_follows_its_playouts_where_the_policy_disagrees(views, monkeypat
         chances = agents.advise(agents.load("champion"), view)["probabilities"]
         worst = min(chances, key=chances.get)
         monkeypatch.setattr(
-            Playouts, "values", lambda _, __, ___, actions, ____, best=worst: 1.0 * (actions == best)
+            Playouts,
+            "outcomes",
+            lambda _, __, ___, actions, ____, best=worst: (1.0 * (actions == best), False),
         )
         if len(chances) <= 10:
             assert agents.load("search(rollouts=100)", seed=0).act(view) == worst
@@ -81,9 +88,9 @@ def test_worlds_follow_the_belief_and_stay_within_the_budget(views, monkeypatch)
 
     def undecided(_, states, deals, actions, deadline):
         seen.append(states.view(new_game("ankh_morpork")._states.dtype)["personality"][:, 0].copy())
-        return np.random.default_rng(len(seen)).normal(size=len(actions))
+        return np.random.default_rng(len(seen)).random(len(actions)), False
 
-    monkeypatch.setattr(Playouts, "values", undecided)
+    monkeypatch.setattr(Playouts, "outcomes", undecided)
     monkeypatch.setattr(search, "_CONFIDENCE", 1e9)
     monkeypatch.setattr(search, "_SLACK", np.inf)
     agents.load("search(rollouts=5000)", seed=0).act(view)
