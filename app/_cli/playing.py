@@ -35,7 +35,7 @@ def play(
     ] = False,
 ) -> None:
     """Play in the terminal."""
-    from morpork._cli.sitting import Sitting
+    from morpork._cli.sitting import Request, Sitting
 
-    sit_down = Sitting.resumed if resume else Sitting.new
-    sit_down(game, {"num_players": num_players, "scenario": scenario}, against, seat, seed, record).play()
+    request = Request(game, {"num_players": num_players, "scenario": scenario}, against, seat, seed, record)
+    (Sitting.resumed(request) if resume else Sitting.new(request)).play()

@@ -4,7 +4,7 @@ import shlex
 from datetime import datetime
 from itertools import cycle
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,7 +22,16 @@ from morpork.envs._core.rules import GAMES, Rules, make_rules
 PERSON = "person"  # the name of their seat in the record
 _KEYS = "t shows the table again, h helps, and q saves and quits"
 
-Options = dict[str, Any]  # of the game; None where the flag was left out
+
+class Request(NamedTuple):
+    """The flags of `morpork play`. Those left out are None."""
+
+    game: str | None
+    options: dict[str, Any]  # the game's
+    against: list[str] | None
+    seat: int | None
+    seed: int | None
+    path: Path | None
 
 
 def _usual_opponent(game: str) -> str:
@@ -37,7 +46,7 @@ def _seated(against: list[str], seat: int, players: int) -> list[str]:
     return names
 
 
-def _check_agreement(recorded: Rules, game: str | None, options: Options) -> None:
+def _check_agreement(recorded: Rules, game: str | None, options: dict[str, Any]) -> None:
     """So that the command that began a game also goes on with it, once --resume is added."""
     given = {key: value for key, value in options.items() if value is not None}
     is_same_game = game is None or GAMES.spelled(game) == recorded.name
@@ -61,15 +70,8 @@ class Sitting:
         self._lines_read = 0
 
     @classmethod
-    def new(
-        cls,
-        game: str | None,
-        options: Options,
-        against: list[str] | None,
-        seat: int | None,
-        seed: int | None,
-        path: Path | None,
-    ) -> Self:
+    def new(cls, request: Request) -> Self:
+        game, options, against, seat, seed, path = request
         rules = make_rules(DEFAULT_GAME if game is None else game, **options)
         seat = whole_number("seat", seat or 0, 0, rules.num_players - 1)
         seated = _seated(against or [_usual_opponent(rules.name)], seat, rules.num_players)
@@ -79,15 +81,8 @@ class Sitting:
         return cls(record, seat, seated, seed, path)
 
     @classmethod
-    def resumed(
-        cls,
-        game: str | None,
-        options: Options,
-        against: list[str] | None,
-        seat: int | None,
-        seed: int | None,
-        path: Path | None,
-    ) -> Self:
+    def resumed(cls, request: Request) -> Self:
+        game, options, against, seat, seed, path = request
         if path is None:
             raise InputError("--resume needs the file that was given as --record")
         record = Record.load(path)
@@ -147,15 +142,16 @@ class Sitting:
         legal = self._game.legal_actions()
         legal.sort(key=lambda action: self._game.action_name(action).startswith("skip"))  # doing nothing last
         choices = Names("choice", (with_players(self._game.action_name(action)) for action in legal))
-        numbers = Names("number", map(str, range(1, len(legal) + 1)))
+        numbers = {str(number): action for number, action in enumerate(legal, 1)}
         menu = "\n".join(
             ["", *(f"{number:>3}. {name}" for number, name in zip(numbers, choices, strict=True))]
         )
         print(menu)
         while (typed := read_line(f"Your choice (1-{len(legal)}): ")) is not None:
-            for names in (numbers, choices):
-                if names.knows(typed):
-                    return legal[names.number(typed)]
+            if typed in numbers:
+                return numbers[typed]
+            if choices.knows(typed):
+                return legal[choices.number(typed)]
             match typed.lower():
                 case "q" | "quit":
                     break
