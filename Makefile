@@ -1,16 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+CONSTRAINTS ?= constraints.txt
 # mypy and import-linter cannot follow the package-dir mapping, so they read a copy laid out as installed.
 TREE ?= build/tree
 
-.PHONY: install browser quickstart test lint soak bench
+.PHONY: install browser quickstart test lint oldest soak bench
 
 install: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml constraints.txt
+$(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,bench,onnx,openspiel]"
+	$(BIN)/pip install --quiet --constraint $(CONSTRAINTS) --editable ".[dev,bench,onnx,openspiel]"
 	touch $@
 
 # The page's tests drive the Chromium on PATH. Where there is none, this installs Debian's.
@@ -34,6 +35,13 @@ lint: install
 	cp -R envs agents training evaluation configs $(TREE)/morpork
 	$(BIN)/mypy $(TREE)/morpork
 	PYTHONPATH=$(TREE) $(BIN)/lint-imports --no-cache
+
+# The tests, with each dependency at the lower bound that pyproject.toml states.
+oldest: browser
+	mkdir -p build && sed -nE '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' \
+		| sed 's/>=/==/' > build/oldest.txt
+	$(MAKE) install VENV=build/oldest CONSTRAINTS=build/oldest.txt
+	build/oldest/bin/pytest --numprocesses 2 --dist loadfile
 
 bench: install
 	$(BIN)/morpork bench

@@ -6,6 +6,7 @@ With NUMBA_DISABLE_JIT=1 both leave the function as plain Python.
 import hashlib
 import os
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from filelock import FileLock
 from llvmlite import ir
 from numba.core import caching, cgutils, types
 from numba.core.registry import CPUDispatcher
@@ -121,8 +123,14 @@ def cache_folder(*sources: Path) -> Path:
 
 
 @cache
-def _announce(what: str, root: Path) -> None:
-    print(f"morpork: compiling {what} into {root}. This happens once.", file=sys.stderr, flush=True)
+def _begin_compiling(what: str, folder: Path) -> None:
+    try:  # now, and not after a minute's work
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        problem = f"cannot keep compiled code ({error.strerror}); set MORPORK_CACHE_DIR to another folder"
+        raise OSError(error.errno, problem, str(folder.parent)) from None
+    print(f"morpork: compiling {what} into {folder.parent}. This happens once.", file=sys.stderr, flush=True)
 
 
 def _cache_in(folder: Path, what: str) -> type:
@@ -149,10 +157,15 @@ def _cache_in(folder: Path, what: str) -> type:
         _impl_class = Implementation
 
         def load_overload(self, signature: Any, context: Any) -> Any:
-            found = super().load_overload(signature, context)
+            found = super().load_overload(signature, context) if folder.is_dir() else None
             if found is None:
-                _announce(what, folder.parent)
+                _begin_compiling(what, folder)
             return found
+
+        def save_overload(self, signature: Any, compiled: Any) -> None:
+            # Two processes would else give one file's name to code for different types or processors.
+            with FileLock(folder / ".lock"):
+                super().save_overload(signature, compiled)
 
     return Cache
 

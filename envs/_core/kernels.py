@@ -280,5 +280,6 @@ def prepare() -> None:
         if not function.stats.cache_misses:
             break
     # These are called at every decision, and looking up the arguments' types would take longer than they do.
-    for function in (apply, advance, observe):
-        globals()[function.__name__] = function.compile(SIGNATURES[function])
+    for function, signature in SIGNATURES.items():
+        if function.__name__ in ("apply", "advance", "observe"):
+            globals()[function.__name__] = function.compile(signature)

@@ -3,7 +3,7 @@
 Uncompiled, each function here is a line or two of NumPy, which says what the LLVM code does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -53,7 +53,7 @@ def flag_writer(length: int) -> Callable[[np.ndarray, int], None]:
     return _writer(plain, generate)
 
 
-def count_writer(units: list[float]) -> Callable[[np.ndarray, Any], None]:
+def count_writer(units: Sequence[Any]) -> Callable[[np.ndarray, Any], None]:
     """`write(out, counts)` sets `out[n]` to `counts[n] * units[n]`, within the limit of a feature.
 
     The counts are a tuple, or an array.

@@ -6,6 +6,8 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -56,7 +58,7 @@ def source_files(sources):
 def test_the_cache_key_covers_all_that_the_rules_import(game):
     kernels = make_rules(game).kernels
     assert Path(kernels.step._cache.cache_path) == jit.cache_folder(*kernels.SOURCES)
-    covered = {*source_files(kernels.SOURCES), Path(jit.__file__)}
+    covered = {*source_files(kernels.SOURCES), *jit._ALWAYS_COMPILED_IN}
     modules = {
         node.module
         for file in covered
@@ -123,3 +125,47 @@ def test_stale_code_never_runs_and_the_users_own_cache_stays_where_it_was(tmp_pa
         (file.relative_to(tmp_path).parts[0], file.name.split("-")[0]) for file in tmp_path.rglob("*.nbi")
     }
     assert cached == {("morpork_cache", "program.ours"), ("numba_cache", "program.theirs")}
+
+
+RACING_PROGRAM = """
+import sys, time
+from pathlib import Path
+from numba.core.caching import IndexDataCacheFile
+from morpork.envs._core.jit import kernel
+@kernel("the toy")
+def doubled(value):
+    return 2 * value
+save_index = IndexDataCacheFile._save_index
+def save_index_late(*arguments):
+    time.sleep(1)  # so that the other process reads the index before this one has written it
+    save_index(*arguments)
+IndexDataCacheFile._save_index = save_index_late
+Path(f"ready {sys.argv[1]}").touch()
+while len(list(Path().glob("ready *"))) < 2:
+    time.sleep(0.01)
+print(*(doubled(eval(value)) for value in sys.argv[1:]))
+"""
+
+
+@needs_jit
+def test_two_processes_that_compile_at_once_both_keep_their_code(tmp_path):
+    (tmp_path / "program.py").write_text(RACING_PROGRAM)
+    run = partial(python, "program.py", cwd=tmp_path, MORPORK_CACHE_DIR="cache")
+    with ThreadPoolExecutor() as pool:
+        assert [done.stdout for done in pool.map(run, ["2", "1.25"])] == ["4\n", "2.5\n"]
+    later = run("2", "1.25")
+    assert (later.stdout, later.stderr) == ("4 2.5\n", "")
+
+
+@needs_jit
+def test_a_cache_that_cannot_be_written_is_named_before_compiling(tmp_path):
+    (tmp_path / "file").touch()
+    done = subprocess.run(
+        [sys.executable, "-m", "morpork", "solve", "drill"],
+        env=os.environ | {"MORPORK_CACHE_DIR": str(tmp_path / "file")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "set MORPORK_CACHE_DIR" in done.stderr
+    assert "Traceback" not in done.stderr

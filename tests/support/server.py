@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def server_process(folder, *args):
+def server_process(folder, *args, python=sys.executable):
     """Yields the process and its URL. The folder gets its games.sqlite3 and its server.log."""
     log = folder / "server.log"
-    command = [sys.executable, "-m", "morpork", "serve", "--port", "0", "--database", "games.sqlite3", *args]
+    command = [python, "-m", "morpork", "serve", "--port", "0", "--database", "games.sqlite3", *args]
     with (
         log.open("a") as errors,
         subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True) as process,

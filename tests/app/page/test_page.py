@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect
 
-import httpx
+import httpx2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -294,7 +294,7 @@ def test_a_reload_resumes_the_game_and_a_new_deal_gives_it_up(visit, server):
     page.get_by_role("button", name="New game").click()
     with page.expect_response(old_game):
         assert visitor.deal()["id"] != state["id"]
-    assert httpx.get(old_game, headers=authorised).status_code == 401
+    assert httpx2.get(old_game, headers=authorised).status_code == 401
 
 
 def test_a_tab_that_was_left_behind_loses_no_game_and_joins_the_new_one(visit, server):
@@ -361,7 +361,7 @@ def test_a_lost_reply_a_stale_move_and_a_deleted_game_are_explained(visit, serve
     visitor.wait_for_decision(2)
 
     authorised = {"Authorization": visitor.requests[-1].headers["authorization"]}
-    httpx.delete(f"{server.url}/v1/games/{state['id']}", headers=authorised).raise_for_status()
+    httpx2.delete(f"{server.url}/v1/games/{state['id']}", headers=authorised).raise_for_status()
     page.locator("#choices button").first.click()
     expect(notice).to_contain_text("no longer has your game")
     expect(page.get_by_role("button", name="Deal the cards")).to_be_visible()

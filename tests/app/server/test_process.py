@@ -6,7 +6,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 
 from morpork._server import running
@@ -27,13 +27,16 @@ def test_a_kill_loses_no_acknowledged_move_and_the_javascript_client_plays_a_gam
     """Both in one test, since each start of the server takes seconds."""
 
     def play_until_cut_off(player):
-        with pytest.raises(httpx.TransportError):  # noqa: PT012
+        with pytest.raises(httpx2.TransportError):  # noqa: PT012
             while True:
                 acknowledged[player] = player.play(1)
                 if acknowledged[player]["decision"] == 8:
                     process.kill()  # while the other games' moves are under way
 
-    with server_process(tmp_path, "--agent", "eager") as (process, url), httpx.Client(base_url=url) as client:
+    with (
+        server_process(tmp_path, "--agent", "eager") as (process, url),
+        httpx2.Client(base_url=url) as client,
+    ):
         client.timeout = 300
         players = [host(client, PERSON, "eager", "eager")[0] for _ in range(4)]
         acknowledged = {player: player.state() for player in players}
@@ -41,7 +44,7 @@ def test_a_kill_loses_no_acknowledged_move_and_the_javascript_client_plays_a_gam
             list(threads.map(play_until_cut_off, players))
 
     flags = ["--agent", "eager", "--allow-origin", "HTTPS://Games.Test:443/"]
-    with server_process(tmp_path, *flags) as (_, url), httpx.Client(base_url=url, timeout=300) as client:
+    with server_process(tmp_path, *flags) as (_, url), httpx2.Client(base_url=url, timeout=300) as client:
         for player, before in acknowledged.items():
             player.client = client
             after = player.state()
