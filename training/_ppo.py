@@ -13,8 +13,6 @@ from morpork.training._decisions import Decisions
 from morpork.training._recipe import PpoRecipe, Recipe
 from morpork.training._tables import Tables
 
-_ILLEGAL = -1e9  # as a logit; minus infinity would make the entropy NaN
-
 
 def new_optimizer(network: nn.Module) -> torch.optim.Adam:
     return torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
@@ -28,15 +26,18 @@ def policy_terms(
     logits: Tensor, mask: Tensor, action: Tensor, old_log_probability: Tensor, advantage: Tensor, clip: float
 ) -> dict[str, Tensor]:
     """The clipped objective and the entropy, and two measures of how far the policy has moved."""
-    logits = logits.add(1 - mask, alpha=_ILLEGAL)
-    log_policy = logits.log_softmax(1)
-    log_ratio = log_policy.gather(1, action[:, None]).squeeze(1) - old_log_probability
+    # Few actions are legal at a time, so the softmax runs over a flat list of those alone.
+    places = mask.flatten().nonzero().squeeze(1)
+    rows, legal = places // mask.shape[1], logits.flatten().index_select(0, places)
+    zeros = logits.new_zeros(len(logits))
+    shifted = legal - zeros.scatter_reduce(0, rows, legal.detach(), "amax", include_self=False)[rows]
+    log_policy = shifted - zeros.index_add(0, rows, shifted.exp()).log().index_select(0, rows)
+    log_ratio = log_policy[places % mask.shape[1] == action[rows]] - old_log_probability
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - clip, 1 + clip)
     return {
         "policy_loss": -torch.min(ratio * advantage, clipped * advantage).mean(),
-        # Not `log_policy.exp()`, which takes a slow path for every illegal action.
-        "entropy": -(logits.softmax(1) * log_policy).sum(1).mean(),
+        "entropy": -(log_policy.exp() * log_policy).sum() / len(logits),
         "kl": (ratio - 1 - log_ratio).mean(),
         "clip_fraction": (clipped != ratio).float().mean(),
     }

@@ -9,6 +9,7 @@ from morpork.agents._neural import sample_actions
 from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.training._advantages import Tick, advantages
+from morpork.training._ppo import policy_terms
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import Recipe
 from morpork.training._trainer import Trainer
@@ -114,3 +115,20 @@ def test_training_on_the_drill_nears_its_optimum(tmp_path):
     training.train(recipe, tmp_path)
     agent = agents.load(tmp_path, game="narrative")
     assert evaluation.evaluate(agent, game="narrative", scenario="drill", games=4000)["mean_score"] > 8.7
+
+
+def test_the_policys_terms_and_gradients_are_those_of_a_masked_categorical():
+    rng = np.random.default_rng(0)
+    action = torch.from_numpy(rng.integers(9, size=40))
+    mask = torch.from_numpy(rng.random((40, 9)) < 0.3).scatter(1, action[:, None], True)
+    logits, old, advantage = (torch.from_numpy(rng.normal(size=shape)) for shape in ((40, 9), 40, 40))
+    logits = (logits * 3 + 1000).requires_grad_()  # too large for a softmax that is not shifted
+    terms = policy_terms(logits, mask.to(torch.int8), action, old, advantage, 0.2)
+
+    policy = torch.distributions.Categorical(logits=logits.masked_fill(~mask, -1e9))
+    ratio = (policy.log_prob(action) - old).exp()
+    objective = torch.min(ratio * advantage, ratio.clamp(0.8, 1.2) * advantage).mean()
+    for found, wanted in ((terms["policy_loss"], -objective), (terms["entropy"], policy.entropy().mean())):
+        torch.testing.assert_close(found, wanted)
+        gradients = [torch.autograd.grad(each, logits, retain_graph=True) for each in (found, wanted)]
+        torch.testing.assert_close(*gradients)
