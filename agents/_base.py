@@ -9,9 +9,12 @@ from morpork.envs import Game, from_view
 from morpork.envs._core.inputs import InputError, value_of
 from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View
+from morpork.envs._core.viewing import game_of
 
 
 class ObservingAgent(ABC):
+    _game: str | None = None  # if it plays only one
+
     def __init__(self, seed: int | None = None) -> None:
         self._rng = np.random.default_rng(seed)
 
@@ -23,15 +26,21 @@ class ObservingAgent(ABC):
         """An action id for each row."""
 
     def act(self, view: View) -> int:
-        observation, mask = observe_view(view)
+        observation, mask = observe_view(view, self._game)
         return int(self.act_batch(observation[None], mask[None])[0])
 
 
-def observe_view(view: View) -> tuple[np.ndarray, np.ndarray]:
+def observe_view(view: View, game: str | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The observation and mask of a view whose seat must decide."""
-    # Every game that fits the view gives the same observation, so the generator does not matter.
-    game = from_view(view, np.random.default_rng(0))
-    return game._observe(deciding_seat(view, game))
+    sampled = any_game_of(view, game)
+    return sampled._observe(deciding_seat(view, sampled))
+
+
+def any_game_of(view: View, game: str | None) -> Game:
+    """Every game that fits a view gives the same observation, so the generator does not matter."""
+    if game not in (None, game_of(view)):
+        raise InputError(f"this agent plays {game}, and the view is of {game_of(view)}")
+    return from_view(view, np.random.default_rng(0))
 
 
 def deciding_seat(view: View, game: Game) -> int:

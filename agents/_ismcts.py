@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents._base import deciding_seat
-from morpork.envs import Game, from_view, openspiel
+from morpork.agents._base import any_game_of, deciding_seat
+from morpork.envs import Game, openspiel
 from morpork.envs._ankh_morpork.restoring import sample_states
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.inputs import InputError, quoted, whole_number
@@ -75,7 +75,7 @@ class IsmctsAgent:
         self._rng = np.random.default_rng(seed)
 
     def act(self, view: View) -> int:
-        root = from_view(view, self._rng)
+        root = any_game_of(view, "ankh_morpork")
         deciding_seat(view, root)
         game = openspiel.AnkhMorporkGame({"players": root.num_players})
         search_seed, rollout_seed = self._rng.integers(2**32, size=2).tolist()

@@ -59,7 +59,7 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
         if name.startswith(SB3_PREFIX):
             from morpork.agents._sb3 import Sb3Agent, load_model  # loads PyTorch
 
-            return Sb3Agent(load_model(user_path(name.removeprefix(SB3_PREFIX)), game), seed)
+            return Sb3Agent(load_model(user_path(name.removeprefix(SB3_PREFIX)), game), seed, game)
         match = _NAME_WITH_SETTINGS.fullmatch(name.strip())
         if match and built_in.knows(match[1]):
             return _build(built_in.spelled(match[1]), factories, match[2] or "()", seed)
@@ -75,6 +75,9 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
         from morpork.agents._neural import NeuralAgent  # loads PyTorch
 
         return NeuralAgent(path, game=game, seed=seed)
+    for other in set(GAMES) - {game}:
+        if Names("agent", _factories(other)).knows(str(name).partition("(")[0]):
+            raise InputError(f"the agent {quoted(str(name))} plays {other}, and the game is {game}")
     raise InputError(f"{unknown('agent', str(name), built_in)}, and there is no such run folder or file")
 
 

@@ -51,7 +51,7 @@ class Network(nn.Module):
     def __init__(self, rules: Rules | type[Rules], shape: Shape | BoardShape, inputs: int) -> None:
         super().__init__()
         self.shape = shape
-        self.environment = rules.env_id()
+        self.game, self.environment = rules.name, rules.env_id()
         self.inputs = inputs  # how many of the observation's leading floats it reads
         self.num_actions: int = rules.engine.NUM_ACTIONS
 

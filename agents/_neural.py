@@ -7,9 +7,8 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from morpork.agents._base import ObservingAgent, deciding_seat
+from morpork.agents._base import ObservingAgent, any_game_of, deciding_seat
 from morpork.agents._network import BoardShape, Network, read_weights
-from morpork.envs import from_view
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View, win_share
@@ -67,6 +66,7 @@ class NetworkAgent(ObservingAgent):
 
     def __init__(self, network: Network, temperature: float, seed: int | None = None) -> None:
         super().__init__(seed)
+        self._game = network.game
         self.network = network
         self.temperature = temperature
 
@@ -82,7 +82,7 @@ class NetworkAgent(ObservingAgent):
         return self._probabilities(*self._predict(observation, action_mask)[:2])
 
     def advise(self, view: View) -> dict[str, Any]:
-        game = from_view(view, np.random.default_rng(0))
+        game = any_game_of(view, self._game)
         observation, legal = game._observe(deciding_seat(view, game))
         logits, mask, values = self._predict(observation[None], legal[None])
         chances = self._probabilities(logits, mask)[0]

@@ -61,8 +61,9 @@ def load_model(path: Path, game: str) -> MaskablePPO:
 class Sb3Agent(ObservingAgent):
     """Samples from the policy with its own generator. The model may take the whole dict, or "observation"."""
 
-    def __init__(self, model: MaskablePPO, seed: int | None = None) -> None:
+    def __init__(self, model: MaskablePPO, seed: int | None = None, game: str | None = None) -> None:
         super().__init__(seed)
+        self._game = game
         self._policy = model.policy
         self._policy.set_training_mode(False)
 

@@ -67,6 +67,8 @@ class EagerAgent(ObservingAgent):
     """Plays at random, but avoids skipping, plays loans first (last as Chrysoprase), and as the Dragon King
     of Arms avoids clearing trouble."""
 
+    _game = "ankh_morpork"
+
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         observations, masks = checked_batch(observation, action_mask)
         return _choose(observations, masks, self._rng.random(len(masks)))

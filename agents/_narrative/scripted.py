@@ -26,6 +26,8 @@ class Threshold(ObservingAgent):
     defaults are the best found for the default scenario.
     """
 
+    _game = "narrative"
+
     seed: InitVar[int | None] = None
     bar: float = 0.4  # what a point must gain to be spent
     taper: float = 4  # the bar sinks once fewer than so many scenes remain for each point held

@@ -22,13 +22,13 @@ def bench(
 
     results = run_benchmarks(names, rounds)
     if as_json:
-        print_json([result._asdict() for result in results])
+        print_json({"benchmarks": [result._asdict() for result in results]})
         return
     speeds = [
-        [each.name, f"{each.speed:,.0f}", each.peer, f"{each.peer_speed:,.0f}", f"{each.ratio:.2f}", spread]
+        [each.name, f"{each.speed:,.0f}", each.peer, f"{each.peer_speed:,.0f}", f"{each.ratio:.3g}", spread]
         for each in results
         if isinstance(each, Comparison)
-        for spread in [f"{each.lowest_ratio:.2f} to {each.highest_ratio:.2f}"]
+        for spread in [f"{each.lowest_ratio:.3g} to {each.highest_ratio:.3g}"]
     ]
     if speeds:
         print_table(["Benchmark", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Range"], speeds)

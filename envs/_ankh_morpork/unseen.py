@@ -34,7 +34,7 @@ def possible_deals(state: State, seat: int, own: int) -> tuple[np.ndarray, np.nd
 def worlds(
     known: np.ndarray, view: BoardGameView, places: list[int], rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Copies of a state in which the unseen cards lie in the deck, each with some of them dealt to `places`."""
+    """In `known` the unseen cards all lie in the deck. Each copy has some of them dealt to `places`."""
     green, brown, browns_held = _unseen_cards(fields_of(known).where, view.deck, len(places))
     known_bytes, hands, deals = known.view(np.uint8), np.array(places, np.int64), None
     while True:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from morpork.envs._core.inputs import InputError, Names
-from morpork.evaluation._bench import environments, sb3, service, trainer
+from morpork.evaluation._bench import environments, sb3, search, service, trainer
 from morpork.evaluation._bench.service import Latency
 from morpork.evaluation._bench.timing import Comparison
 
@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "trainer": trainer.beside_its_network,
     "vec-env": sb3.vec_env,
     "sb3": sb3.beside_maskable_ppo,
+    "search": search.beside_the_champion,
     "service": service.latencies,
 }
 

@@ -104,3 +104,9 @@ def after_decisions(table, decisions, rng):
             latest, decisions = game.clone(), decisions - 1
         advance(game, rng)
     return latest
+
+
+def started_batch(size):
+    batch = BatchEnv("ankh_morpork", size, seed=0, threads=1)
+    batch.reset()
+    return batch

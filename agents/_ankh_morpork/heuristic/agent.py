@@ -80,6 +80,8 @@ def _decide_all(
 class HeuristicAgent(ObservingAgent):
     """Pursues its own personality, and blocks whoever is close to a win."""
 
+    _game = "ankh_morpork"
+
     def __init__(self, seed: int | None = None) -> None:
         super().__init__(seed)
         self._minds = np.zeros(1, MIND)  # working space; nothing is remembered between decisions

@@ -9,6 +9,7 @@ from morpork.envs._ankh_morpork.engine.actions import SKIP
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from support.ankh_morpork_position import FILLER, Position
+from support.tables import started_batch
 
 VIMES_FIRST = ["Commander Vimes", "Lord Rust", "Lord Vetinari"]
 
@@ -20,12 +21,6 @@ def views():
     for _ in range(60):
         step = batch.step(player.act_batch(step.observation, step.action_mask))
     return [batch.view(slot) for slot in range(9)]
-
-
-def started_batch(size):
-    batch = BatchEnv("ankh_morpork", size, seed=0, threads=1)
-    batch.reset()
-    return batch
 
 
 def test_the_weights_fit_the_wheel():

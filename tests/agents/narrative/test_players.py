@@ -75,5 +75,5 @@ def test_the_champion_beats_the_scripted_players_and_has_three_uses_for_its_poin
 
 
 def test_a_view_of_the_board_game_is_refused():
-    with pytest.raises(InputError, match="not a batch of the narrative game"):
+    with pytest.raises(InputError, match="plays narrative, and the view is of ankh_morpork"):
         agents.load("threshold", "narrative").act(sample("view-v1-ankh_morpork"))
