@@ -7,6 +7,7 @@ from pathlib import Path
 from morpork.envs._core.asking import Agent
 
 WEIGHTS = Path(__file__).with_name("champion.safetensors")
+_SEARCH_MILLISECONDS = 50
 
 
 def _champion(seed: int | None = None) -> Agent:
@@ -24,7 +25,6 @@ def _careless(care: float, seed: int | None = None) -> Agent:
 
 
 def _search(
-    usual_milliseconds: int,
     seed: int | None = None,
     milliseconds: int | None = None,
     rollouts: int | None = None,
@@ -33,15 +33,15 @@ def _search(
     from morpork.agents._champion.search import SearchAgent
 
     if milliseconds is None and rollouts is None:
-        milliseconds = usual_milliseconds
+        milliseconds = _SEARCH_MILLISECONDS
     return SearchAgent(seed, milliseconds, rollouts, weights)
 
 
 AGENTS: dict[str, Callable[..., Agent]] = {
     "champion": _champion,
-    "search": partial(_search, 50),
+    "search": _search,
     "easy": partial(_careless, 0.02),
     "medium": partial(_careless, 0.07),
     "hard": _champion,
-    "expert": partial(_search, 100),
+    "expert": _search,
 }

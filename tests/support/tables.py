@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from morpork import agents
 from morpork.envs import BatchEnv, new_game
 
 
@@ -110,3 +111,11 @@ def started_batch(size):
     batch = BatchEnv("ankh_morpork", size, seed=0, threads=1)
     batch.reset()
     return batch
+
+
+def play_on(batch, agent, steps):
+    """Resets the batch, lets the named agent take every seat for so many steps, and returns the last."""
+    player, step = agents.load(agent, seed=0), batch.reset()
+    for _ in range(steps):
+        step = batch.step(player.act_batch(step.observation, step.action_mask))
+    return step

@@ -6,6 +6,7 @@ from morpork.agents._champion.beliefs import goal_beliefs
 from morpork.agents._champion.features import GOAL_OF
 from morpork.envs import BatchEnv, Record
 from support.ankh_morpork_position import FILLER, LORDS, Position
+from support.tables import play_on
 
 VETINARI, DRAGON, CHRYSOPRASE, VIMES = (
     "Lord Vetinari",
@@ -54,10 +55,8 @@ def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
 
 
 def test_reading_play_beats_counting():
-    batch, player = BatchEnv("ankh_morpork", 300, 4, seed=1, threads=1), agents.load("champion", seed=0)
-    step = batch.reset()
-    for _ in range(150):
-        step = batch.step(player.act_batch(step.observation, step.action_mask))
+    batch = BatchEnv("ankh_morpork", 300, 4, seed=1, threads=1)
+    step = play_on(batch, "champion", 150)
     truth = batch.state()[:, 886:914].reshape(-1, 4, 7) @ np.eye(5)[GOAL_OF]
     read, counted = (
         -np.log((goal_beliefs(step.observation, model) * truth).sum(2)[:, 1:]).mean()

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 
-from morpork import agents
 from morpork.agents._champion.features import GOAL_OF, STEPS_SHORT, FeatureReader
 from morpork.agents._champion.network import read_secrets
 from morpork.agents._champion.traits import CARD_TRAITS
@@ -12,14 +11,13 @@ from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.board import add_minion, take_minion
 from morpork.envs._ankh_morpork.engine.goals import areas_controlled, areas_occupied, conditions_met
 from morpork.envs._ankh_morpork.fields import fields_of
+from support.tables import play_on
 
 
 @pytest.fixture(scope="module")
 def batch():
-    batch, player = BatchEnv("ankh_morpork", 45, [2, 3, 4], seed=0, threads=1), agents.load("eager", seed=0)
-    step = batch.reset()
-    for _ in range(170):
-        step = batch.step(player.act_batch(step.observation, step.action_mask))
+    batch = BatchEnv("ankh_morpork", 45, [2, 3, 4], seed=0, threads=1)
+    play_on(batch, "eager", 170)
     assert batch._states["minions"][:, :, 4:].any((0, 1)).all()  # trolls and demons are about
     return batch
 

@@ -9,17 +9,15 @@ from morpork.envs._ankh_morpork.engine.actions import SKIP
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from support.ankh_morpork_position import FILLER, Position
-from support.tables import started_batch
+from support.tables import play_on, started_batch
 
 VIMES_FIRST = ["Commander Vimes", "Lord Rust", "Lord Vetinari"]
 
 
 @pytest.fixture(scope="module")
 def views():
-    batch, player = BatchEnv("ankh_morpork", 9, [2, 3, 4], seed=0, threads=1), agents.load("champion", seed=0)
-    step = batch.reset()
-    for _ in range(60):
-        step = batch.step(player.act_batch(step.observation, step.action_mask))
+    batch = BatchEnv("ankh_morpork", 9, [2, 3, 4], seed=0, threads=1)
+    play_on(batch, "champion", 60)
     return [batch.view(slot) for slot in range(9)]
 
 
