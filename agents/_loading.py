@@ -72,9 +72,9 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
                 f"{path} is a Stable-Baselines3 model, and loading one runs pickle, which can run any code. "
                 f"If you trust it, name it as '{SB3_PREFIX}{path}'"
             )
-        from morpork.agents._neural import NeuralAgent  # loads PyTorch
+        from morpork.agents._neural import agent_of_weights  # loads PyTorch
 
-        return NeuralAgent(path, game=game, seed=seed)
+        return agent_of_weights(path, game=game, seed=seed)
     for other in set(GAMES) - {game}:
         if Names("agent", _factories(other)).knows(str(name).partition("(")[0]):
             raise InputError(f"the agent {quoted(str(name))} plays {other}, and the game is {game}")

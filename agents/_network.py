@@ -31,6 +31,12 @@ class Shape(Model):
     inputs: Annotated[StrictInt, Field(ge=1)] | None = None
 
 
+def inputs_read(inputs: int | None, size: int) -> int:
+    if inputs and inputs > size:
+        raise InputError(f"network.inputs is {inputs}, of the {size} in an observation")
+    return inputs or size
+
+
 class BoardShape(Model):
     """The champion's kind of network: the widths of its policy's trunk, and of its critic."""
 
@@ -73,10 +79,7 @@ class Network(nn.Module):
 
 class Perceptron(Network):
     def __init__(self, rules: Rules | type[Rules], shape: Shape) -> None:
-        size = rules.engine.OBSERVATION_SIZE
-        super().__init__(rules, shape, shape.inputs or size)
-        if self.inputs > size:
-            raise InputError(f"network.inputs is {self.inputs}, of the {size} in an observation")
+        super().__init__(rules, shape, inputs_read(shape.inputs, rules.engine.OBSERVATION_SIZE))
         self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
         self.head = nn.Linear(shape.hidden[-1], self.num_actions + 1)
 
@@ -138,6 +141,8 @@ def check_environment(path: Path, found: str, wanted: str) -> None:
 
 def read_weights(path: Path, game: str) -> tuple[Network, WeightsHeader]:
     """From a file of weights, or a run folder."""
+    if not path.exists():
+        raise InputError(f"there is no run folder or file {str(path)!r}")
     if path.is_dir():
         if not (path / WEIGHTS_FILE).exists():
             raise InputError(f"{path} is not a run folder: it has no {WEIGHTS_FILE}")

@@ -117,9 +117,7 @@ class NetworkAgent(ObservingAgent):
         return self.adjusted(torch.from_numpy(logits), torch.from_numpy(mask)).numpy(), mask, values
 
 
-class NeuralAgent(NetworkAgent):
-    """Plays a file of weights, or a run folder."""
-
-    def __init__(self, path: Path, game: str, seed: int | None = None) -> None:
-        network, header = read_weights(Path(path), game)
-        super().__init__(network, header.temperature, seed)
+def agent_of_weights(path: Path, game: str, seed: int | None) -> NetworkAgent:
+    """From a file, or a run folder."""
+    network, header = read_weights(path, game)
+    return NetworkAgent(network, header.temperature, seed)

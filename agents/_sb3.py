@@ -11,6 +11,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_
 
 from morpork.agents._base import ObservingAgent
 from morpork.agents._loading import SB3_MODEL_FILE
+from morpork.agents._network import inputs_read
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import rules_class
 
@@ -23,10 +24,7 @@ class Trunk(BaseFeaturesExtractor):
 
     def __init__(self, space: spaces.Dict, hidden: Sequence[int], inputs: int | None) -> None:
         super().__init__(space, features_dim=hidden[-1])
-        size = spaces.flatdim(space["observation"])
-        self.inputs = inputs or size
-        if self.inputs > size:
-            raise InputError(f"network.inputs is {inputs}, of the {size} in an observation")
+        self.inputs = inputs_read(inputs, spaces.flatdim(space["observation"]))
         self.layers = torch.nn.Sequential(*create_mlp(self.inputs, -1, list(hidden)))
 
     def forward(self, observations: dict[str, torch.Tensor]) -> torch.Tensor:

@@ -31,8 +31,8 @@ class TrainingLoop(ABC):
         """Plays the present weights."""
 
     @abstractmethod
-    def _save(self) -> float:
-        """Returns the time at which it was done."""
+    def _save(self) -> None:
+        """Writes a checkpoint and the weights."""
 
     def run(self) -> dict[str, Any]:
         """Trains until the recipe's budget is spent, or a signal asks to stop. Only the first rank writes."""
@@ -41,8 +41,8 @@ class TrainingLoop(ABC):
         )
         results: dict[str, float] = {}
         with stop_requests() as stop_request, logging as monitor:
-            saved_at = self._save()
-            must_stop = False
+            self._save()
+            saved_at, must_stop = time.monotonic(), False
             while self._fraction_done() < 1 and not must_stop:
                 decisions_before = self.progress.decisions
                 metrics = self.iterate()
@@ -53,7 +53,8 @@ class TrainingLoop(ABC):
                     any, zip(*self._ranks.gather((stop_request.is_set(), is_due)), strict=True)
                 )
                 if is_due or must_stop or self._fraction_done() == 1:
-                    saved_at = self._save()
+                    self._save()
+                    saved_at = time.monotonic()
         progress = self.progress.model_dump(exclude={"version"})
         return {
             "out": str(self._folder),

@@ -1,6 +1,5 @@
 """A run's folder: what it was started with, and writing to it so that a crash loses nothing."""
 
-import json
 import platform
 import signal
 import threading
@@ -13,9 +12,10 @@ from typing import Any, Literal
 import filelock
 
 from morpork.envs._core.files import write_atomically
-from morpork.envs._core.inputs import InputError, Model, MorporkError, quoted, validated
+from morpork.envs._core.inputs import InputError, Model, MorporkError, quoted, read_file, validated
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
+_MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
 MANIFEST_FILE = "run.json"
 _LOCK_FILE = ".lock"
 _LIBRARIES = ("morpork", "torch", "numpy", "numba", "stable-baselines3", "sb3-contrib")
@@ -46,11 +46,7 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     if not path.is_file():
         raise InputError(f"there is no run to resume in {folder}: it has no {MANIFEST_FILE}")
-    try:
-        data = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is cut short or damaged ({error})") from None
-    return validated(Manifest, data, str(path))
+    return validated(Manifest, read_file("run", path, "JSON", _MAX_MANIFEST_BYTES), str(path))
 
 
 def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]) -> None:

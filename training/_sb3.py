@@ -22,6 +22,7 @@ from morpork.envs._core.inputs import InputError, user_path, validated
 from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
 from morpork.training._loop import TrainingLoop
+from morpork.training._ppo import annealed
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
 from morpork.training._runs import save_file
@@ -145,8 +146,8 @@ class Sb3Trainer(TrainingLoop):
 
     def iterate(self) -> dict[str, float]:
         started, recipe = time.perf_counter(), self._recipe
-        rate = np.interp(self._fraction_done(), [0, 1], [recipe.learning_rate, recipe.final_learning_rate])
-        self.model.lr_schedule = ConstantSchedule(float(rate))
+        rate = annealed(recipe.learning_rate, recipe.final_learning_rate, self._fraction_done())
+        self.model.lr_schedule = ConstantSchedule(rate)
         decisions = recipe.num_envs * recipe.n_steps
         is_sound = self._learn(decisions)
         metrics = {tag: float(value) for tag, value in self.model.logger.name_to_value.items()}
@@ -169,9 +170,8 @@ class Sb3Trainer(TrainingLoop):
     def _agent(self) -> Sb3Agent:
         return Sb3Agent(self.model, seed=0)
 
-    def _save(self) -> float:
+    def _save(self) -> None:
         vars(self.model)["morpork"] = self.progress.model_dump()  # SB3 saves and restores every attribute
         content = io.BytesIO()
         self.model.save(content, exclude=["_last_obs", "_last_episode_starts"])
         save_file(self._folder / SB3_MODEL_FILE, content.getvalue())
-        return time.monotonic()

@@ -90,13 +90,12 @@ class Trainer(TrainingLoop):
     def _agent(self) -> agents.Agent:
         return NetworkAgent(self.network, self._recipe.temperature, seed=0)
 
-    def _save(self) -> float:
+    def _save(self) -> None:
         positions = self._ranks.gather(self._tables.position())
         if self._ranks.is_first:
             save_checkpoint(self._folder, self.progress, self.network, self._optimizer, positions)
             save_file(self._folder / WEIGHTS_FILE, pack_weights(self.network, self._recipe.temperature))
         self._ranks.wait_for_all()  # no rank returns before the files are there
-        return time.monotonic()
 
     def _resume(self, checkpoints: list[Path]) -> None:
         try:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from morpork.agents._champion.features import CONTROL, GOAL_OF, NUM_GOALS
+from morpork.agents._champion.features import GOAL_OF, MAY_BE_UNITS, NUM_GOALS
 from morpork.agents._champion.network import BoardNetwork, shipped
 from morpork.envs import Game
 from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES, PERSONALITY_NAMES
@@ -88,7 +88,7 @@ def goal_beliefs(observations: np.ndarray, model: str = "champion") -> np.ndarra
     """
     observations = np.ascontiguousarray(observations, np.float32)
     seen = observations.view(OBSERVATION)[:, 0]
-    counts = seen["players"]["may_be"] * np.where(np.arange(NUM_GOALS) == CONTROL, 4, 1)
+    counts = seen["players"]["may_be"] * MAY_BE_UNITS
     evidence = (counts[..., GOAL_OF] > _PLACE_IN_GOAL) * _likelihoods(named_model(model), observations)
     beliefs = np.zeros((len(seen), MAX_SEATS, NUM_GOALS))
     beliefs[:, 0] = seen["personality"] @ np.eye(NUM_GOALS)[GOAL_OF]

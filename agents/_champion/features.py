@@ -24,6 +24,7 @@ from morpork.envs._core.contract import MAX_SEATS
 NUM_GOALS = len(GOALS)
 OCCUPY, CONTROL, TROUBLE, WEALTH, DECK = range(NUM_GOALS)
 GOAL_OF = np.array([OCCUPY, CONTROL, CONTROL, CONTROL, TROUBLE, WEALTH, DECK])  # by personality
+MAY_BE_UNITS = np.where(np.arange(NUM_GOALS) == CONTROL, 4, 1)  # the observation counts Lords in quarters
 STEPS_SHORT = (-1, 0, 1, 2, 3)  # the levels of `Features.nearness`
 _DOLLARS_A_STEP = 5
 _CARDS_A_STEP = 5
@@ -86,7 +87,7 @@ class FeatureReader(nn.Module):
             "goal_of": np.eye(NUM_GOALS)[GOAL_OF].T,
             "to_occupy": data.AREAS_TO_OCCUPY,
             "to_control": data.AREAS_TO_CONTROL,
-            "may_be_unit": np.where(np.arange(NUM_GOALS) == CONTROL, 4, 1)[:, None],
+            "may_be_unit": MAY_BE_UNITS[:, None],
             "steps_short": np.array(STEPS_SHORT)[:, None],
             "card_traits": CARD_TRAITS.T,
             "hand_traits": HAND_TRAITS.T,

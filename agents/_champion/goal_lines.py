@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES
 from morpork.envs import BatchEnv, BatchStep
-from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.engine.actions import SKIP
 from morpork.envs._ankh_morpork.engine.data import VIMES
 from morpork.envs._ankh_morpork.engine.goals import progress
 from morpork.envs._ankh_morpork.engine.steps import Stream
-from morpork.envs._core import contract
 from morpork.envs._core.jit import kernel
 
 _MAX_STEPS = 8
@@ -25,7 +24,7 @@ def look(step: BatchStep, row: int) -> bytes:
     return step.observation[row].tobytes() + step.action_mask[row].tobytes()
 
 
-@kernel("the search's goals", Path(engine.__file__).parent, Path(contract.__file__), Path(__file__))
+@kernel("the search's goals", *ENGINE_SOURCES, Path(__file__))
 def goal_progress(states: np.ndarray, seat: int) -> np.ndarray:
     found = np.zeros(len(states))
     for row in range(len(states)):

@@ -7,15 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES
 from morpork.agents._champion import WEIGHTS
 from morpork.agents._champion.features import GOAL_OF, INPUTS, NUM_GOALS, FeatureReader, Features
 from morpork.agents._champion.parts import Belief, Critic, Policy
 from morpork.agents._champion.traits import CARD_TRAITS, NUM_TRAITS
 from morpork.agents._network import BoardShape, Network, read_weights
-from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.engine.state import HAND, LOAN
 from morpork.envs._ankh_morpork.rules import RULES
-from morpork.envs._core import contract
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
@@ -23,7 +22,7 @@ from morpork.envs._core.jit import kernel
 SECRETS_SHAPE = (MAX_SEATS, NUM_GOALS + NUM_TRAITS)
 
 
-@kernel("the critic's input", Path(engine.__file__).parent, Path(contract.__file__), Path(__file__))
+@kernel("the critic's input", *ENGINE_SOURCES, Path(__file__))
 def _read_secrets(
     states: np.ndarray, rows: np.ndarray, goal_of: np.ndarray, traits: np.ndarray
 ) -> np.ndarray:

@@ -22,6 +22,7 @@ from morpork.envs._core.contract import MAX_SEATS
 
 _RULED_OUT = -30.0  # as a logit
 _MONSTERS = NUM_OWNERS - MAX_SEATS  # trolls and demons
+_BELIEF_WIDTH = 64
 _PLAYER_WIDTH = 32
 _STEP_WIDTH = 48
 _CARD_WIDTH = 24
@@ -53,11 +54,11 @@ def _of_next_seat(values: Tensor) -> Tensor:
 class Belief(nn.Module):
     """How well each player's public play fits each goal. It is the same function for every player."""
 
-    def __init__(self, example: Features, width: int = 64) -> None:
+    def __init__(self, example: Features) -> None:
         super().__init__()
-        self.first = Dense(self._inputs(example).shape[1], width)
-        self.second = Dense(width, width)
-        self.head = Dense(width, NUM_GOALS)
+        self.first = Dense(self._inputs(example).shape[1], _BELIEF_WIDTH)
+        self.second = Dense(_BELIEF_WIDTH, _BELIEF_WIDTH)
+        self.head = Dense(_BELIEF_WIDTH, NUM_GOALS)
 
     @staticmethod
     def _inputs(features: Features) -> Tensor:

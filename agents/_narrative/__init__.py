@@ -11,9 +11,9 @@ CHAMPION_WEIGHTS = Path(__file__).with_name("champion.safetensors")
 
 
 def _champion(seed: int | None = None) -> Agent:
-    from morpork.agents._neural import NeuralAgent  # only this player needs the network's code
+    from morpork.agents._neural import agent_of_weights  # only this player needs the network's code
 
-    return NeuralAgent(CHAMPION_WEIGHTS, game="narrative", seed=seed)
+    return agent_of_weights(CHAMPION_WEIGHTS, game="narrative", seed=seed)
 
 
 AGENTS: dict[str, Callable[..., Agent]] = {

@@ -36,10 +36,10 @@ from morpork.envs._ankh_morpork.engine.state import (
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.opening import blank_state
-from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, TurnView
+from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, StepView, TurnView
 from morpork.envs._ankh_morpork.unseen import worlds
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, STEPS
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import CHANCE, State
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.viewing import as_bits, read_view, require
 
@@ -92,7 +92,9 @@ def restore_table(view: BoardGameView) -> np.ndarray:
     states, unseen_places = _restore_known(view)
     if view.this_turn is not None:  # so that no turn is opened
         push(fields_of(states), Kind.END_TURN, view.turn)
-    return next(worlds(states, view, unseen_places, np.random.default_rng(0)))
+    table = next(worlds(states, view, unseen_places, np.random.default_rng(0)))
+    table["to_move"] = CHANCE  # nobody is asked anything
+    return table
 
 
 def _restore_known(view: BoardGameView) -> tuple[np.ndarray, list[int]]:
@@ -249,6 +251,7 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
             )
             require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
     _check_symbol_under_way(view, turn, pending)
+    _check_shown_cards(view, steps[-1])
     state.depth = len(steps)
     state.pending[: len(steps)] = [tuple(value for _, value in step) for step in steps]
     state.immune = as_bits(pending.immune)
@@ -257,6 +260,16 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
     state.marked_buildings = as_bits(pending.marked_buildings)
     for mark in pending.marked:
         state.marked[mark.area, mark.owner] = mark.count
+
+
+def _check_shown_cards(view: BoardGameView, step: StepView) -> None:
+    """A seat chooses only among cards that it has seen. Otherwise its options would depend on the sample."""
+    target = view.players[step.target]
+    if step.kind == Kind.KEEP_CARD:
+        is_shown = {step.card, step.other_card} <= set(target.known_cards)
+    else:
+        is_shown = step.kind != Kind.DISCARD_THEIRS or len(target.known_cards) == target.hand_size
+    require(is_shown, f"the cards of the {STEPS[step.kind]} step must be among its target's `known_cards`")
 
 
 def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: PendingView) -> None:

@@ -68,6 +68,7 @@ def test_a_run_folder_holds_its_recipe_versions_logs_and_checkpoints(run):
     ids=["self-play", "pool", "narrative"],
 )
 def test_ctrl_c_saves_and_the_resumed_run_ends_with_the_same_weights(changes, tmp_path, monkeypatch):
+    handler = signal.getsignal(signal.SIGINT)
     settings = changes | {"checkpoint_seconds": 3600}
     training.train(TINY, tmp_path / "whole", settings=settings)
     interrupt_after(monkeypatch, 2)
@@ -76,7 +77,7 @@ def test_ctrl_c_saves_and_the_resumed_run_ends_with_the_same_weights(changes, tm
     assert weights(tmp_path / "parts") != weights(tmp_path / "whole")
     assert training.train(TINY, tmp_path / "parts", resume=True)["finished"]
     assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_run_goes_on_after_each_of_twenty_kills(tmp_path):

@@ -4,7 +4,12 @@ import pytest
 from morpork import agents
 from morpork.agents._champion.beliefs import goal_beliefs
 from morpork.agents._champion.features import GOAL_OF
-from morpork.envs import BatchEnv, Record
+from morpork.envs import BatchEnv, Game, Record
+from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
+from morpork.envs._ankh_morpork.restoring import restore_table
+from morpork.envs._ankh_morpork.schema import BoardGameView
+from morpork.envs._core.inputs import validated
+from morpork.envs._core.rules import make_rules
 from support.ankh_morpork_position import FILLER, LORDS, Position
 from support.tables import play_on
 
@@ -75,3 +80,11 @@ def test_bad_input_is_named():
     result = {"winners": [0], "reason": "deck", "personalities": ["Lord Rust", "Commander Vimes"]}
     with pytest.raises(ValueError, match="a personality for each seat"):
         agents.beliefs(start(3) | {"result": result})
+
+
+def test_a_table_restored_for_beliefs_asks_nobody_a_question():
+    """A step that is no decision has no place in the observation, and would be written past its block."""
+    table = restore_table(validated(BoardGameView, start(3), "view"))
+    seen = Game(make_rules("ankh_morpork", num_players=3), table).observe(0).view(OBSERVATION)[0]
+    assert not seen.step.any()
+    assert not seen.event.any()

@@ -110,6 +110,7 @@ def test_the_weak_levels_do_not_turn_down_free_money(level):
         ("search(milliseconds=5, rollouts=5)", "not both"),
         ("search(milliseconds=0)", "milliseconds"),
         ("expert(rollouts=1e12)", "rollouts"),
+        ("search(weights='nope')", "no run folder or file"),
         ("search(weights=3)", "must be a path"),
         ("search(weights='tests/samples/run-v1-ppo')", "has no critic"),
         ("champion(temperature=2)", "setting of champion"),

@@ -49,5 +49,5 @@ def test_the_server_can_put_off_compiling_and_its_games_do_not_undo_that(monkeyp
     monkeypatch.setattr(rules, "_loaded_kernels", {})
     put_off = rules.load_kernels(engine, compile_all=False)
     assert rules.make_rules("ankh_morpork").kernels is put_off
-    assert usual.apply.signatures
-    assert not put_off.apply.signatures
+    assert any(kernel.signatures for kernel in usual.SIGNATURES)
+    assert not any(kernel.signatures for kernel in put_off.SIGNATURES)

@@ -233,3 +233,14 @@ def test_marks_that_no_step_uses_do_not_outlast_the_symbol():
     view = with_settings(STORED, {"pending.marked": marks, "pending.marked_buildings": ["Longwall"]})
     pending = Table(restored(view)).do("skip").view(0)["pending"]
     assert (pending["marked"], pending["marked_buildings"]) == ([], [])
+
+
+@pytest.mark.parametrize("card", ["Stanley", "Cable Street Particulars"])
+def test_a_choice_among_a_rivals_cards_needs_them_to_be_known(card):
+    table = Position(hands={0: [card], 1: ["Groat", "Hex", "Modo"]}).scroll(card, "player_1")
+    while table.game.is_chance:
+        table.apply(table.game.chance_outcomes()[0][0])
+    view = table.game.view(0)
+    view["players"][1]["known_cards"].pop()
+    with pytest.raises(ValueError, match="among its target's `known_cards`"):
+        from_view(view, np.random.default_rng(0))
