@@ -19,7 +19,7 @@ def checked_batch(observation: Any, action_mask: Any) -> tuple[np.ndarray, np.nd
     mask = _table("action_mask", action_mask, engine.NUM_ACTIONS, np.int8)
     if len(seen) != len(mask):
         raise InputError(f"observation has {len(seen)} rows, but action_mask has {len(mask)}")
-    return seen.view(OBSERVATION)[:, 0], mask
+    return np.frombuffer(seen, OBSERVATION), mask
 
 
 def _table(what: str, values: Any, width: int, dtype: type) -> np.ndarray:
@@ -29,4 +29,4 @@ def _table(what: str, values: Any, width: int, dtype: type) -> np.ndarray:
             f"{what} must be numbers of shape (games, {width}), not {array.dtype} of shape {array.shape}"
         )
     # Numba would compile again for a read-only or strided array.
-    return np.require(array, dtype, ["C", "A", "W"])
+    return array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")

@@ -33,6 +33,8 @@ def ask_each(
     agents: Sequence[Agent], whose: np.ndarray, batch: BatchEnv, step: BatchStep, slots: np.ndarray
 ) -> np.ndarray:
     """An action for each of the slots, from the agent whose place in `agents` is given by `whose`."""
+    if len(agents) == 1 and len(slots) and not whose.any():
+        return ask(agents[0], batch, step, slots).astype(np.int64)
     actions = np.zeros(len(slots), np.int64)
     for number, agent in enumerate(agents):
         if (theirs := whose == number).any():

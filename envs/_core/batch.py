@@ -167,17 +167,8 @@ class BatchEnv:
             raise InputError(f"game {slot}: {self._game(slot)._illegal(int(chosen[refused]))}")
         observation, mask, to_move, rewards, done, ending, personalities, final = self._results
         truncated = ending == self._truncation
-        return BatchStep(
-            observation,
-            mask,
-            to_move,
-            rewards,
-            done,
-            truncated,
-            ending,
-            personalities,
-            final if len(final) else None,
-        )
+        final = final if len(final) else None
+        return BatchStep(observation, mask, to_move, rewards, done, truncated, ending, personalities, final)
 
 
 def integers(what: str, values: Any, count: int) -> np.ndarray:
