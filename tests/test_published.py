@@ -23,9 +23,9 @@ def test_a_published_win_rate_comes_out_again(agent, against, players, low, high
 
 
 def test_the_readme_repeats_the_results_page():
-    headlines = re.findall(r"([\d.]+%) of 4,000 games \(.*?([\d.]+ to [\d.]+)\)", README)
-    assert len(headlines) == 3
-    assert all(f"| {rate} | {interval} |" in RESULTS for rate, interval in headlines)
+    headlines = re.findall(r"([\d.]+%) of [\d,]+ games \(.*?([\d.]+ to [\d.]+)\)", README)
+    assert len(headlines) == 5
+    assert all(re.search(rf"\| {rate} (\| |\(){interval}", RESULTS) for rate, interval in headlines)
     assert len(ROWS) == 9
 
 
