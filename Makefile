@@ -5,7 +5,7 @@ CONSTRAINTS ?= constraints.txt
 # mypy and import-linter cannot follow the package-dir mapping, so they read a copy laid out as installed.
 TREE ?= build/tree
 
-.PHONY: install browser quickstart test lint oldest soak bench
+.PHONY: install browser quickstart compiled test lint oldest soak bench
 
 install: $(VENV)/installed
 
@@ -25,7 +25,12 @@ quickstart: install
 	$(BIN)/morpork train quickstart --out $(RUN)
 	$(BIN)/morpork eval --agent $(RUN) --against eager --players 4 --games 4000
 
-test: lint browser
+# Compiled beside the lint, or else both of pytest's workers would wait for it.
+compiled: install
+	$(BIN)/morpork eval --agent heuristic --against eager --games 4 > /dev/null
+
+test: install
+	$(MAKE) --jobs 2 compiled lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
