@@ -5,13 +5,15 @@ CONSTRAINTS ?= constraints.txt
 # mypy and import-linter cannot follow the package-dir mapping, so they read a copy laid out as installed.
 TREE ?= build/tree
 
-.PHONY: install browser quickstart compiled test lint oldest soak bench
+.PHONY: install browser quickstart board-game narrative-game test lint oldest soak bench
 
 install: $(VENV)/installed
 
+# pip would write the bytecode on one core. Like pip, this passes over files meant for another Python.
 $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint $(CONSTRAINTS) --editable ".[dev,bench,onnx,openspiel]"
+	$(BIN)/pip install --quiet --no-compile --constraint $(CONSTRAINTS) --editable ".[dev,bench,onnx,openspiel]"
+	$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib || true
 	touch $@
 
 # The page's tests drive the Chromium on PATH. Where there is none, this installs Debian's.
@@ -25,12 +27,15 @@ quickstart: install
 	$(BIN)/morpork train quickstart --out $(RUN)
 	$(BIN)/morpork eval --agent $(RUN) --against eager --players 4 --games 4000
 
-# Compiled beside the lint, or else both of pytest's workers would wait for it.
-compiled: install
+# The games are compiled beside the lint, or else both of pytest's workers would wait for each.
+board-game: install
 	$(BIN)/morpork eval --agent heuristic --against eager --games 4 > /dev/null
 
-test: install
-	$(MAKE) --jobs 2 compiled lint browser
+narrative-game: install
+	$(BIN)/morpork eval --game narrative --agent heuristic --games 4 > /dev/null
+
+test:
+	$(MAKE) --jobs 2 browser board-game lint narrative-game
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
