@@ -9,6 +9,7 @@ import torch
 
 from morpork.agents._base import ObservingAgent, any_game_of, deciding_seat
 from morpork.agents._network import BoardShape, Network, read_weights
+from morpork.agents._threads import inference
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.jit import kernel
 from morpork.envs._core.rules import View, win_share
@@ -44,9 +45,15 @@ def sample_actions(
 
 
 @torch.inference_mode()
-def predict(network: Network, observation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def logits_and_values(network: Network, observation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """On all of PyTorch's threads, as a trainer's recipe sets them. Agents call `predict`."""
     logits, values = network(torch.from_numpy(observation).to(network.device))
     return logits.contiguous().cpu().numpy(), values.cpu().numpy()
+
+
+def predict(network: Network, observation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    with inference(len(observation)):
+        return logits_and_values(network, observation)
 
 
 def tempered(logits: torch.Tensor, mask: torch.Tensor, temperature: float) -> torch.Tensor:

@@ -12,6 +12,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_
 from morpork.agents._base import ObservingAgent
 from morpork.agents._loading import SB3_MODEL_FILE
 from morpork.agents._network import inputs_read
+from morpork.agents._threads import inference
 from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import rules_class
 
@@ -68,7 +69,7 @@ class Sb3Agent(ObservingAgent):
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         takes_dict = isinstance(self._policy.observation_space, spaces.Dict)
         inputs = {"observation": observation, "action_mask": action_mask} if takes_dict else observation
-        with torch.no_grad():
+        with inference(len(observation)):
             distribution = self._policy.get_distribution(self._policy.obs_to_tensor(inputs)[0])
         logits = distribution.distribution.logits.cpu().numpy()  # type: ignore[union-attr]
         return np.where(action_mask, logits + self._rng.gumbel(size=logits.shape), -np.inf).argmax(1)

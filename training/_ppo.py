@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from morpork.agents._network import Network
-from morpork.agents._neural import predict
+from morpork.agents._neural import logits_and_values
 from morpork.training._advantages import Tick, advantages
 from morpork.training._decisions import Decisions
 from morpork.training._recipe import PpoRecipe, Recipe
@@ -87,7 +87,7 @@ class Ppo:
             rows = decisions.add(step, slots)
             seats = step.to_move[slots]
             standing = shaping * step.observation[slots, self._progress_feature]
-            logits, values = predict(self._network, decisions.observations[rows])
+            logits, values = logits_and_values(self._network, decisions.observations[rows])
             step = tables.advance(decisions.choose(rows, logits, rng))
             rewards = step.rewards * recipe.reward_scale
             ticks.append(Tick(slots, seats, values, standing, rewards, step.done.copy()))

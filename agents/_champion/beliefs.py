@@ -7,6 +7,7 @@ import torch
 
 from morpork.agents._champion.features import GOAL_OF, MAY_BE_UNITS, NUM_GOALS
 from morpork.agents._champion.network import BoardNetwork, shipped
+from morpork.agents._threads import inference
 from morpork.envs import Game
 from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES, PERSONALITY_NAMES
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
@@ -36,13 +37,14 @@ def _posterior(evidence: np.ndarray) -> np.ndarray:
     return weights / weights.sum(-1, keepdims=True)
 
 
-@torch.inference_mode()
 def _likelihoods(network: BoardNetwork | None, observations: np.ndarray) -> np.ndarray:
     """(row, player, personality), never 0: only the rules can make a personality impossible."""
     if network is None:
         return np.ones((len(observations), MAX_SEATS, NUM_PERSONALITIES))
-    logits = network.belief(network.reader(torch.from_numpy(observations).to(network.device)))
-    return logits.log_softmax(1).clamp(min=-20).permute(2, 0, 1).double().exp().cpu().numpy()[..., GOAL_OF]
+    with inference(len(observations)):
+        logits = network.belief(network.reader(torch.from_numpy(observations).to(network.device)))
+        by_goal = logits.log_softmax(1).clamp(min=-20).permute(2, 0, 1).double().exp()
+    return by_goal.cpu().numpy()[..., GOAL_OF]
 
 
 class Suspects(NamedTuple):

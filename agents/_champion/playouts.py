@@ -8,6 +8,7 @@ import torch
 from morpork.agents._champion.goal_lines import Choices, goal_progress, look
 from morpork.agents._champion.network import BoardNetwork, read_secrets
 from morpork.agents._neural import predict
+from morpork.agents._threads import inference
 from morpork.envs import BatchEnv, BatchStep
 from morpork.envs._core.rules import win_share
 
@@ -43,7 +44,7 @@ class Playouts:
             actions = self._chosen(step, playing)
         if len(leaves := np.flatnonzero(~is_over)):
             inputs = (step.observation[leaves], read_secrets(batch._states, leaves))
-            with torch.inference_mode():
+            with inference(len(leaves)):
                 chances = self._network.chances(*map(torch.from_numpy, inputs)).numpy()
             values[leaves] = chances[np.arange(len(leaves)), (seat - step.to_move[leaves]) % players]
         return values, ~is_over & (goal_progress(games, seat) >= 1)
