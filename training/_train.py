@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
+import numba
 import torch
 
 from morpork import agents
@@ -59,9 +60,10 @@ def train(
     device = choose_device(chosen.device)
     with ExitStack() as stack:
         ranks = stack.enter_context(joined_ranks(device))
-        if chosen.threads:
-            stack.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(chosen.threads)
+        usual_threads = torch.get_num_threads()
+        stack.callback(torch.set_num_threads, usual_threads)
+        numba.get_num_threads()  # starts Numba's pool now, since that resets PyTorch's count to all cores
+        torch.set_num_threads(chosen.threads or usual_threads)
         trainer = trainer_class(chosen, folder, device, ranks)
         if ranks.is_first:
             stack.enter_context(claimed(folder))
