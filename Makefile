@@ -34,9 +34,13 @@ board-game: install
 narrative-game: install
 	$(BIN)/morpork eval --game narrative --agent heuristic --games 4 > /dev/null
 
+# Two workers share the cores, so PyTorch's idle threads must sleep and not spin.
+PYTEST := pytest --numprocesses 2 --dist loadfile
+test oldest: export OMP_WAIT_POLICY := PASSIVE
+
 test:
 	$(MAKE) --jobs 2 browser board-game lint narrative-game
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .
@@ -51,7 +55,7 @@ oldest: browser
 	mkdir -p build && sed -nE '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > build/oldest.txt
 	$(MAKE) install VENV=build/oldest CONSTRAINTS=build/oldest.txt
-	build/oldest/bin/pytest --numprocesses 2 --dist loadfile
+	build/oldest/bin/$(PYTEST)
 
 bench: install
 	$(BIN)/morpork bench
