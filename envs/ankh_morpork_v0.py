@@ -3,15 +3,20 @@
 from typing import Any
 
 from pettingzoo import ParallelEnv
-from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from morpork.envs._core.aec import GameEnv
+from morpork.envs._core.parallel import ParallelGameEnv
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
 
 def raw_env(num_players: int = 4, render_mode: str | None = None, **options: Any) -> GameEnv:
-    """The AEC environment, in which an illegal action is an InputError. Options: `illegal`, `max_cycles`."""
+    """The AEC environment. An illegal action is an InputError. Options: `rules`, `illegal`, `max_cycles`.
+
+    An observation is a dict of `observation` and `action_mask`, and a seat that is not acting has an empty
+    mask. `infos` are empty until the game ends, and then hold `ending`. `max_cycles=n` truncates a game after
+    n steps for each agent. The environment can be deep-copied or pickled in mid-game.
+    """
     return GameEnv("ankh_morpork", render_mode, num_players=num_players, **options)
 
 
@@ -20,6 +25,12 @@ def env(num_players: int = 4, render_mode: str | None = None, **options: Any) ->
     return raw_env(num_players, render_mode, **{"illegal": "forfeit", **options})
 
 
-def parallel_env(num_players: int = 4, render_mode: str | None = None, **options: Any) -> ParallelEnv:
-    """`env` behind the parallel API. Only the action of the agent whose mask is not empty counts."""
-    return turn_based_aec_to_parallel(env(num_players, render_mode, **options))
+def parallel_env(
+    num_players: int = 4, render_mode: str | None = None, *, idle_action: bool = False, **options: Any
+) -> ParallelEnv:
+    """`env` behind the parallel API. Only the action of the agent that must decide counts.
+
+    With `idle_action`, each waiting agent has action 0 as its one legal action, which is ignored. That is for
+    libraries that cannot sample from an empty mask, such as TorchRL.
+    """
+    return ParallelGameEnv(env(num_players, render_mode, **options), idle_action)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from pettingzoo import ParallelEnv
-from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from morpork.envs._core.aec import GameEnv
+from morpork.envs._core.parallel import ParallelGameEnv
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -25,7 +25,16 @@ def env(
 
 
 def parallel_env(
-    scenario: Any = "default", num_players: int | None = None, render_mode: str | None = None, **options: Any
+    scenario: Any = "default",
+    num_players: int | None = None,
+    render_mode: str | None = None,
+    *,
+    idle_action: bool = False,
+    **options: Any,
 ) -> ParallelEnv:
-    """`env` behind the parallel API. Only the action of the agent whose mask is not empty counts."""
-    return turn_based_aec_to_parallel(env(scenario, num_players, render_mode, **options))
+    """`env` behind the parallel API. Only the action of the agent that must decide counts.
+
+    With `idle_action`, each waiting agent has action 0 as its one legal action, which is ignored. That is for
+    libraries that cannot sample from an empty mask, such as TorchRL.
+    """
+    return ParallelGameEnv(env(scenario, num_players, render_mode, **options), idle_action)

@@ -1,6 +1,16 @@
 """Both games in OpenSpiel. Importing this module registers "morpork_ankh_morpork" and "morpork_narrative".
 
-Parameters: `players`, and for the narrative game `scenario`.
+Parameters: `players`, and `rules` for the board game or `scenario` for the narrative one.
+
+Action and outcome ids are those of `Game`, which a state holds as `position`. The board game is zero-sum and
+pays at the end; the narrative game is general-sum and pays as it goes. "morpork_narrative_v1" has the longer
+observation.
+
+- A seat's observation and its information state are both its view, so there is no perfect recall.
+- There is no observer of public facts alone: `make_py_observer` gives None for it.
+- `resample_from_infostate` works for the seat that must decide, and gives a state with no history.
+- `max_game_length()` is a true bound, but for the board game a very loose one.
+- `str(state)` shows every seat's secrets, and deserialising a state runs pickle.
 """
 
 import json
@@ -9,9 +19,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from morpork.common import InputError
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER
 from morpork.envs._core.game import Game, from_view
-from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import make_rules
 
 try:
@@ -92,7 +102,8 @@ class _Game(pyspiel.Game):
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = {**self.game_type.parameter_specification, **(params or {})}
-        rules = make_rules(self.game, num_players=params["players"] or None, scenario=params.get("scenario"))
+        options = {key: params.get(key) for key in ("scenario", "rules")}
+        rules = make_rules(self.game, num_players=params["players"] or None, **options)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.engine.NUM_ACTIONS,
             max_chance_outcomes=rules.engine.NUM_OUTCOMES,
@@ -108,13 +119,14 @@ class _Game(pyspiel.Game):
     def new_initial_state(self) -> State:
         return State(self, self._opening.clone())
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer:
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer | None:
+        """The only observation is a single seat's, with both public and private facts. Others give None."""
         if params:
             raise InputError(f"observations take no parameters, not {params}")
         if iig_obs_type is not None and not (
             iig_obs_type.public_info and iig_obs_type.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
-            raise InputError("the only observation is a single seat's, with both public and private facts")
+            return None
         return _Observer(self._opening._rules.engine.OBSERVATION_SIZE)
 
 
@@ -140,7 +152,9 @@ def _game_type(game: str, title: str, min_players: int, competitive: bool, **def
 
 class AnkhMorporkGame(_Game):
     game = "ankh_morpork"
-    game_type = _game_type(game, "Discworld: Ankh-Morpork", min_players=2, competitive=True, players=4)
+    game_type = _game_type(
+        game, "Discworld: Ankh-Morpork", min_players=2, competitive=True, players=4, rules="standard"
+    )
 
 
 class NarrativeGame(_Game):
@@ -152,5 +166,12 @@ class NarrativeGame(_Game):
     )
 
 
-for _class in (AnkhMorporkGame, NarrativeGame):
+class NarrativeV1Game(_Game):
+    game = "narrative_v1"
+    game_type = _game_type(
+        game, "Discworld narrative challenge", min_players=1, competitive=False, players=0, scenario="default"
+    )
+
+
+for _class in (AnkhMorporkGame, NarrativeGame, NarrativeV1Game):
     pyspiel.register_game(_class.game_type, _class)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.envs._core.inputs import InputError, Names, quoted, whole_number
+from morpork.common import InputError, Names, quoted, whole_number
 from morpork.envs._narrative import book
 from morpork.envs._narrative.book import Strength
 from morpork.envs._narrative.engine import dice as formulas
@@ -37,28 +37,37 @@ Dice = Sequence[int] | np.random.Generator | None
 Difficulty = int | str
 
 MILLION_TO_ONE_CHANCE = formulas.MILLION_TO_ONE_CHANCE
+"""The chance that a million to one succeeds."""
 _MAX_POINTS = 100
 _NARRATIVIUM = Names("gain", ["narrativium"])
 
 
 class Odds(NamedTuple):
+    """The chances of a roll's three outcomes: `failure`, `regular` and `proficient`."""
+
     failure: float
     regular: float
     proficient: float
 
 
 class Roll(NamedTuple):
+    """A roll's `outcome`, which is "failure", "regular" or "proficient", and the faces of its `dice`."""
+
     outcome: str  # "failure", "regular" or "proficient"
     dice: tuple[int, int]
 
 
 class Casting(NamedTuple):
+    """A spell's `roll`, its `strength` (None if it failed), and the names of its `residuals`."""
+
     roll: Roll
     strength: Strength | None  # None if the spell failed
     residuals: list[str]
 
 
 class Injury(NamedTuple):
+    """An injury's `severity` and `place`, by name."""
+
     severity: str
     place: str
 
@@ -100,24 +109,28 @@ def _roll(points: int, difficulty: Difficulty, throw: Callable[[int], int]) -> R
 
 
 def odds(points: int, difficulty: Difficulty = 0) -> Odds:
-    """A difficulty is a number from -1 to 3, or its name: "really easy" to "extremely hard"."""
+    """The exact chances of a roll with so many points.
+
+    A difficulty is a number from -1 to 3, or its name: "really easy" to "extremely hard".
+    """
     faces = formulas.winning_faces(_points("points", points), _difficulty(difficulty))
     return Odds(*(formulas.chance_of(successes, faces) for successes in range(3)))
 
 
 def roll(points: int, difficulty: Difficulty = 0, dice: Dice = None) -> Roll:
+    """Throws 2d10. Each die succeeds if its face plus the difficulty is below `points`."""
     with _thrower(dice) as throw:
         return _roll(_points("points", points), difficulty, throw)
 
 
 def million_to_one(dice: Dice = None) -> bool:
-    """False is a spectacular failure."""
+    """Throws a d10 for a million-to-one chance. False is a spectacular failure."""
     with _thrower(dice) as throw:
         return throw(FACES) >= formulas.LOWEST_LUCKY_FACE
 
 
 def injury(dice: Dice = None) -> Injury:
-    """A d6, then a d10."""
+    """Throws a d6 for an injury's severity, and then a d10 for its place."""
     with _thrower(dice) as throw:
         return Injury(
             book.SEVERITIES[throw(formulas.SEVERITIES) - 1], book.PLACES[throw(formulas.PLACES) - 1]
@@ -172,40 +185,47 @@ class Character:
 
     @property
     def attributes(self) -> dict[str, int]:
+        """The points in each attribute."""
         return dict(zip(book.ATTRIBUTES, self._hero.attributes.tolist(), strict=True))
 
     @property
     def tracks(self) -> dict[str, int]:
+        """The marks on each attribute's failure track."""
         return dict(zip(book.ATTRIBUTES, self._hero.tracks.tolist(), strict=True))
 
     @property
     def skills(self) -> dict[str, int]:
-        """Skills and spells alike."""
+        """The points in each skill and spell."""
         return {name: int(self._hero.entries[place]) for name, (place, _) in self._entries.items()}
 
     @property
     def skill_points(self) -> int:
+        """The skill points that are still to be assigned."""
         return int(self._hero.pool)
 
     @property
     def narrativium(self) -> int:
+        """The points of narrativium in hand."""
         return int(self._hero.narrativium)
 
     @property
     def species(self) -> str:
+        """Its species, which is "zombie" once it has been raised."""
         return book.SPECIES[self._hero.species]
 
     @property
     def is_ghost(self) -> bool:
+        """Whether it has died and goes on as a ghost."""
         return bool(self._hero.status == layout.GHOST)
 
     @property
     def full_track(self) -> str | None:
-        """While a track is full, `grow` comes before any other roll."""
+        """The attribute whose track is full, or None. While one is, `grow` comes before any other roll."""
         track = sheet.full_track(self._hero, self._track_length)
         return None if track == NONE else book.ATTRIBUTES[track]
 
     def create(self, name: str, points: int, *, spell: bool = False) -> None:
+        """Makes a new skill or spell from the skill points that are left."""
         on_sheet = Names("name", [*self._entries, *book.ATTRIBUTES, *_NARRATIVIUM])
         _require(not on_sheet.knows(name), f"{name!r} is already on the sheet")
         _require(self.skill_points, "no skill points are left")
@@ -236,6 +256,7 @@ class Character:
         *,
         row: int | None = None,
     ) -> Casting:
+        """Spends `narrativium` on a spell, led by "wits" or "trickery". `row` picks its strength."""
         first = self._ready(attribute)
         _require(first in (layout.WITS, layout.TRICKERY), "spells are cast with wits or trickery")
         _require(self.narrativium, "a spell costs at least 1 narrativium")
@@ -254,6 +275,7 @@ class Character:
         return casting
 
     def million_to_one(self, dice: Dice = None) -> bool:
+        """Spends 1 narrativium on a million-to-one chance. False is a spectacular failure."""
         _require(self.narrativium, "a million to one costs 1 narrativium")
         won = million_to_one(dice)
         sheet.gain_narrativium(self._hero, -1)
@@ -267,7 +289,8 @@ class Character:
         track = sheet.full_track(self._hero, self._track_length)
         _require(track != NONE, "no track is full")
         if _NARRATIVIUM.knows(gain):
-            sheet.grow_narrativium(self._hero, track)
+            self._hero.tracks[track] = 0
+            sheet.gain_narrativium(self._hero, 1)
         elif book.ATTRIBUTES.knows(gain):
             _require(book.ATTRIBUTES.number(gain) == track, f"the full track is that of {self.full_track}")
             other = book.ATTRIBUTES.number(donor)
@@ -301,11 +324,13 @@ class Character:
         return True
 
     def become_ghost(self) -> None:
+        """Goes on as a ghost, without its old skills and with 10 skill points again."""
         _require(not self.is_ghost, "a ghost cannot die again")
         sheet.become_ghost(self._hero, 0)
         self._entries_in_life, self._entries = self._entries, {}
 
     def become_zombie(self) -> None:
+        """Raises a ghost, which loses the ghost's skills and has its old ones back."""
         _require(self.is_ghost, "only a ghost can be raised")
         sheet.become_zombie(self._hero)
         self._entries = self._entries_in_life

@@ -1,11 +1,13 @@
 """Quick access to a state from Python. A NumPy record's own attributes take microseconds each."""
 
+from collections import namedtuple
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 from morpork.envs._ankh_morpork.engine.state import STATE, STEP
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 
 
 def _field(name: str) -> property:
@@ -27,18 +29,15 @@ def fields_of(states: np.ndarray) -> State:
     return state
 
 
-_FieldsAndSteps = type("_FieldsAndSteps", (_Fields,), {"__slots__": ["pending", "current"]})
+Step = namedtuple("Step", STEP.names or ())  # type: ignore[misc]
 
 
-def with_plain_steps(states: np.ndarray) -> State:
-    """`fields_of` for running the rules in Python. Its steps are copies, so `states` keeps its old stack."""
-    state = _FieldsAndSteps()
-    state.states = states
-    state.pending, state.current = (
-        [
-            SimpleNamespace(**dict(zip(STEP.names or (), step, strict=True)))
-            for step in states[name][0].tolist()
-        ]
-        for name in ("pending", "current")
-    )
-    return state
+def plain_step(state: State, place: int) -> Any:
+    """A copy of a pending step."""
+    return Step._make(state.pending.item(place))
+
+
+def plain_setup(setups: np.ndarray) -> Setup:
+    """Stands in for `setups[0]`, in the same way."""
+    values = {name: setups[name][0] for name in setups.dtype.names or ()}
+    return SimpleNamespace(**{name: value if value.shape else value.item() for name, value in values.items()})

@@ -8,8 +8,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-from morpork.envs._ankh_morpork.engine.data import COST
-from morpork.envs._ankh_morpork.rendering import goal_of, symbols_of
+from morpork.envs._ankh_morpork.rendering import Components
 from morpork.envs._core import drawing
 from morpork.envs._core.drawing import FAINT, INK, SEAT_COLOURS, SEAT_SHAPES, Column, card, ring, token, write
 from morpork.envs._core.narrator import player
@@ -74,9 +73,9 @@ def _draw_key(image: Image.Image) -> None:
         write(image, (x + 17, y), meaning, 14, FAINT, "lm")
 
 
-def _draw_area(image: Image.Image, index: int, area: dict[str, Any]) -> None:
+def _draw_area(image: Image.Image, index: int, area: dict[str, Any], price: int) -> None:
     x, y = _placed(MAP["areas"][index]["centre"])
-    cost = f"${COST[index]}" + (", retired" if area["retired"] else "")
+    cost = f"${price}" + (", retired" if area["retired"] else "")
     write(image, (x, y - 4), cost, 16, FAINT, "mm")
     beside = drawing.text_width(cost, 16) / 2 + 22
     if (builder := area["building"]) is not None:
@@ -115,7 +114,8 @@ def _draw_players(panel: Column, view: View) -> None:
         token(panel.image, (room.left + 13, panel.top + 27), SEAT_SHAPES[seat], SEAT_COLOURS[seat])
         write(panel.image, (room.right, room.top), f"${seated['money']}", 17, anchor="ra")
         room.write(player(seat) + ((" wins" if result else "'s turn") if is_marked else ""), 16, indent=36)
-        held = [_counted(seated["hand_size"], "card")]
+        held = [seated["personality"]] if seated.get("personality") else []
+        held += [_counted(seated["hand_size"], "card")]
         held += [_counted(len(seated["loans"]), "loan")] if seated["loans"] else []
         held += [_counted(len(seated["penalties"]), "penalty card")] if seated["penalties"] else []
         room.write(result["personalities"][seat] if result else ", ".join(held), 13, FAINT, 36)
@@ -129,9 +129,9 @@ def _draw_fact(panel: Column, heading: str, text: str) -> None:
 
 
 def draw_table(view: View, with_private: bool, caption: Sequence[str] | None) -> Image.Image:
-    image = _city().copy()
+    image, components = _city().copy(), Components(view)
     for index, area in enumerate(view["areas"]):
-        _draw_area(image, index, area)
+        _draw_area(image, index, area, components.costs[index])
     panel, turn = Column(image, _PANEL, 14, drawing.WIDTH - 12, _HEIGHT - 8), view["this_turn"]
     write(
         image, (panel.right, panel.top + 8), f"{_counted(view['deck'], 'card')} in the deck", 14, FAINT, "ra"
@@ -140,13 +140,17 @@ def draw_table(view: View, with_private: bool, caption: Sequence[str] | None) ->
     panel.top += 6
     _draw_players(panel, view)
     if with_private and view["personality"]:
-        _draw_fact(panel, f"{player(view['seat'])} is", f"{view['personality']}. {goal_of(view)}")
+        _draw_fact(
+            panel,
+            f"{player(view['seat'])} is",
+            f"{view['personality']}. {components.goal(view['personality'])}",
+        )
         panel.top += 7
         panel.write("Hand", 12, FAINT)
         for name in view["hand"]:
-            panel.write(f"{name}: {symbols_of(name)}", 14)
+            panel.write(f"{name}: {components.symbols(name)}", 14)
     if turn["card"]:
-        _draw_fact(panel, "In play", f"{turn['card']}: {symbols_of(turn['card'])}")
+        _draw_fact(panel, "In play", f"{turn['card']}: {components.symbols(turn['card'])}")
     _draw_fact(panel, "Latest discards", ", ".join(view["discard"][-3:]) or "none")
     _draw_fact(panel, "Events so far", ", ".join(view["events"]) or "none")
     return image if caption is None else drawing.with_caption(image, caption)

@@ -1,22 +1,19 @@
-"""Sampling a whole state that fits a view, or saying what in the view is impossible."""
+"""Building a whole state that fits a view, or saying what in the view is impossible."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from morpork.common import InputError
 from morpork.envs._ankh_morpork.engine.data import (
     DEMON,
-    EFFECT,
     MAX_BUILDINGS,
     MAX_DEMONS,
     MAX_MINIONS,
     MAX_TROLLS,
     NUM_AREAS,
-    SYMBOL_COUNT,
-    SYMBOL_STEP,
-    SYMBOLS,
     TROLL,
     Event,
     Symbol,
@@ -31,16 +28,17 @@ from morpork.envs._ankh_morpork.engine.state import (
     NONE,
     NUM_MEASURES,
     PENALTY,
+    has,
     push,
 )
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.opening import blank_state
+from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset, ruleset_of
 from morpork.envs._ankh_morpork.schema import BoardGameView, PendingView, StepView, TurnView
-from morpork.envs._ankh_morpork.unseen import worlds
+from morpork.envs._ankh_morpork.unseen import fill_in_unseen
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, STEPS
-from morpork.envs._core.contract import CHANCE, State
-from morpork.envs._core.inputs import InputError
+from morpork.envs._core.contract import CHANCE, Setup, State
 from morpork.envs._core.viewing import as_bits, read_view, require
 
 _TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
@@ -72,39 +70,62 @@ def _write_measures(out: np.ndarray, measures: Mapping[int, int]) -> None:
     out[:] = [measures.get(which, 0) for which in range(NUM_MEASURES)]
 
 
-def sample_states(data: Mapping[str, Any], rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Independent samples without end. Reading the view costs far more than dealing, and is done once."""
+def restore(data: Mapping[str, Any]) -> tuple[Ruleset, np.ndarray, int]:
+    """The view's ruleset, one state that fits it, and its seat. What the seat cannot see is not random."""
     view = read_view(BoardGameView, data, "ankh_morpork")
+    return *_restore_decision(view), view.seat
+
+
+def restore_seen(data: Mapping[str, Any]) -> tuple[Ruleset, np.ndarray]:
+    """For any seat's view, a state that the seat would observe as it does the real one."""
+    view = read_view(BoardGameView, data, "ankh_morpork")
+    turn = view.this_turn
+    if view.result is None and (
+        turn is None or view.pending or (view.seat == view.turn and _is_starting(turn))
+    ):
+        return _restore_decision(view)
+    ruleset, states = restore_table(view)
+    if turn is not None:
+        _restore_turn(fields_of(states), ruleset.setup(len(view.players)), view, turn)
+    return ruleset, states
+
+
+def _restore_decision(view: BoardGameView) -> tuple[Ruleset, np.ndarray]:
     require(view.result is None and view.deck > 0, "the game is already over")
-    states, unseen_places = _restore_known(view)
-    state = fields_of(states)
+    ruleset, states, unseen_places = _restore_known(view)
     if view.this_turn is not None:
-        _restore_turn(state, view, view.this_turn)
+        state, setup = fields_of(states), ruleset.setup(len(view.players))
+        _restore_turn(state, setup, view, view.this_turn)
+        _restore_stack(state, setup, view, view.this_turn)
     else:
         require(view.pending is None, "it has `pending` but not `this_turn`")
-    for world in worlds(states, view, unseen_places, rng):
-        require(world["num_options"].item(), "the step at the top of `pending` has no legal action")
-        yield world
+    fill_in_unseen(states, ruleset, view, unseen_places)
+    require(states["num_options"].item(), "the step at the top of `pending` has no legal action")
+    return ruleset, states
 
 
-def restore_table(view: BoardGameView) -> np.ndarray:
+def restore_table(view: BoardGameView) -> tuple[Ruleset, np.ndarray]:
     """For any seat's view, a state that is right about all but the turn under way. It cannot be played."""
-    states, unseen_places = _restore_known(view)
+    ruleset, states, unseen_places = _restore_known(view)
     if view.this_turn is not None:  # so that no turn is opened
         push(fields_of(states), Kind.END_TURN, view.turn)
-    table = next(worlds(states, view, unseen_places, np.random.default_rng(0)))
-    table["to_move"] = CHANCE  # nobody is asked anything
-    return table
+    fill_in_unseen(states, ruleset, view, unseen_places)
+    states["to_move"] = CHANCE  # nobody is asked anything
+    return ruleset, states
 
 
-def _restore_known(view: BoardGameView) -> tuple[np.ndarray, list[int]]:
+def _restore_known(view: BoardGameView) -> tuple[Ruleset, np.ndarray, list[int]]:
     _check_seats(view)
-    states = blank_state(len(view.players))
+    ruleset, players = STANDARD, len(view.players)
+    if view.rules is not None:
+        ruleset = ruleset_of(view.rules, "view: rules")
+        ruleset.check_table(players, "view: rules")
+    states, setup = blank_state(ruleset, players), ruleset.setup(players)
     state = fields_of(states)
     state.turn = view.turn
-    _restore_board(state, view)
-    _restore_players(state, view)
-    return states, _restore_seen_cards(state, view)
+    _restore_board(state, setup, view)
+    _restore_players(state, setup, view)
+    return ruleset, states, _restore_seen_cards(state, ruleset, view)
 
 
 def _check_seats(view: BoardGameView) -> None:
@@ -122,7 +143,7 @@ def _check_seats(view: BoardGameView) -> None:
         require(seat < players, f"{what} names seat {seat}, but there are {players} players")
 
 
-def _restore_board(state: State, view: BoardGameView) -> None:
+def _restore_board(state: State, setup: Setup, view: BoardGameView) -> None:
     players = len(view.players)
     areas = sorted(view.areas, key=lambda area: area.name)
     for index in set(range(NUM_AREAS)) - {area.name for area in areas}:
@@ -151,30 +172,38 @@ def _restore_board(state: State, view: BoardGameView) -> None:
     events = evident if view.events is None else view.events
     for event in evident:
         require(event in events, f"the board shows that {EVENTS[event]} has happened, but `events` lacks it")
+    for past in events:
+        require(has(setup.events, past), f"{EVENTS[past]} is left out by the house rules")
     state.past_events = as_bits(events)
 
 
-def _restore_players(state: State, view: BoardGameView) -> None:
+def _restore_players(state: State, setup: Setup, view: BoardGameView) -> None:
     for seat, player in enumerate(view.players):
         state.money[seat] = player.money
         state.ruled_out[seat] = as_bits(player.ruled_out)
+        shown = view.personality if seat == view.seat else player.personality
+        if setup.open_personalities:
+            require(shown is not None, f"the personalities are open, but seat {seat}'s is missing")
+            state.ruled_out[seat] |= setup.personalities & ~(1 << (shown or 0))
+        else:
+            require(player.personality is None, f"seat {seat}'s personality is shown, but they are not open")
         state.seen_unused[view.seat, seat] = as_bits(player.seen_unused)
         state.turns_taken[seat] = player.turns_taken
         _write_measures(state.last_turn[seat], player.last_turn)
         _write_measures(state.all_turns[seat], player.all_turns)
 
 
-def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
+def _restore_seen_cards(state: State, ruleset: Ruleset, view: BoardGameView) -> list[int]:
     """Returns the hand of each card that the viewer cannot name."""
     held = view.players[view.seat].hand_size
     require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
     seen = [(card, HAND + view.seat) for card in view.hand] + [(card, DISCARDS) for card in view.discard]
-    unseen_places = []
+    unseen_places, effect = [], ruleset.setup(len(view.players)).effect
     for seat, player in enumerate(view.players):
         for card in player.loans:
-            require(EFFECT[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
+            require(effect[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
         for card in player.penalties:
-            require(EFFECT[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
+            require(effect[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
         seen += [(card, LOAN + seat) for card in player.loans]
         seen += [(card, PENALTY + seat) for card in player.penalties]
         if seat != view.seat:
@@ -191,14 +220,14 @@ def _restore_seen_cards(state: State, view: BoardGameView) -> list[int]:
     for card, count in Counter(card for card, _ in seen).items():
         if count > 1 or where[card] == LEFT_OUT:
             require(count == 1, f"{CARDS[card]} is in {count} places")
-            require(False, f"{CARDS[card]} is left out of a game of two")
+            require(False, ruleset.why_absent(CARDS[card]))
     where[[card for card, _ in seen]] = [place for _, place in seen]
     state.discarded_at[list(view.discard)] = range(len(view.discard))
     state.discard_clock = len(view.discard)
     return unseen_places
 
 
-def _restore_turn(state: State, view: BoardGameView, turn: TurnView) -> None:
+def _restore_turn(state: State, setup: Setup, view: BoardGameView, turn: TurnView) -> None:
     state.turns_begun = turn.number
     _write_measures(state.turn_start, turn.start)
     state.plays_owed, state.plays_allowed = turn.plays_owed, turn.plays_allowed
@@ -210,22 +239,31 @@ def _restore_turn(state: State, view: BoardGameView, turn: TurnView) -> None:
             turn.symbols_begun == 0 and turn.event is None, "a symbol is under way, but no card is in play"
         )
     else:
-        symbols = SYMBOLS[turn.card, : turn.symbols_begun].tolist()
-        is_valid = 0 < turn.symbols_begun <= SYMBOL_COUNT[turn.card] and max(symbols) < Symbol.AGAIN
+        symbols = setup.symbols[turn.card, : turn.symbols_begun].tolist()
+        is_valid = 0 < turn.symbols_begun <= setup.symbol_count[turn.card] and max(symbols) < Symbol.AGAIN
         require(is_valid, f"{CARDS[turn.card]} cannot have {turn.symbols_begun} symbols begun")
         require(turn.last_card is None, "`last_card` is set while another card is in play")
     require(turn.last_card in (None, *view.discard), "`last_card` is not among the discards")
 
+
+def _is_starting(turn: TurnView) -> bool:
+    """All can then see what comes next."""
+    return turn.card is None and bool(turn.plays_owed) and not turn.spent_powers
+
+
+def _restore_stack(state: State, setup: Setup, view: BoardGameView, turn: TurnView) -> None:
     if view.pending is not None:
-        _restore_pending(state, view, turn, view.pending)
-    elif turn.card is None and turn.plays_owed and not turn.spent_powers:  # all can see what comes next
+        _restore_pending(state, setup, view, turn, view.pending)
+    elif _is_starting(turn):
         push(state, Kind.END_TURN, view.turn)
         push(state, Kind.PLAY, view.turn)
     else:
         raise InputError(f"seat {view.seat} has nothing to decide in this view; use the deciding seat's")
 
 
-def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending: PendingView) -> None:
+def _restore_pending(
+    state: State, setup: Setup, view: BoardGameView, turn: TurnView, pending: PendingView
+) -> None:
     base = [(kind, view.turn) for kind in _TURN_STEPS[: 2 if turn.card is None else 3]]
     steps = pending.steps
     given = [step.model_dump(exclude_defaults=True) for step in steps[: len(base)]]
@@ -247,10 +285,10 @@ def _restore_pending(state: State, view: BoardGameView, turn: TurnView, pending:
             symbol = Kind.EXTORT_HAND if step.kind == Kind.PAY_OR_PENALTY else step.kind
             fits = (
                 index == len(_TURN_STEPS) == len(base)
-                and SYMBOL_STEP[turn.card, turn.symbols_begun - 1] == symbol
+                and setup.symbol_step[turn.card, turn.symbols_begun - 1] == symbol
             )
             require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
-    _check_symbol_under_way(view, turn, pending)
+    _check_symbol_under_way(setup, view, turn, pending)
     _check_shown_cards(view, steps[-1])
     state.depth = len(steps)
     state.pending[: len(steps)] = [tuple(value for _, value in step) for step in steps]
@@ -272,7 +310,7 @@ def _check_shown_cards(view: BoardGameView, step: StepView) -> None:
     require(is_shown, f"the cards of the {STEPS[step.kind]} step must be among its target's `known_cards`")
 
 
-def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: PendingView) -> None:
+def _check_symbol_under_way(setup: Setup, view: BoardGameView, turn: TurnView, pending: PendingView) -> None:
     steps = pending.steps
     if turn.card is None or any(step.opens_symbol for step in steps):
         of_a_power = steps[2 if turn.card is None else 4 :]
@@ -289,7 +327,7 @@ def _check_symbol_under_way(view: BoardGameView, turn: TurnView, pending: Pendin
             "between symbols, no event or reply can be under way",
         )
     elif turn.event is not None:
-        is_drawn = SYMBOLS[turn.card, turn.symbols_begun - 1] == Symbol.EVENT
+        is_drawn = setup.symbols[turn.card, turn.symbols_begun - 1] == Symbol.EVENT
         require(
             is_drawn and turn.event in (view.events or ()),
             f"{EVENTS[turn.event]} is under way, so it needs an event symbol and a place in `events`",

@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StrictBool
 
+from morpork.common import Model, keyed_by, sized, whole
 from morpork.envs._ankh_morpork.engine.data import (
     ALL_AREAS,
-    COST,
     MAX_MINIONS,
+    MAX_MONEY,
     MAX_TURNS,
     NUM_AREAS,
     NUM_CARDS,
@@ -17,16 +18,13 @@ from morpork.envs._ankh_morpork.engine.data import (
 )
 from morpork.envs._ankh_morpork.engine.hands import EVERYONE
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING_IN_VIEW
+from morpork.envs._ankh_morpork.ruleset_format import MAX_COST, RulesetFile
 from morpork.envs._ankh_morpork.views import VIEW_VERSION
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, MEASURES, PERSONALITIES, STEPS
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import Model, keyed_by, sized, whole
 from morpork.envs._core.viewing import Seat
 
-# A player who stalls can gain about $20 in each of 500 turns, and that on top of these still fits an int16.
-MAX_MONEY = 15_000
-MAX_CHANGE = 15_000
-
+MAX_CHANGE = 15_000  # the rest of a game's changes on top of this still fit an int16
 
 Owner = Annotated[int, whole(0, NUM_OWNERS - 1)]
 Small = Annotated[int, whole(0, MAX_MINIONS)]
@@ -51,6 +49,7 @@ class PlayerView(Model):
     hand_size: CardCount
     loans: Cards
     penalties: Cards
+    personality: Personality | None = None  # if the rules lay them open
     known_cards: Cards = ()
     ruled_out: PersonalitySet = ()
     seen_unused: PersonalitySet = ()
@@ -72,7 +71,7 @@ class AreaView(Model):
 class TurnView(Model):
     number: Turns
     start: Measures
-    plays_owed: Small
+    plays_owed: CardCount
     plays_allowed: CardCount
     spent_powers: Areas
     card: Card | None
@@ -94,7 +93,7 @@ class StepView(Model):
     areas: Annotated[int, whole(0, ALL_AREAS)] = 0
     card: CardIndex = 0
     other_card: CardIndex = 0
-    number: Annotated[int, whole(0, int(COST.max()))] = 0
+    number: Annotated[int, whole(0, MAX_COST)] = 0
     quietly: Flag = 0
     named: Annotated[int, whole(0, EVERYONE)] = 0
     opens_symbol: Flag = 0
@@ -124,6 +123,7 @@ class ResultView(Model):
 class BoardGameView(Model):
     game: str
     version: Literal[1] = VIEW_VERSION
+    rules: RulesetFile | None = None  # never a name or a path, so a view cannot make us read a file
     seat: Seat
     turn: Seat
     personality: Personality
@@ -135,5 +135,8 @@ class BoardGameView(Model):
     areas: Annotated[list[AreaView], sized(NUM_AREAS, NUM_AREAS)]
     this_turn: TurnView | None = None
     pending: PendingView | None = None
-    legal: Any = None  # follows from the rest, so it is not read
+    # These three follow from the rest, so they are not read.
+    legal: Any = None
+    prompt: Any = None
+    ending: Any = None
     result: Any = None  # a `ResultView`, but that it is there is all that `from_view` needs to know

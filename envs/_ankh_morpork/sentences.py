@@ -1,19 +1,29 @@
 """What everyone at the table sees of each kind of step. `narration.py` adds what only some seats see."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from morpork.envs._ankh_morpork.engine.actions import CARD, PAY, PIECE, YES
-from morpork.envs._ankh_morpork.engine.data import MOSSY_LAWN, NUM_AREAS, RIVER, Event
+from morpork.envs._ankh_morpork.engine.actions import PAY, PIECE, YES
+from morpork.envs._ankh_morpork.engine.data import RIVER, Event
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.replies import arriving
 from morpork.envs._ankh_morpork.engine.state import NONE, Step, has
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, object_name, piece_name
+from morpork.envs._ankh_morpork.entries import Taken, step_data
+from morpork.envs._ankh_morpork.moves import Data, piece
+from morpork.envs._ankh_morpork.vocabulary import (
+    AREAS,
+    CARDS,
+    EVENTS,
+    PERSONALITIES,
+    STEPS,
+    object_name,
+    piece_name,
+    takes_back,
+)
 from morpork.envs._ankh_morpork.wording import EVENT_TEXT
-from morpork.envs._core.contract import CHANCE, OVER, State
+from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.narrator import player, with_players
 from morpork.envs._core.viewing import members
 
@@ -79,19 +89,6 @@ _TEMPLATES = {
 _ABOUT_TROUBLE = (Kind.CALM, Kind.TROUBLE_ANYWHERE, Kind.TROUBLE_SPREADS, Kind.STIR_TROUBLE)
 
 
-class Taken(NamedTuple):
-    """A step, the option that resolved it, and the state on either side of it."""
-
-    kind: Kind
-    step: Step
-    option: int
-    before: State
-    after: State
-
-    def gain(self, seat: int) -> int:
-        return int(self.after.money[seat] - self.before.money[seat])
-
-
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
@@ -101,21 +98,21 @@ def _piece(area: int, owner: int) -> str:
 
 
 def _choice(taken: Taken) -> str:
-    kind, _, option, before, _ = taken
+    kind, _, option, before, *_ = taken
     if before.to_move == CHANCE:
         return (AREAS if DEFINITIONS[kind].stream == Stream.DICE else CARDS)[option]
     return with_players(object_name(before, option))
 
 
 def _template(taken: Taken) -> str | None:
-    kind, step, option, before, after = taken
+    kind, step, option, before, after, setup = taken
     usual = _TEMPLATES.get(kind)
     if before.to_move != CHANCE and option == PAY:
         return "{who} pays the bank ${paid}." if kind == Kind.PAY_OR_LOSE_MINION else _PAYS
     if usual == _PLACES and option >= PIECE:
         return "{who} has no minion to spare, and lifts {choice}."
     match kind:
-        case Kind.PLAY if option == CARD + MOSSY_LAWN:
+        case Kind.PLAY if takes_back(setup, option):
             return f"{{who}} takes back {CARDS[before.last_card]} with {{choice}}."
         case Kind.RENEW_HAND if option == YES:
             return None
@@ -138,50 +135,60 @@ def _template(taken: Taken) -> str | None:
     return usual
 
 
-def _own_sentence(taken: Taken, template: str) -> str:
-    step, before = taken.step, taken.before
-    gains = [taken.gain(seat) for seat in range(before.num_players)]
-    return template.format(
-        who=player(step.seat),
-        target=player(step.target),
-        choice=_choice(taken).replace(f"{player(step.seat)}'s", "their own"),
-        roll=taken.option + 1,
-        card=CARDS[before.card],
-        number=step.number,
-        area=AREAS[step.area],
-        other_area=AREAS[step.other_area],
-        piece=_piece(step.area, step.owner),
-        other_piece=_piece(step.other_area, step.other_owner),
-        gained=max(gains),
-        paid=-min(gains),
-    )
+class _Blanks(dict[str, object]):
+    """Works out only those that a template has."""
+
+    def __init__(self, taken: Taken) -> None:
+        self._taken = taken
+
+    def __missing__(self, name: str) -> object:
+        return _BLANKS[name](self._taken, self._taken.step)
 
 
-def _consequences(taken: Taken) -> Iterator[str]:
+_BLANKS: dict[str, Callable[[Taken, Step], object]] = {
+    "who": lambda taken, step: player(step.seat),
+    "target": lambda taken, step: player(step.target),
+    "choice": lambda taken, step: _choice(taken).replace(f"{player(step.seat)}'s", "their own"),
+    "roll": lambda taken, step: taken.option + 1,
+    "card": lambda taken, step: CARDS[taken.before.card],
+    "number": lambda taken, step: step.number,
+    "area": lambda taken, step: AREAS[step.area],
+    "other_area": lambda taken, step: AREAS[step.other_area],
+    "piece": lambda taken, step: _piece(step.area, step.owner),
+    "other_piece": lambda taken, step: _piece(step.other_area, step.other_owner),
+    "gained": lambda taken, step: max((taken.after.money - taken.before.money).tolist()),
+    "paid": lambda taken, step: max((taken.before.money - taken.after.money).tolist()),
+}
+
+
+def _consequences(taken: Taken) -> Iterator[tuple[str, Data]]:
     """Of the steps that may touch several pieces or players at once."""
-    kind, _, option, before, after = taken
+    kind, _, option, before, after, _ = taken
     if kind == Kind.DRAW_EVENT:
-        yield f"Random event: {EVENTS[option]}. {EVENT_TEXT[option]}"
+        yield (
+            f"Random event: {EVENTS[option]}. {EVENT_TEXT[option]}",
+            {"kind": "event", "event": EVENTS[option]},
+        )
         for seat in range(before.num_players):
-            if taken.gain(seat):
-                yield f"{player(seat)} pays the bank ${-taken.gain(seat)}."
+            if paid := -taken.gain(seat):
+                yield f"{player(seat)} pays the bank ${paid}.", {"kind": "pay", "payer": seat, "amount": paid}
     elif kind in (Kind.CARRY_OUT_REMOVAL, Kind.ARRIVE):
         changes = after.minions - before.minions
         for area, owner in np.argwhere(changes).tolist():
-            piece = _piece(area, owner)
-            text = (
-                f"{piece} is removed."
-                if kind != Kind.ARRIVE
-                else piece.replace(" in", " arrives in", 1) + "."
-            )
-            yield from [text] * abs(changes[area, owner])
+            name, data = _piece(area, owner), piece(area, owner)
+            if kind == Kind.ARRIVE:
+                line = name.replace(" in", " arrives in", 1) + ".", {"kind": "arrive", **data}
+            else:
+                line = f"{name} is removed.", {"kind": "remove", **data}
+            yield from [line] * abs(changes[area, owner])
     elif kind == Kind.DEMOLISH:
-        for area in range(NUM_AREAS):
-            if after.building[area] != before.building[area]:
-                yield f"{player(before.building[area])}'s building in {AREAS[area]} is destroyed."
+        for area, owner in enumerate(before.building.tolist()):
+            if after.building[area] != owner:
+                text = f"{player(owner)}'s building in {AREAS[area]} is destroyed."
+                yield text, {"kind": "remove_building", **piece(area, owner)}
     elif kind == Kind.RETIRE:
         for name in members(after.retired & ~before.retired, AREAS):
-            yield f"The power of {name} is gone for good."
+            yield f"The power of {name} is gone for good.", {"kind": "retire", "area": name}
 
 
 def _trouble(taken: Taken) -> Iterator[str]:
@@ -193,11 +200,17 @@ def _trouble(taken: Taken) -> Iterator[str]:
             yield f"Trouble breaks out in {listed(members(after & ~before, AREAS))}."
 
 
-def public_sentences(taken: Taken) -> Iterator[tuple[int | None, str]]:
+def public_sentences(taken: Taken) -> Iterator[tuple[int | None, str, Data]]:
     """Each with the seat whose doing it is, if it is anyone's. Not for a skip or the use of a power."""
-    lines: list[tuple[int | None, str]] = [(None, text) for text in _consequences(taken)]
+    lines: list[tuple[int | None, str, Data]] = [(None, *line) for line in _consequences(taken)]
     if template := _template(taken):
-        lines.insert(0, (taken.step.seat if "{who}" in template else None, _own_sentence(taken, template)))
-    trouble = list(_trouble(taken))
-    for place, (seat, text) in enumerate(lines, 1):
-        yield seat, " ".join([text[0].upper() + text[1:], *(trouble if place == len(lines) else ())])
+        actor = taken.step.seat if "{who}" in template else None
+        lines.insert(
+            0, (actor, template.format_map(_Blanks(taken)), step_data(taken) | {"step": STEPS[taken.kind]})
+        )
+    for place, (seat, text, data) in enumerate(lines, 1):
+        yield (
+            seat,
+            " ".join([text[0].upper() + text[1:], *(_trouble(taken) if place == len(lines) else ())]),
+            data,
+        )

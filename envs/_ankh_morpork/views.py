@@ -7,6 +7,9 @@ import numpy as np
 from morpork.envs._ankh_morpork.engine.data import DEMON, TROLL
 from morpork.envs._ankh_morpork.engine.state import DISCARDS, HAND, LOAN, NONE, PENALTY, STEP
 from morpork.envs._ankh_morpork.fields import fields_of
+from morpork.envs._ankh_morpork.moves import prompt
+from morpork.envs._ankh_morpork.ruleset import Ruleset
+from morpork.envs._ankh_morpork.scores import ending
 from morpork.envs._ankh_morpork.vocabulary import (
     AREAS,
     CARDS,
@@ -31,12 +34,18 @@ def _measures(values: np.ndarray) -> dict[str, int]:
     return dict(zip(MEASURES, values.tolist(), strict=True))
 
 
-def write_view(states: np.ndarray, seat: int) -> View:
+def write_view(states: np.ndarray, ruleset: Ruleset, seat: int) -> View:
     state = fields_of(states)
     seats = range(state.num_players)
     discards = (state.where == DISCARDS).nonzero()[0]
+    players, changes = [_player(state, seat, other) for other in seats], ruleset.changes()
+    setup = ruleset.setup(state.num_players)
+    if setup.open_personalities:
+        for other, player in enumerate(players):
+            player["personality"] = name_or_none(state.personality[other], PERSONALITIES)
     return {
         "version": VIEW_VERSION,
+        **({"rules": changes} if changes else {}),
         "seat": seat,
         "turn": state.turn,
         "personality": name_or_none(state.personality[seat], PERSONALITIES),
@@ -44,7 +53,7 @@ def write_view(states: np.ndarray, seat: int) -> View:
         "deck": state.deck,
         "discard": [CARDS[card] for card in discards[state.discarded_at[discards].argsort()].tolist()],
         "events": members(state.past_events, EVENTS),
-        "players": [_player(state, seat, other) for other in seats],
+        "players": players,
         "areas": _areas(state),
         "this_turn": {
             "number": state.turns_begun,
@@ -59,6 +68,8 @@ def write_view(states: np.ndarray, seat: int) -> View:
         },
         # To any other seat, who is being asked would tell who holds an interrupt.
         "pending": _pending(state) if state.to_move == seat else None,
+        "prompt": prompt(state, setup) if state.to_move == seat else None,
+        "ending": ending(state, setup) if state.to_move == OVER else None,
         "result": None
         if state.to_move != OVER
         else {

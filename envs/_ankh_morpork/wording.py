@@ -2,6 +2,10 @@
 
 from morpork.envs._ankh_morpork.engine import data
 from morpork.envs._ankh_morpork.engine.state import Measure
+from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, full_hand
+from morpork.envs._core.contract import Setup
+from morpork.envs._core.viewing import members
 
 # By the symbol's spelling in cards.csv; "$" stands for every sum.
 SYMBOL_TEXT = {
@@ -59,20 +63,6 @@ _GOAL_TEXT = {
     Measure.DECK: "Win when the deck runs out.",
 }
 
-REMINDER = "\n".join(
-    [
-        "Play a card, and do or skip its symbols from left to right. Then you draw up to five cards.",
-        *(f"  {symbol}: {text}" for symbol, text in SYMBOL_TEXT.items()),
-        "A minion that arrives among others brings trouble; one that leaves an area ends its trouble.",
-        "You control an area if your minions and building outnumber each rival's, and the trolls.",
-        "A building gives you its area's power, once a turn:",
-        *(
-            f"  {area['number']:>2} {area['name']} (next to {area['neighbours']}): {power}"
-            for area, power in zip(data.AREA_FACTS, POWER_TEXT, strict=True)
-        ),
-    ]
-)
-
 # By the effect's name in cards.csv; {n} is the number after it.
 _EFFECT_TEXT = {
     "draw": "Draw {n} cards.",
@@ -80,7 +70,7 @@ _EFFECT_TEXT = {
     "draw_discards": "Draw {n} cards at random from the discards.",
     "discard": "Discard a card.",
     "cash_cards": "Discard any number of cards, for ${n} each.",
-    "renew_hand": "Discard up to {n} cards, then draw up to five.",
+    "renew_hand": "Discard up to {n} cards, then draw up to {hand}.",
     "play_two": "Play two more cards.",
     "loan": "Take a loan of $10. At the end it costs $12, or 15 points if you cannot pay.",
     "earn_trouble": "Take $1 for each trouble marker.",
@@ -133,27 +123,79 @@ _EFFECT_TEXT = {
 }
 
 
-def card_text(card: int) -> str:
+def card_text(ruleset: Ruleset, card: int, num_players: int) -> str:
     """What the card's scroll or interrupt does; empty if it has neither."""
-    effect = data.CARD_FACTS[card]["effect"]
-    if not effect:
+    described = ruleset.cards[card]
+    if not described.effect:
         return ""
-    name, _, number = effect.partition(" ")
-    if name not in _EFFECT_TEXT:
-        raise LookupError(f"the effect {name!r} of {data.CARD_NAMES[card]} needs its words in {__name__}")
-    return _EFFECT_TEXT.get(effect, _EFFECT_TEXT[name]).format(n=number)
+    if described.effect_name not in _EFFECT_TEXT:
+        raise LookupError(f"the effect {described.effect_name!r} needs its words in {__name__}")
+    text = _EFFECT_TEXT.get(described.effect, _EFFECT_TEXT[described.effect_name])
+    text = text.format(n=described.number, hand=full_hand(ruleset.setup(num_players)))
+    return text.replace(" 1 cards", " 1 card").replace(" 1 areas", " 1 area")
 
 
-def goal_figure(personality: int, num_players: int) -> tuple[Measure, int]:
+def goal_figure(setup: Setup, personality: int) -> tuple[Measure, int]:
     """What the personality's goal counts, and the figure at which it is met."""
     return {
-        data.VETINARI: (Measure.OCCUPIED, int(data.AREAS_TO_OCCUPY[num_players])),
-        data.DRAGON_KING: (Measure.TROUBLE, data.TROUBLE_TO_WIN),
-        data.CHRYSOPRASE: (Measure.WORTH, data.WORTH_TO_WIN),
+        data.VETINARI: (Measure.OCCUPIED, setup.areas_to_occupy),
+        data.DRAGON_KING: (Measure.TROUBLE, setup.trouble_to_win),
+        data.CHRYSOPRASE: (Measure.WORTH, setup.worth_to_win),
         data.VIMES: (Measure.DECK, 0),
-    }.get(personality, (Measure.CONTROLLED, int(data.AREAS_TO_CONTROL[num_players])))
+    }.get(personality, (Measure.CONTROLLED, setup.areas_to_control))
 
 
-def goal_text(personality: int, num_players: int) -> str:
-    measure, needed = goal_figure(personality, num_players)
+def goal_text(setup: Setup, personality: int) -> str:
+    if personality == data.VIMES and not setup.vimes_wins_outright:
+        return f"Have the most points when the deck runs out, with {setup.vimes_bonus} added to yours."
+    measure, needed = goal_figure(setup, personality)
     return _GOAL_TEXT[measure].format(n=needed)
+
+
+def house_rules_text(ruleset: Ruleset, num_players: int) -> list[str]:
+    """A sentence for each way in which this table's rules differ from the standard ones."""
+    setup, standard = ruleset.setup(num_players), STANDARD.setup(num_players)
+    lines, left_out = [], ruleset.left_out(num_players)
+    if setup.starting_money != standard.starting_money:
+        lines.append(f"Each player starts with ${setup.starting_money}.")
+    if setup.hand_size != standard.hand_size:
+        lines.append(f"A full hand is {full_hand(setup)}.")
+    if setup.open_personalities:
+        lines.append("Personalities lie face up.")
+    for what, absent in (
+        ("Personalities", members(standard.personalities & ~setup.personalities, PERSONALITIES)),
+        ("Events", members(standard.events & ~setup.events, EVENTS)),
+        ("Cards", [CARDS[card] for card in left_out if card not in STANDARD.left_out(num_players)]),
+    ):
+        if absent:
+            lines.append(f"{what} left out: {', '.join(absent)}.")
+    for personality in members(setup.personalities, range(len(PERSONALITIES))):
+        if (goal := goal_text(setup, personality)) != goal_text(standard, personality):
+            lines.append(f"{PERSONALITIES[personality]}: {goal}")
+    for area in (setup.cost != standard.cost).nonzero()[0]:
+        lines.append(f"{AREAS[area]} costs ${setup.cost[area]}.")
+    for card, (described, printed) in enumerate(zip(ruleset.cards, STANDARD.cards, strict=True)):
+        if described != printed and card not in left_out:
+            symbols = ", ".join(described.symbols.split()) or "no symbols"
+            lines.append(f"{CARDS[card]} has {symbols}. {card_text(ruleset, card, num_players)}".rstrip())
+    if setup.first_rulings:
+        lines.append("Wallace Sonky covers both of Carcer's rolls, and one who is to be paid may play it.")
+    return lines
+
+
+def reminder(ruleset: Ruleset, num_players: int) -> str:
+    hand, changes = full_hand(ruleset.setup(num_players)), house_rules_text(ruleset, num_players)
+    return "\n".join(
+        [
+            f"Play a card, and do or skip its symbols from left to right. Then you draw up to {hand}.",
+            *(f"  {symbol}: {text}" for symbol, text in SYMBOL_TEXT.items()),
+            "A minion that arrives among others brings trouble; one that leaves an area ends its trouble.",
+            "You control an area if your minions and building outnumber each rival's, and the trolls.",
+            "A building gives you its area's power, once a turn:",
+            *(
+                f"  {area['number']:>2} {area['name']} (next to {area['neighbours']}): {power}"
+                for area, power in zip(data.AREA_FACTS, POWER_TEXT, strict=True)
+            ),
+            *(["House rules:", *(f"  {line}" for line in changes)] if changes else []),
+        ]
+    )

@@ -1,20 +1,24 @@
 """Any of our games as a PettingZoo environment."""
 
+import copy
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from morpork.common import InputError, Names, checked_seed, distinct, quoted, unknown, whole_number
 from morpork.envs._core.contract import FEATURE_LIMIT, OVER
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game, option_id
-from morpork.envs._core.inputs import InputError, Names, checked_seed, unknown, whole_number
 from morpork.envs._core.rules import Rules, View, make_rules
 
 ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
 RENDER_MODES = Names("render mode", ["ansi", "human", "rgb_array"])
 RENDER_FPS = 1
+_RESET_OPTIONS = Names("reset option", ["personalities"])
 _NOT_STARTED = "call reset() before using the environment"
 
 
@@ -36,6 +40,20 @@ def rendered(game: Game, seat: int | None, mode: str) -> str | np.ndarray | None
         return game.render(seat)
     print(game.render(seat))
     return None
+
+
+def reset_options(options: Any) -> dict[str, Any]:
+    """An unknown one is a warning and no error, because PettingZoo's own test passes one."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(f"reset's options must be a mapping, not {quoted(options)}")
+    for key in distinct(options):
+        if not _RESET_OPTIONS.knows(key):
+            warnings.warn(
+                f"reset ignores the option {quoted(key)}; its only one is 'personalities'", stacklevel=3
+            )
+    return {_RESET_OPTIONS.spelled(key): value for key, value in options.items() if _RESET_OPTIONS.knows(key)}
 
 
 class GameEnv(AECEnv):
@@ -85,7 +103,7 @@ class GameEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Without a seed, plays the next deal. `options["personalities"]` fixes some or all seats' ones."""
-        fixed = (options or {}).get("personalities")
+        fixed = reset_options(options).get("personalities")
         game = self._opening.clone() if fixed is None else Game(self._rules, self._rules.opening(fixed))
         if seed is not None:
             self._slots = new_slots(checked_seed(seed), [0])
@@ -160,7 +178,7 @@ class GameEnv(AECEnv):
         """The hidden state, for a critic."""
         game = self._started()
         out = np.zeros((1, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
-        game._kernels.reveal(game._states, self._rules.setup, out)
+        game._kernels.reveal((game._states, self._rules.setup, self._slots), out)
         return out[0]
 
     def render(self, agent: str | None = None) -> str | np.ndarray | None:
@@ -171,6 +189,9 @@ class GameEnv(AECEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def __copy__(self) -> "GameEnv":
+        return copy.deepcopy(self)
 
     def _started(self) -> Game:
         if self._game is None:

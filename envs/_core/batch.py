@@ -1,5 +1,6 @@
 """Many games of one kind, stepped in one compiled call."""
 
+import copy
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,20 +8,23 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from morpork.common import InputError, checked_seed, whole_number
 from morpork.envs._core.aec import ILLEGAL_MODES
+from morpork.envs._core.arrays import MAX_GAMES, action_ids, chosen_rows, integers, joined
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
-from morpork.envs._core.inputs import InputError, checked_seed, quoted, whole_number
-from morpork.envs._core.rules import View, make_rules
+from morpork.envs._core.game_batch import GameBatch
+from morpork.envs._core.jit import start_threads
+from morpork.envs._core.rules import Rules, View, make_rules
+from morpork.envs._core.seat_ids import SeatIds
 
-MAX_ENVS = 1_000_000
+MAX_ENVS = MAX_GAMES
+MAX_RULESETS = 256
 _MIN_PARALLEL_GAMES = 128  # below this, waking the threads costs more than it saves
 _IMPORTED_BY = os.getpid()  # a process forked since then cannot use the threads: OpenMP would abort it
 
 
-class BatchStep(NamedTuple):
-    """A row for each slot of the batch. The arrays are valid until the next step."""
-
+class _StepFields(NamedTuple):
     observation: np.ndarray  # of the seat to move
     action_mask: np.ndarray
     to_move: np.ndarray
@@ -28,16 +32,47 @@ class BatchStep(NamedTuple):
     done: np.ndarray  # the slot's game ended in this step; the three arrays above are of its next game
     truncated: np.ndarray
     ending: np.ndarray  # an index into `BatchEnv.endings` where done, else -1
-    personalities: np.ndarray  # (envs, seats) indices into `BatchEnv.personality_names` where done, else -1
+    # (envs, seats) indices into `BatchEnv.personality_names` where done, else -1: those held at the end.
+    personalities: np.ndarray
     final_observation: np.ndarray | None  # (envs, seats, size), on request; meaningful where done
+
+
+class BatchStep(_StepFields):
+    """A row for each slot of the batch. The arrays are valid until the next step.
+
+    - `observation`, `action_mask`, `to_move`: of the seat that must decide; where `done`, in the next game.
+    - `rewards`: what this step paid, as (envs, seats) by absolute seat.
+    - `done`, `truncated`: the game ended in this step; it was cut short.
+    - `ending`: an index into `BatchEnv.endings` where `done`, and otherwise -1.
+    - `personalities`, `dealt_personalities`: those held at the end and at the start, as (envs, seats) indices
+      into `BatchEnv.personality_names` where `done`, and otherwise -1. The second is an attribute, and no
+      part of the tuple.
+    - `final_observation`: each seat's last observation where `done`, or None unless it was asked for.
+    """
+
+    # As `personalities`, but those that the game began with. It is no field, since programs unpack those.
+    dealt_personalities: np.ndarray = np.zeros((0, 0), np.int8)
 
 
 class BatchEnv:
     """`num_envs` games, each restarted in the step that ends it.
 
-    `num_players` may be a list of counts, which the slots take in turn. `personalities` is a name or None
-    for each seat, or a list of such lists, which the slots also take in turn. `threads` is all by default.
+    `num_players` may be a list of counts, which the slots take in turn. `rules` may be a list too, which
+    moves on after each round of the counts. `personalities` is a name or None for each seat, or a list of
+    such lists, which the slots also take in turn. `threads` is all by default.
+
+    No result depends on the threads, and a step of under 128 games or in a forked process uses one thread.
+    Starting the threads may reset PyTorch's count, so call `torch.set_num_threads` after the first `reset`.
+
+    `illegal` is "raise" or "forfeit". `final_observations` fills a step's `final_observation`. The other
+    options are the game's: up to 256 `rules`, or a `scenario`. A game takes at most 8 KB, without its final
+    observations.
+
+    The attributes `num_envs`, `num_players` (of the largest table), `num_actions` and `observation_size` give
+    the shapes. `endings` and `personality_names` are the names that a step's indices stand for.
     """
+
+    _seat_ids: SeatIds | None = None  # once an agent that remembers has played here
 
     def __init__(
         self,
@@ -54,7 +89,17 @@ class BatchEnv:
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         counts = num_players if isinstance(num_players, list | tuple) and num_players else [num_players]
-        self._tables = [make_rules(game, num_players=count, **options) for count in counts]
+        rulesets = options.pop("rules", None)
+        rulesets = rulesets if isinstance(rulesets, list | tuple) else [rulesets]
+        whole_number("the number of rulesets", len(rulesets), 1, MAX_RULESETS)
+        self._tables = [
+            make_rules(game, num_players=count, rules=ruleset, **options)
+            for ruleset in rulesets
+            for count in counts
+        ]
+        told = [table.for_agents for table in self._tables]
+        self._ruleset_of = np.array([told.index(each) for each in told])  # the first table with its ruleset
+        self._setups = joined([table.setup for table in self._tables])
         self._rules = rules = self._tables[0]
         self.num_players = max(table.num_players for table in self._tables)
         self.num_actions: int = rules.engine.NUM_ACTIONS
@@ -67,8 +112,11 @@ class BatchEnv:
         self._all_slots = np.arange(self.num_envs)
         self._slots = new_slots(checked_seed(seed), self._all_slots)
         self._states = np.zeros(self.num_envs, rules.engine.STATE)
+        self._slots["setup"] = self._all_slots % len(self._tables)
         self._set_openings(personalities)
-        self._results = rules.kernels.new_results(self.num_envs, self.num_players, final_observations)
+        self._results = rules.kernels.new_results(
+            self.num_envs, self.num_players, self.observation_size, final_observations
+        )
         self._started = False
 
     def reset(self, seed: int | None = None, *, deals: Sequence[int] | np.ndarray | None = None) -> BatchStep:
@@ -81,30 +129,59 @@ class BatchEnv:
             raise InputError("deals need a seed")
         if seed is not None:
             numbers = self._all_slots if deals is None else integers("deals", deals, self.num_envs)
-            opening = self._slots["opening"]
-            self._slots = new_slots(checked_seed(seed), numbers)
-            self._slots["opening"] = opening
+            self._slots["series"] = new_slots(checked_seed(seed), numbers)["series"]
+            self._slots["games"] = 0
         self._started = True
         return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART), is_reset=True)
 
     def step(self, actions: Any, slots: Any = None) -> BatchStep:
         """Takes one action in every game, or in those of `slots` (in rising order) while the others wait."""
         self._check_started()
-        rows = self._all_slots if slots is None else self._checked_slots(slots)
-        return self._step(actions, rows)
+        return self._step(actions, chosen_rows("slots", slots, self.num_envs))
 
-    def view(self, slot: int) -> View:
-        """The view of the seat that must decide in this slot."""
+    def view(self, slot: int, seat: int | None = None) -> View:
+        """What a seat knows of this slot's game. By default it is the seat that must decide."""
         self._check_started()
         game = self._game(whole_number("slot", slot, 0, self.num_envs - 1))
-        return game.view(game.to_move)
+        return game.view(game.to_move if seat is None else seat)
+
+    def observe(self, seat: Any) -> np.ndarray:
+        """Every game's observation by one seat, or by a seat for each slot.
+
+        Where a table lacks the seat, the row is zeros.
+        """
+        self._check_started()
+        return self._live.observe(seat)
+
+    def games(self) -> GameBatch:
+        """Copies of the games, with their secrets and with the luck that they are about to have."""
+        self._check_started()
+        return self._live[:]
+
+    @property
+    def current_personalities(self) -> np.ndarray:
+        """Those held now, as (envs, seats) indices into `personality_names`, or -1 where there is none."""
+        return self._personalities(self._states["personality"])
+
+    @property
+    def dealt_personalities(self) -> np.ndarray:
+        """Those that the games in progress began with, in the same form. Zorgo changes none of these."""
+        return self._personalities(self._slots["dealt"])
 
     def state(self) -> np.ndarray:
         """Every game's hidden state, for a critic."""
         self._check_started()
         out = np.zeros((self.num_envs, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
-        self._kernels.reveal(self._states, self._rules.setup, out)
+        self._kernels.reveal(self._live._games, out)
         return out
+
+    def __copy__(self) -> "BatchEnv":
+        return copy.deepcopy(self)
+
+    @property
+    def _live(self) -> GameBatch:
+        """Over the games themselves, and not copies."""
+        return GameBatch(self._tables, self._setups, self._states, self._slots)
 
     @property
     def _kernels(self) -> Any:
@@ -127,58 +204,69 @@ class BatchEnv:
         """With one player count: which of the lists of `personalities` the slot's next game takes."""
         self._slots["opening"][slot] = casting
 
-    def _load(self, states: np.ndarray, deals: np.ndarray) -> None:
-        """Puts games, each a row of bytes, in the first slots. Chance goes on from the start of `deals`."""
-        self._states.view(np.uint8).reshape(self.num_envs, -1)[: len(states)] = states
-        slots = self._slots[: len(states)]
-        slots["deal"], slots["draws"], slots["paid"] = deals, 0, self._states["returns"][: len(states)]
-
     def _game(self, slot: int) -> Game:
-        return Game(self._tables[slot % len(self._tables)], self._states[slot : slot + 1])
+        return self._live._game(slot)
+
+    def _personalities(self, by_seat: np.ndarray) -> np.ndarray:
+        self._check_started()
+        shown = by_seat[:, : self.num_players].astype(np.int8)
+        return shown if self.personality_names else np.full_like(shown, -1)
+
+    def _rulesets(self, slots: np.ndarray) -> list[tuple[Rules, Any]]:
+        """The rules of these slots, each with an index that picks its own from among them."""
+        if not self._ruleset_of.any():
+            return [(self._rules, slice(None))]
+        numbers = self._ruleset_of[self._slots["setup"][slots]]
+        return [(self._tables[each], numbers == each) for each in np.unique(numbers)]
 
     def _check_started(self) -> None:
         if not self._started:
             raise InputError("call reset() before using the batch")
 
-    def _checked_slots(self, slots: Any) -> np.ndarray:
-        rows = integers("slots", slots, np.size(slots))
-        if len(rows) and (rows[0] < 0 or rows[-1] >= self.num_envs or (rows[1:] <= rows[:-1]).any()):
-            raise InputError(f"slots must rise, without repeats, from 0 to at most {self.num_envs - 1}")
-        return rows
-
     def _step(self, actions: Any, rows: np.ndarray) -> BatchStep:
         return self._run(rows, integers("actions", actions, len(rows)), is_reset=False)
 
     def _run(self, rows: np.ndarray, chosen: np.ndarray, is_reset: bool) -> BatchStep:
-        # An id out of range becomes one that no game offers, so the compiled code sees it as illegal.
-        actions = chosen if is_reset else np.minimum(chosen.view(np.uint64), self.num_actions).view(np.int64)
-        games = (self._states, self._rules.setup, self._slots, self._openings)
-        arguments = (rows, actions, games, self._results, not (is_reset or self._forfeits))
+        actions = chosen if is_reset else action_ids(chosen, self.num_actions)
+        games = (self._states, self._setups, self._slots)
+        arguments = (rows, actions, games, self._openings, self._results, not (is_reset or self._forfeits))
         if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES or os.getpid() != _IMPORTED_BY:
             refused = self._kernels.step(*arguments)
         else:
+            start_threads()
             usual = numba.get_num_threads()
             threads = min(self._threads or usual, numba.config.NUMBA_NUM_THREADS)
             numba.set_num_threads(threads)
-            refused = self._kernels.step_in_parallel(*arguments, self._kernels.new_claims(threads))
+            refused = self._kernels.step_in_parallel(*arguments, threads)
             numba.set_num_threads(usual)
         if refused < len(rows):
-            slot = rows[refused]
-            raise InputError(f"game {slot}: {self._game(slot)._illegal(int(chosen[refused]))}")
-        observation, mask, to_move, rewards, done, ending, personalities, final = self._results
+            raise self._live._illegal(rows[refused], chosen[refused])
+        observation, mask, to_move, rewards, done, ending, personalities, final, dealt = self._results
+        if self._seat_ids:
+            self._seat_ids.end_games((rows if is_reset else np.flatnonzero(done)).tolist())
         truncated = ending == self._truncation
         final = final if len(final) else None
-        return BatchStep(observation, mask, to_move, rewards, done, truncated, ending, personalities, final)
+        step = BatchStep(observation, mask, to_move, rewards, done, truncated, ending, personalities, final)
+        step.dealt_personalities = dealt
+        return step
 
 
-def integers(what: str, values: Any, count: int) -> np.ndarray:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"{what} must be {count} integers, not {quoted(values)}") from None
-    if array.shape != (count,) or (count and array.dtype.kind not in "iu"):
-        raise InputError(
-            f"{what} must be {count} integers, not an array of {array.dtype} and shape {array.shape}"
-        )
-    # A fresh copy, because Numba would compile again for a read-only or strided array.
-    return array.astype(np.int64)
+def skip_deals(batch: BatchEnv, counts: np.ndarray) -> BatchStep:
+    """Resets each slot to the deal that follows so many of its series."""
+    batch._slots["games"] = counts
+    return batch.reset()
+
+
+def rulesets_of(batch: BatchEnv, slots: np.ndarray) -> list[tuple[Rules, Any]]:
+    """The rules of these slots, each with an index that picks its own from among them."""
+    return batch._rulesets(slots)
+
+
+def states_of(games: Game | GameBatch | BatchEnv) -> np.ndarray:
+    """The live records, one for each game. They hold every secret."""
+    return games._states
+
+
+def arrays_of(games: GameBatch | BatchEnv) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The live states, setups and slots, for a kernel. Row n's setup is `setups[slots[n].setup]`."""
+    return games._states, games._setups, games._slots

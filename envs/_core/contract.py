@@ -1,17 +1,22 @@
 """What a game's engine gives the shared kernels.
 
 An engine is a package of compiled rules. A game in progress is one record of type `STATE`; what stays fixed
-for a whole batch, such as a scenario, is one record of type `SETUP`. The package exports:
+for a whole game, its scenario or its ruleset, is one record of type `SETUP`. The package exports:
 
     TITLE                                 its name in the compile notice
     STATE, SETUP                          record types; STATE starts with `header(...)`
     NUM_ACTIONS, NUM_OUTCOMES             ids of actions and of chance outcomes are below these
     OBSERVATION_SIZE, HIDDEN_STATE_SIZE
+    EVEN_ODDS                             whether all the outcomes of a chance step are equally likely
     apply(state, setup, option)           takes one of `state.options`, then every forced step after it
     probability(state, setup, outcome)    of one of `state.options`, at a chance step
     forfeit(state, setup, seat)           ends the game against the seat
     observe(state, setup, seat, out)      overwrites the floats with what the seat knows
     reveal(state, setup, out)             writes the hidden state into zeroed floats
+    resample(state, setup, seat, slot, weights)
+                                          deals anew what the seat cannot know, from the slot's chance, and
+                                          leaves no byte that depends on it. `weights[seat, personality]`
+                                          says how likely each is
 
 A game never ends before its first decision.
 """
@@ -26,6 +31,7 @@ Setup: TypeAlias = Any
 
 MAX_SEATS = 4
 MAX_STREAMS = 8
+PLAYOUT_STREAM, RESAMPLING_STREAM = MAX_STREAMS - 1, MAX_STREAMS - 2  # a game's own streams are below these
 FEATURE_LIMIT = 8.0  # every float of an observation or hidden state lies within plus or minus this
 
 # Values of `to_move` that are not a seat.

@@ -14,8 +14,13 @@ SLOT = record(
     deal=np.uint64,
     draws=(np.uint64, MAX_STREAMS),
     paid=(np.float64, MAX_SEATS),  # the part of the returns already given out as rewards
-    opening=np.int64,  # which of the batch's opening states its games start from
+    opening=np.int32,  # which of the batch's opening states its games start from
+    setup=np.int32,  # which of the batch's setups they are played under
+    dealt=(np.int8, MAX_SEATS),  # the personalities with which the game began
 )
+
+# Spawn keys. They also keep chance independent of an agent's generator that was given an equal seed.
+_DEALING, _SAMPLING = 0xDEA1, 0x5A3B
 
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
@@ -48,10 +53,16 @@ def uniform(slot: Any, stream: int) -> float:
     return (bits >> np.uint64(11)) / 2.0**53
 
 
-def new_slots(seed: int | None, numbers: Any) -> np.ndarray:
+def new_slots(seed: int | None, numbers: Any, purpose: int = _DEALING) -> np.ndarray:
     """A slot for each of `numbers`. Its deals depend on the seed and its number, and on nothing else."""
-    # The spawn key keeps deals independent of an agent's generator that was given an equal seed.
-    root = np.random.SeedSequence(seed, spawn_key=(0xDEA1,)).generate_state(1, np.uint64)[0]
+    root = np.random.SeedSequence(seed, spawn_key=(purpose,)).generate_state(1, np.uint64)[0]
     slots = np.zeros(len(numbers), SLOT)
     slots["series"] = mix(root, np.asarray(numbers))
+    return slots
+
+
+def sampling_slots(seed: int | None, count: int) -> np.ndarray:
+    """With a deal under way in each, which has nothing to do with an environment's deals of the same seed."""
+    slots = new_slots(seed, np.arange(count), _SAMPLING)
+    slots["deal"] = slots["series"]
     return slots

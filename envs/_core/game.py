@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from morpork.common import InputError, quoted, value_of, whole_number
+from morpork.envs._core.arrays import joined
 from morpork.envs._core.contract import CHANCE, OVER
-from morpork.envs._core.inputs import InputError, quoted, whole_number
 from morpork.envs._core.rules import Personalities, Rules, View, make_rules, rules_class
 from morpork.envs._core.viewing import game_of
 
@@ -38,6 +39,7 @@ class Game:
 
     @property
     def num_players(self) -> int:
+        """How many seats the game has."""
         return self._rules.num_players
 
     @property
@@ -47,14 +49,16 @@ class Game:
 
     @property
     def is_terminal(self) -> bool:
+        """Whether the game is over."""
         return self.to_move == OVER
 
     @property
     def is_chance(self) -> bool:
+        """Whether a draw or a roll comes next, which the caller picks from `chance_outcomes`."""
         return self.to_move == CHANCE
 
     def legal_actions(self) -> list[int]:
-        """In rising order. Empty unless a seat must decide."""
+        """The ids of the legal actions, in rising order. Empty unless a seat must decide."""
         return sorted(self._options()) if self.to_move >= 0 else []
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
@@ -67,7 +71,10 @@ class Game:
         return sorted(zip(outcomes, probabilities.tolist(), strict=True))
 
     def apply(self, action: int) -> None:
-        """Takes a legal action or a chance outcome. Anything else is a ValueError, and changes nothing."""
+        """Takes a legal action or a chance outcome, and every forced step after it.
+
+        Anything else is an InputError, and changes nothing.
+        """
         engine = self._rules.engine
         option = option_id(action, max(engine.NUM_ACTIONS, engine.NUM_OUTCOMES))
         if not self._kernels.apply(self._states, self._rules.setup, option):
@@ -86,14 +93,8 @@ class Game:
     def view(self, seat: int) -> View:
         """All that the seat knows, ready for JSON."""
         seat = self._checked(seat)
-        legal = self.legal_actions() if seat == self.to_move else []
-        return {
-            "game": self._rules.name,
-            **self._rules.view(self._states, seat),
-            "legal": [
-                {"id": action, "name": self._rules.option_name(self._states, action)} for action in legal
-            ],
-        }
+        legal = described(self, self.legal_actions()) if seat == self.to_move else []
+        return {"game": self._rules.name, **self._rules.view(self._states, seat), "legal": legal}
 
     def observe(self, seat: int) -> np.ndarray:
         """The seat's view as a float32 array."""
@@ -104,8 +105,8 @@ class Game:
         return self._rules.render(self._states, None if seat is None else self._checked(seat))
 
     def clone(self) -> "Game":
-        # Copying bytes is many times quicker than NumPy's copy, which goes field by field.
-        return Game(self._rules, np.frombuffer(bytearray(self._states.view(np.uint8)), self._states.dtype))
+        """An independent copy. `copy`, `deepcopy` and `pickle` work too."""
+        return Game(self._rules, joined([self._states]))
 
     __copy__ = clone
 
@@ -113,7 +114,7 @@ class Game:
         return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (self._rules.name, self._rules.options(), self._states.tobytes())
+        return _from_bytes, (self._rules, self._states.tobytes())
 
     def _options(self) -> list[int]:
         return self._states["options"][0, : self._states["num_options"].item()].tolist()
@@ -146,19 +147,70 @@ class Game:
         return InputError(f"illegal action {attempt} for {who}; the legal ones are {legal}")
 
 
-def _from_bytes(game: str, options: dict[str, Any], state: bytes) -> Game:
-    rules = make_rules(game, **options)
+def rules_of(game: Game) -> Rules:
+    return game._rules
+
+
+def described(game: Game, actions: list[int]) -> list[dict[str, Any]]:
+    """Legal actions as a view lists them."""
+    rules, states = game._rules, game._states
+    return [
+        {"id": action, "name": rules.option_name(states, action), **data}
+        for action, data in zip(actions, rules.action_data(states, actions), strict=True)
+    ]
+
+
+def _from_bytes(rules: Rules, state: bytes) -> Game:
     return Game(rules, np.frombuffer(bytearray(state), rules.engine.STATE))
 
 
 def new_game(
     game: str, num_players: int | None = None, *, personalities: Personalities | None = None, **options: Any
 ) -> Game:
-    """A game of "ankh_morpork" or "narrative" before the deal. Options: `num_players`, `scenario`."""
+    """A game of "ankh_morpork" or "narrative" before the deal. Options: `rules`, `scenario`.
+
+    `personalities` has a name for each seat whose personality is fixed, and None for the others.
+    """
     rules = make_rules(game, num_players=num_players, **options)
     return Game(rules, rules.opening(personalities))
 
 
 def from_view(view: Mapping[str, Any], rng: np.random.Generator) -> Game:
-    """Samples a whole game that fits the view of the seat that must decide. It never moves the game on."""
+    """Samples a whole game that fits the view of the seat that must decide. It never moves the game on.
+
+    The sample depends on the view and the NumPy generator alone, and gives the same view again. It is uniform
+    over the secrets that fit, and draws no conclusions from how rivals have played. An impossible or finished
+    view is an InputError that says why. A `pending` that was edited plays on without harm, but need not
+    follow the rules.
+    """
     return Game(*rules_class(game_of(view)).restore(view, np.random.default_rng(rng)))
+
+
+def deciding_game(view: Mapping[str, Any]) -> Game:
+    """Any game that fits the view, whose seat must be the one to decide."""
+    game, seat = from_view(view, np.random.default_rng(0)), value_of(view, "seat")
+    if game.to_move != seat:
+        raise InputError(f"seat {seat} has nothing to decide in this view; seat {game.to_move} has")
+    return game
+
+
+def seen_game(view: Mapping[str, Any]) -> Game:
+    """A game that the view's seat would see as it does the real one. Its hidden part is not sampled."""
+    return Game(*rules_class(game_of(view)).restore_seen(view))
+
+
+def encode(view: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+    """A view as an observation and an action mask. The mask is empty unless its seat must decide.
+
+    In the board game any seat's view will do. The narrative game needs that of the seat that must decide.
+    """
+    return seen_game(view)._observe(value_of(view, "seat"))
+
+
+def layout(game: str) -> dict[str, slice]:
+    """Where each named block of floats lies in the game's observation.
+
+    It maps names such as "areas.minions" and "players.1.money" to slices.
+    """
+    blocks = rules_class(game).layout()["observation"]
+    return {block["name"]: slice(block["start"], block["start"] + block["size"]) for block in blocks}

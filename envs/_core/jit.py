@@ -4,10 +4,13 @@ With NUMBA_DISABLE_JIT=1 both leave the function as plain Python.
 """
 
 import hashlib
+import itertools
+import multiprocessing
 import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,18 +19,17 @@ import numba
 import numpy as np
 import platformdirs
 from filelock import FileLock
-from llvmlite import ir
-from numba.core import caching, cgutils, types
+from numba.core import caching, types
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
-from numba.extending import intrinsic
+
+from morpork.envs._core.linking import KernelCompiler, RuleCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMPILED = not numba.config.DISABLE_JIT
-_CACHE_LINE = 64
 _SOURCE_SUFFIXES = (".py", ".csv")
-_ALWAYS_COMPILED_IN = [Path(__file__).with_name(name) for name in ("jit.py", "vectors.py")]
+_ALWAYS_COMPILED_IN = [Path(__file__).with_name(name) for name in ("jit.py", "linking.py", "vectors.py")]
+_parts_compiled = itertools.count(1)
 
 
 def record(**fields: Any) -> np.dtype:
@@ -39,6 +41,9 @@ class _Rule(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile one copy for each literal, and each width of integer, that callers pass.
         return super().get_call_template([_widen(argument) for argument in args], kws)
+
+    def add_overload(self, compiled: Any) -> None:
+        self.overloads[tuple(compiled.signature.args)] = compiled  # with no entry for calls from Python
 
     def __call__(self, *args: Any) -> Any:
         # No Python wrapper is compiled, so a call from Python runs the source.
@@ -63,7 +68,7 @@ def rule(function: Function, inline: bool = False) -> Function:
         "no_cpython_wrapper": True,
         "no_cfunc_wrapper": True,
     }
-    return cast(Function, _Rule(function, targetoptions=options))
+    return cast(Function, _Rule(function, targetoptions=options, pipeline_class=RuleCompiler))
 
 
 def inlined(function: Function) -> Function:
@@ -71,43 +76,12 @@ def inlined(function: Function) -> Function:
     return rule(function, inline=True)
 
 
-def _prefetch_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    byte = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [arguments[1]])
-    parameters = [cgutils.voidptr_t, *[cgutils.int32_t] * 3]
-    declaration = ir.FunctionType(ir.VoidType(), parameters)
-    function = cgutils.get_or_insert_function(builder.module, declaration, "llvm.prefetch.p0")
-    for_writing, keep_near, is_data = map(cgutils.int32_t, (1, 3, 1))
-    builder.call(function, [byte, for_writing, keep_near, is_data])
-    return context.get_dummy_value()
-
-
-_prefetch_byte = intrinsic(lambda _, array, offset: (types.void(array, types.intp), _prefetch_code))
-
-
-@inlined
-def prefetch_row(array: np.ndarray, row: int) -> None:
-    """Asks the processor to fetch a row that is needed soon. It changes no result."""
-    if _COMPILED:
-        for offset in range(0, array.strides[0], _CACHE_LINE):
-            _prefetch_byte(array, row * array.strides[0] + offset)
-
-
-def _atomic_add_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    counter = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.atomic_rmw("add", counter.data, arguments[1], "monotonic")
-
-
-_atomic_add = intrinsic(lambda _, counter, amount: (types.int64(counter, types.int64), _atomic_add_code))
-
-
-@inlined
-def fetch_and_add(counter: np.ndarray, amount: int) -> int:
-    """Adds to `counter[0]`, an int64, safely among threads. Returns what it held before."""
-    if _COMPILED:
-        return _atomic_add(counter, amount)
-    counter[0] += amount
-    return counter[0] - amount
+@cache
+def start_threads() -> None:
+    """Starts Numba's pool. That would settle multiprocessing's start method, which the program may set."""
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    numba.get_num_threads()
+    multiprocessing.set_start_method(chosen, force=True)
 
 
 @cache
@@ -122,18 +96,20 @@ def cache_folder(*sources: Path) -> Path:
     return Path(root) / digest.hexdigest()[:20]
 
 
-@cache
 def _begin_compiling(what: str, folder: Path) -> None:
-    try:  # now, and not after a minute's work
+    try:  # now, and not after the work
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         problem = f"cannot keep compiled code ({error.strerror}); set MORPORK_CACHE_DIR to another folder"
         raise OSError(error.errno, problem, str(folder.parent)) from None
-    print(f"morpork: compiling {what} into {folder.parent}. This happens once.", file=sys.stderr, flush=True)
+    if (part := next(_parts_compiled)) == 1:
+        notice = f"compiling into {folder.parent}. This happens once, and takes up to a minute."
+        print(f"morpork: {notice}", file=sys.stderr)
+    print(f"morpork: part {part}: compiling {what}", file=sys.stderr, flush=True)
 
 
-def _cache_in(folder: Path, what: str) -> type:
+def _cache_in(folder: Path, what: str, parallel: bool) -> type:
     """Numba's own cache misses edits to callees and tables, and shares its settings with the user's code."""
 
     class Locator(caching._CacheLocator):
@@ -157,7 +133,14 @@ def _cache_in(folder: Path, what: str) -> type:
         _impl_class = Implementation
 
         def load_overload(self, signature: Any, context: Any) -> Any:
-            found = super().load_overload(signature, context) if folder.is_dir() else None
+            if parallel:
+                start_threads()
+            try:
+                found = super().load_overload(signature, context) if folder.is_dir() else None
+            except Exception:  # unpickling a damaged file can raise anything
+                found = None
+                with suppress(OSError), FileLock(folder / ".lock"):
+                    self.flush()
             if found is None:
                 _begin_compiling(what, folder)
             return found
@@ -179,8 +162,15 @@ def kernel(what: str, *sources: Path, parallel: bool = False) -> Callable[[Funct
     def decorate(function: Function) -> Function:
         if numba.config.DISABLE_JIT:
             return function
-        compiled = numba.njit(function, error_model="numpy", parallel=parallel, no_cfunc_wrapper=True)
-        compiled._cache = _cache_in(cache_folder(*sources), what)(function)
+        compiled = numba.njit(
+            function,
+            error_model="numpy",
+            parallel=parallel,
+            no_cfunc_wrapper=True,
+            pipeline_class=KernelCompiler,
+        )
+        part = f"{what} ({function.__name__.strip('_').replace('_', ' ')})"
+        compiled._cache = _cache_in(cache_folder(*sources), part, parallel)(function)
         return cast(Function, compiled)
 
     return decorate

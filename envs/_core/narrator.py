@@ -1,11 +1,15 @@
 """What a game gives a record so that it can be told in plain words."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from morpork.envs._core.arrays import joined
 
 
 class Entry(NamedTuple):
@@ -15,7 +19,17 @@ class Entry(NamedTuple):
     seat: int | None  # whose doing it is
     public: str | None
     secret: Mapping[int, str]
-    begins_turn: bool = False  # the heading of a turn, or of a scene
+    begins_turn: bool  # the heading of a turn, or of a scene
+    data: Mapping[str, Any]  # what the public text says, for programs
+    secret_data: Mapping[str, Any] = MappingProxyType({})  # what the secret text adds
+
+    def read_by(self, seat: int | None) -> dict[str, Any] | None:
+        """As the seat (None: an onlooker) reads it, if it does."""
+        is_told = seat in self.secret
+        if not (text := self.secret[seat] if seat is not None and is_told else self.public):
+            return None
+        line = {"turn": self.turn, "seat": self.seat, "text": text, "begins_turn": self.begins_turn}
+        return {**line, **self.data, **self.secret_data} if is_told else {**line, **self.data}
 
 
 def player(seat: int) -> str:
@@ -41,11 +55,8 @@ class Narrator(ABC):
 
     def log(self, seat: int | None) -> list[dict[str, Any]]:
         """The entries as the seat (None: an onlooker) reads them, ready for JSON."""
-        return [
-            {"turn": turn, "seat": actor, "text": text, "begins_turn": begins_turn}
-            for turn, actor, public, secret, begins_turn in self.entries
-            if (text := public if seat is None else secret.get(seat, public))
-        ]
+        lines = [line for entry in self.entries if (line := entry.read_by(seat))]
+        return json.loads(json.dumps(lines))  # a deep copy, and ten times as quick as `copy.deepcopy`
 
     def _snapshot(self) -> np.ndarray:
-        return np.frombuffer(bytearray(self.states.view(np.uint8)), self.states.dtype)
+        return joined([self.states])

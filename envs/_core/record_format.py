@@ -1,14 +1,15 @@
-"""A record as JSON: its fields and its limits. docs/records.md describes them."""
+"""A record as JSON: its fields and its limits. docs/moves.md describes them."""
 
 from typing import Annotated, Any, Final, Literal
 
 from pydantic import BeforeValidator, Field, StrictInt
 
+from morpork.common import Model, printable, sized
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import Model, printable, sized
 from morpork.envs._core.rules import GAMES
 
-VERSION: Final = 1
+VERSION: Final = 2
+FIRST_RULINGS: Final = {"rulings": 1}  # the ruleset of every board game of version 1
 MAX_BYTES = 8_000_000
 MAX_STEPS = 100_000
 MAX_NAME = 200
@@ -24,7 +25,9 @@ class Seats(Model):
 
 class Options(Model):
     num_players: StrictInt
-    scenario: dict[str, Any] | None = None  # never a name or a path, so a record cannot make us read a file
+    # Never names or paths, so a record cannot make us read a file.
+    scenario: dict[str, Any] | None = None
+    rules: dict[str, Any] | None = None
 
 
 class Result(Model):
@@ -35,7 +38,7 @@ class Result(Model):
 
 
 class RecordFile(Seats):
-    version: Literal[1] = VERSION
+    version: Literal[1, 2] = VERSION
     game: Annotated[str, BeforeValidator(GAMES.spelled)]
     options: Options
     steps: Annotated[list[Any], Field(strict=True, max_length=MAX_STEPS)]  # each is checked as it is played

@@ -6,12 +6,14 @@ import inspect
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from morpork.envs._core.inputs import Names, unknown
+from morpork.common import InputError, Names, unknown
+from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.narrator import Narrator
 
 if TYPE_CHECKING:
@@ -20,7 +22,9 @@ if TYPE_CHECKING:
 View = dict[str, Any]
 Personalities = Sequence[str | None]
 
-GAMES = Names("game", ["ankh_morpork", "narrative"])
+GAMES = Names("game", ["ankh_morpork", "narrative"])  # as views and records name them
+# What may be asked for as a game: also each version of its layouts. A bare name means v0.
+ENVIRONMENTS = Names("game", [*GAMES, "ankh_morpork_v0", "narrative_v0", "narrative_v1"])
 
 
 class Rules(ABC):
@@ -35,11 +39,12 @@ class Rules(ABC):
     endings: ClassVar[Names]  # includes "forfeit", and "truncated" if the game can be cut short
     personalities: ClassVar[Names] = Names("personality", [])
     competitive: ClassVar[bool]  # True: returns are shares of a win, and sum to zero. False: they are scores
-    reminder: ClassVar[str]  # the rules in brief, for a person who plays
     progress_feature: ClassVar[int | None] = None  # the float of an observation that rises towards a win
 
     num_players: int
     setup: np.ndarray  # one record of the engine's SETUP
+    reminder: str  # the rules in brief, for a person who plays
+    for_agents: Mapping[str, Any] | None = None  # what `set_rules` is given: the rules that observations lack
     max_decisions: int  # no game has more
     return_bounds: tuple[float, float]
 
@@ -60,9 +65,29 @@ class Rules(ABC):
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
         """Checks an untrusted view, and samples a state that fits it."""
 
+    @classmethod
+    def restore_seen(cls, view: Mapping[str, Any]) -> tuple[Self, np.ndarray]:
+        """A state that the view's seat would observe as it does the real one. It may not be fit to play."""
+        return cls.restore(view, np.random.default_rng(0))
+
+    @classmethod
+    def even_weights(cls) -> np.ndarray:
+        """For the engine's `resample`, with no beliefs."""
+        return np.ones((1, MAX_SEATS, len(cls.personalities)))
+
+    @classmethod
+    def sampling_weights(cls, games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
+        """The weights with which the engine's `resample` follows these beliefs of the seats to move."""
+        raise InputError(f"the {cls.name} game has no personalities, so it takes no beliefs")
+
     @abstractmethod
     def option_name(self, states: np.ndarray, option: int) -> str:
         """Names an action, legal or not, or at a chance step an outcome. No two on offer share a name."""
+
+    def action_data(self, states: np.ndarray, actions: list[int]) -> list[dict[str, Any]]:
+        """For each legal action, its `kind` and what it points at, from what its seat knows."""
+        kinds = [block["name"] for block in self.layout()["actions"] for _ in range(block["size"])]
+        return [{"kind": kinds[action]} for action in actions]
 
     @abstractmethod
     def render(self, states: np.ndarray, seat: int | None) -> str:
@@ -89,9 +114,19 @@ class Rules(ABC):
     def env_id(cls) -> str:
         return f"{cls.name}_v{cls.version}"
 
+    def seen_by(self, agent: Any) -> "Rules":
+        """These rules with the layouts that the agent names as its `environment`, if the game has several."""
+        return self
+
     @property
     def kernels(self) -> Any:
         return load_kernels(self.engine)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(make_rules, self.env_id(), **self.options()), ()
 
 
 def win_share(returned: Any, players: Any) -> Any:
@@ -103,9 +138,25 @@ def block_table(blocks: Mapping[str, slice]) -> list[dict[str, Any]]:
     return [{"name": name, "start": at.start, "size": at.stop - at.start} for name, at in blocks.items()]
 
 
+def game_and_version(environment: object) -> tuple[str, int]:
+    game, _, version = ENVIRONMENTS.spelled(environment).partition("_v")
+    return game, int(version or 0)
+
+
+def usual_name(environment: object) -> str:
+    """With no version, if it is v0."""
+    return ENVIRONMENTS.spelled(environment).removesuffix("_v0")
+
+
+def versions_of(game: object) -> list[str]:
+    return [each for each in ENVIRONMENTS if each.startswith(f"{game_and_version(game)[0]}_v")]
+
+
 def rules_class(game: object) -> type[Rules]:
     """Games are imported only when asked for, so that one never pays for the other."""
-    return importlib.import_module(f"morpork.envs._{GAMES.spelled(game)}.rules").RULES
+    name, version = game_and_version(game)
+    module = importlib.import_module(f"morpork.envs._{name}.rules")
+    return getattr(module, f"RULES_V{version}" if version else "RULES")
 
 
 def make_rules(game: object, **options: Any) -> Rules:
@@ -118,29 +169,26 @@ def make_rules(game: object, **options: Any) -> Rules:
     return chosen(**given)
 
 
-_loaded_kernels: dict[ModuleType, Any] = {}
+@cache
+def load_kernels(engine: ModuleType) -> Any:
+    """Each entry point is compiled, or read from the cache, when it is first used."""
+    return _bound("kernels", engine, model=load_forward_model(engine))
 
 
-def load_kernels(engine: ModuleType, compile_all: bool = True) -> Any:
-    """Without `compile_all`, on a process's first call, each entry point is compiled only when it is used."""
-    if engine not in _loaded_kernels:
-        kernels = _kernels_for(engine)
-        if compile_all:
-            kernels.prepare()
-        _loaded_kernels[engine] = kernels
-    return _loaded_kernels[engine]
+@cache
+def load_forward_model(engine: ModuleType) -> Any:
+    return _bound("forward_model", engine)
 
 
-def _kernels_for(engine: ModuleType) -> Any:
-    """A copy of kernels.py bound to this engine. Numba cannot cache functions passed as arguments."""
-    name = f"{engine.__name__}_kernels"
-    template = importlib.util.find_spec("morpork.envs._core.kernels")
+def _bound(template_name: str, engine: ModuleType, **given: Any) -> Any:
+    """A copy of a module of this folder, for one engine. Numba cannot cache functions passed as arguments."""
+    name = f"{engine.__name__}_{template_name}"
+    template = importlib.util.find_spec(f"morpork.envs._core.{template_name}")
     assert template is not None
     spec = importlib.util.spec_from_file_location(name, template.origin)
     assert spec is not None
     assert spec.loader is not None
-    module: Any = importlib.util.module_from_spec(spec)
-    module.engine = engine
-    sys.modules[name] = module
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module).update(given, engine=engine)
     spec.loader.exec_module(module)
     return module

@@ -6,11 +6,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered
-from morpork.envs._core.asking import Agent, ask_one
-from morpork.envs._core.inputs import InputError, checked_seed
+from morpork.common import InputError, checked_seed
+from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered, reset_options
+from morpork.envs._core.agent_protocol import Agent, ask_one
 from morpork.envs._core.rules import View
-from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Seating
+from morpork.envs._core.seat_assignment import LEARNER, PLACEHOLDER_ACTION, Opponent, SeatAssignment
+from morpork.envs._core.seat_ids import SeatIds
 
 Observation = dict[str, np.ndarray]
 
@@ -36,10 +37,11 @@ class SingleSeatEnv(gymnasium.Env):
     ) -> None:
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
         self._table = GameEnv(game, illegal=illegal, **options)
-        self._seating = Seating(self._table._rules, opponents, seat, personality)
+        self._assignment = SeatAssignment(self._table._rules, opponents, seat, personality)
         self.observation_space = self._table.observation_space("player_0")
         self.action_space = self._table.action_space("player_0")
         self._seat, self._name = 0, "player_0"
+        self._seat_ids = SeatIds()
         self._is_running = False
 
     def reset(
@@ -48,13 +50,16 @@ class SingleSeatEnv(gymnasium.Env):
         """A seed also seeds the opponents. `options["personalities"]` fixes any seat's, for this game."""
         super().reset(seed=checked_seed(seed))
         self._is_running = False
+        self._seat_ids.end_games()
         if seed is not None:
-            self._seating.reseed(self.np_random)
-        seats = self._seating.draw_seats(self.np_random, 1)
+            self._assignment.reseed(self.np_random)
+        seats = self._assignment.draw_seats(self.np_random, 1)
         self._seat = seats.item()
         self._name = self._table.possible_agents[self._seat]
-        self._players = self._seating.draw_tables(self.np_random, seats)[0].tolist()
-        self._table.reset(seed, {"personalities": self._seating.personalities(self._seat), **(options or {})})
+        self._players = self._assignment.draw_tables(self.np_random, seats)[0].tolist()
+        self._table.reset(
+            seed, {"personalities": self._assignment.personalities(self._seat), **reset_options(options)}
+        )
         self._paid = 0.0
         self._is_running = True
         self._play_opponents()
@@ -72,8 +77,9 @@ class SingleSeatEnv(gymnasium.Env):
         info = {"seat": self._seat, **table.infos[name]}
         if self._is_over():
             self._is_running = False
-            if table._rules.personalities:
-                info["personality"] = table._rules.personalities[table._started()._personality(self._seat)]
+            if names := table._rules.personalities:
+                info["personality"] = names[table._started()._personality(self._seat)]
+                info["dealt_personality"] = names[table._slots["dealt"][0, self._seat]]
         return self._observe(), reward, table.terminations[name], table.truncations[name], info
 
     def action_masks(self) -> np.ndarray:
@@ -97,8 +103,8 @@ class SingleSeatEnv(gymnasium.Env):
     def _play_opponents(self) -> None:
         game = self._table._started()
         while not self._is_over() and (player := self._players[game.to_move]) != LEARNER:
-            agent: Agent = self._seating.agents[player]
-            self._table.step(ask_one(agent, game))
+            agent: Agent = self._assignment.agents[player]
+            self._table.step(ask_one(agent, game, self._seat_ids))
 
     def _observe(self) -> Observation:
         observation = self._table.observe(self._name)

@@ -7,12 +7,13 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
+from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import observation_space
-from morpork.envs._core.asking import ask_each
-from morpork.envs._core.batch import BatchEnv, BatchStep, integers
-from morpork.envs._core.inputs import InputError, checked_seed
+from morpork.envs._core.agent_protocol import ask_each
+from morpork.envs._core.arrays import integers
+from morpork.envs._core.batch import BatchEnv, BatchStep
 from morpork.envs._core.rules import make_rules
-from morpork.envs._core.seating import LEARNER, PLACEHOLDER_ACTION, Opponent, Seating
+from morpork.envs._core.seat_assignment import LEARNER, PLACEHOLDER_ACTION, Opponent, SeatAssignment
 
 Info = dict[str, Any]
 Outcome = tuple[float, Info]  # a game's last reward and info
@@ -38,8 +39,8 @@ class SingleSeatVecEnv(VecEnv):
         **options: Any,
     ) -> None:
         rules = make_rules(game, **options)
-        self._seating = Seating(rules, opponents, seat, personality)
-        castings = [self._seating.personalities(each) for each in range(rules.num_players)]
+        self._assignment = SeatAssignment(rules, opponents, seat, personality)
+        castings = [self._assignment.personalities(each) for each in range(rules.num_players)]
         self._fixes_personality = personality is not None
         self._batch = BatchEnv(
             game,
@@ -75,7 +76,7 @@ class SingleSeatVecEnv(VecEnv):
         self._reset_seeds()
         if seed is not None:
             self._rng = np.random.default_rng(seed)
-            self._seating.reseed(self._rng)
+            self._assignment.reseed(self._rng)
         self._drawn = []
         for slot in range(self.num_envs):
             self._plan_next_game(slot)
@@ -134,8 +135,8 @@ class SingleSeatVecEnv(VecEnv):
     def _plan_next_game(self, slot: int) -> None:
         """The batch deals a game in the step that ends the last, so seats are drawn a game ahead."""
         if not self._drawn:  # in bulk, because drawing for one game costs as much as for hundreds
-            seats = self._seating.draw_seats(self._rng, self.num_envs)
-            tables = self._seating.draw_tables(self._rng, seats)
+            seats = self._assignment.draw_seats(self._rng, self.num_envs)
+            tables = self._assignment.draw_tables(self._rng, seats)
             self._drawn = list(zip(seats.tolist(), tables.tolist(), strict=True))
         self._planned[slot] = seat, _ = self._drawn.pop()
         if self._fixes_personality:
@@ -156,7 +157,7 @@ class SingleSeatVecEnv(VecEnv):
             slots = slots[is_opponent]
             if not len(slots):
                 return step
-            actions = ask_each(self._seating.agents, players[is_opponent], self._batch, step, slots)
+            actions = ask_each(self._assignment.agents, players[is_opponent], self._batch, step, slots)
             step = self._batch._step(actions, slots)
             self._settle(step, ended, by_learner=False)
 
@@ -182,8 +183,9 @@ class SingleSeatVecEnv(VecEnv):
         }
         if ending == "forfeit":
             info["illegal_action"] = by_learner
-        if self._batch.personality_names:
-            info["personality"] = self._batch.personality_names[step.personalities[slot, seat]]
+        if names := self._batch.personality_names:
+            info["personality"] = names[step.personalities[slot, seat]]
+            info["dealt_personality"] = names[step.dealt_personalities[slot, seat]]
         return float(self._unpaid[slot, seat]), info
 
     def _observe(self, step: BatchStep) -> dict[str, np.ndarray]:

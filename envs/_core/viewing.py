@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
+from morpork.common import AnyModel, InputError, quoted, validated, value_of, whole
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import AnyModel, InputError, quoted, validated, value_of, whole
 from morpork.envs._core.rules import GAMES
 
 Seat = Annotated[int, whole(0, MAX_SEATS - 1)]

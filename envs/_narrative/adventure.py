@@ -1,36 +1,26 @@
-"""A scenario made ready for play: read, checked, and turned into the engine's records."""
+"""A scenario made ready for play: checked, and turned into the engine's records."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from morpork.envs._core.inputs import (
-    MAX_FILE_BYTES,
-    InputError,
+from morpork.common import (
     Names,
-    parsed,
-    quoted,
-    read_config,
-    refuse_newer,
-    shipped,
-    validated,
-    value_of,
-    with_settings,
 )
+from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.viewing import as_bits
 from morpork.envs._narrative import book
-from morpork.envs._narrative.engine import dice, layout
+from morpork.envs._narrative.branches import branches_of, longest_paths
+from morpork.envs._narrative.checking import read_scenario
+from morpork.envs._narrative.engine import actions, dice, layout
 from morpork.envs._narrative.engine.agenda import move_on
 from morpork.envs._narrative.engine.flow import take_forced_steps
 from morpork.envs._narrative.engine.layout import NONE
 from morpork.envs._narrative.engine.offers import offer
-from morpork.envs._narrative.scenario import STAKES, VERSION, Consequence, Scenario, Scene, Sheet, Task
-
-ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
+from morpork.envs._narrative.scenario import STAKES, Consequence, Scene, Sheet, Task
 
 
 def bits(names: Names, chosen: Iterable[str]) -> int:
@@ -48,24 +38,56 @@ def _consequence(given: Consequence) -> tuple[int, int, int, bool]:
 class Adventure:
     """Immutable, and shared by every game of one scenario."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, data: Mapping[str, Any], source: str) -> None:
+        given, scenario = read_scenario(data, source)
         self.scenario = scenario
+        self.branches = branches_of(scenario.scenes) if scenario.is_written else []
         self.domains = Names("domain", scenario.domains)
         self.guilds = Names("guild", scenario.auditor.guilds)
         self.vices = Names("vice", scenario.vices)
         self.goals = Names("goal", scenario.goals)
-        self._text = json.dumps(scenario.model_dump(exclude_defaults=True) | {"version": scenario.version})
+        self._text = json.dumps(given.data())
         self._openings: dict[int, bytes] = {}
         self.setup = np.zeros(1, layout.SETUP)
         setup = self.setup[0]
         self._write_outline(setup)
+        self._write_economy(setup)
         self._write_approvals(setup)
         self._write_consequences(setup)
         self._write_scenes(setup)
+        self._write_shares(setup)
 
     def data(self) -> dict[str, Any]:
         """A fresh, JSON-ready copy of the scenario."""
         return json.loads(self._text)
+
+    @cached_property
+    def shared_data(self) -> Mapping[str, Any]:
+        """One copy of `data`, for all who only read it."""
+        return self.data()
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """The narrativium that each action spends."""
+        costs, economy = np.zeros(actions.NUM_ACTIONS), self.scenario.narrativium
+        costs[actions.BLOCKS["cast"]] = range(1, dice.MAX_STRENGTH + 1)
+        costs[[actions.MILLION_TO_ONE, actions.CHEAT_DEATH]] = economy.million_to_one_cost, economy.death_cost
+        return costs
+
+    def who(self, seat: int) -> str:
+        """The name on the seat's sheet, or else its agent's id."""
+        sheets = self.scenario.sheets
+        return (seat < len(sheets) and sheets[seat].name) or f"player_{seat}"
+
+    def fixed_goal(self, seat: int) -> int:
+        """The goal on the seat's sheet, which all can know, or NONE if its goal is dealt."""
+        sheets = self.scenario.sheets
+        return number_or_none(self.goals, sheets[seat].goal) if seat < len(sheets) else NONE
+
+    def is_improbable(self, scene: Scene) -> bool:
+        """Whether a million to one may be tried in it."""
+        by_setting = scene.setting in self.scenario.auditor.improbable
+        return by_setting if scene.million_to_one is None else scene.million_to_one
 
     def entry_name(self, entry: int) -> str:
         domain, kind = entry % layout.SPELL, "spell" if entry >= layout.SPELL else "skill"
@@ -80,33 +102,52 @@ class Adventure:
 
     def opening(self, num_players: int) -> np.ndarray:
         if num_players not in self._openings:
-            self._openings[num_players] = self._open(num_players).tobytes()
+            states = self.beginning(num_players)
+            take_forced_steps(states[0], self.setup[0])
+            self._openings[num_players] = states.tobytes()
         return np.frombuffer(bytearray(self._openings[num_players]), layout.STATE)
 
-    def _open(self, num_players: int) -> np.ndarray:
+    def blank(self, num_players: int) -> np.ndarray:
+        """A game with its sheets filled in, in which nothing has happened and nothing is on offer."""
         states = np.zeros(1, layout.STATE)
-        state, setup = states[0], self.setup[0]
+        state = states[0]
         state.num_players = num_players
         state.plot.scenes[:] = NONE
+        if self.scenario.is_written:
+            state.plot.scenes[0] = 0
         state.plot.improving = NONE
         state.plot.care_left = self.scenario.care.chances
         for hero in state.party[:num_players]:
             hero.species = hero.guild = hero.goal = NONE
             hero.pool = layout.SKILL_POINTS
-            hero.narrativium = self.scenario.starting_narrativium
+        state.party["narrativium"][:num_players] = self._starting_purses(num_players)
+        for hero, sheet in zip(state.party[:num_players], self.scenario.sheets, strict=False):
+            self._write_sheet(hero, sheet)
+        return states
+
+    def beginning(self, num_players: int) -> np.ndarray:
+        """The opening, but before its forced steps, which may already win a scene."""
+        states = self.blank(num_players)
+        state, setup = states[0], self.setup[0]
         if self.scenario.sheets:
-            for hero, sheet in zip(state.party[:num_players], self.scenario.sheets, strict=False):
-                self._write_sheet(hero, sheet)
             move_on(state, setup)
         offer(state, setup)
-        take_forced_steps(state, setup)
         return states
+
+    def _starting_purses(self, num_players: int) -> list[int]:
+        scenario, gift = self.scenario, self.scenario.starting_narrativium
+        purses = [gift] * num_players
+        for seat, sheet in enumerate(scenario.sheets[:num_players]):
+            unassigned = layout.ATTRIBUTE_POINTS - sum(sheet.attributes.values())
+            purses[seat] = gift + unassigned if sheet.narrativium is None else sheet.narrativium
+        economy = scenario.narrativium
+        return [min(sum(purses) if economy.shared_pool else held, economy.cap) for held in purses]
 
     def _write_sheet(self, hero: Any, sheet: Sheet) -> None:
         hero.species = book.SPECIES.number(sheet.species)
         hero.guild = number_or_none(self.guilds, sheet.guild)
         hero.attributes[:] = [sheet.attributes.get(name, 0) for name in book.ATTRIBUTES]
-        hero.narrativium += layout.ATTRIBUTE_POINTS - sum(sheet.attributes.values())
+        hero.injuries[:] = [sheet.injuries.get(name, 0) for name in book.ATTRIBUTES]
         hero.vices = bits(self.vices, sheet.vices)
         hero.entries[:] = self.entries(sheet.skills, sheet.spells)
         hero.pool -= hero.entries.sum()
@@ -115,6 +156,8 @@ class Adventure:
         scenario, score = self.scenario, self.scenario.score
         setup.until_finale[:] = (-1 - np.arange(layout.MAX_TOTAL_SCENES + 1)) % scenario.scenes_per_session
         setup.total_scenes = scenario.total_scenes
+        setup.is_written = scenario.is_written
+        setup.fixed_goals[:] = [self.fixed_goal(seat) for seat in range(MAX_SEATS)]
         setup.foresight = scenario.foresight
         setup.track_length = scenario.track_length
         setup.num_guilds, setup.num_vices, setup.num_goals = (
@@ -127,6 +170,12 @@ class Adventure:
         setup.finale_factor, setup.ghost_factor = score.finale, score.ghost
         setup.goal_score, setup.survival_score = score.goal, score.survival
         setup.leftover_score, setup.selfishness = score.leftover, score.selfishness
+
+    def _write_economy(self, setup: Any) -> None:
+        economy = self.scenario.narrativium
+        setup.million_cost, setup.million_chance = economy.million_to_one_cost, economy.million_to_one_chance
+        for key in ("death_cost", "refresh", "cap", "carry_over", "shared_pool"):
+            setup[key] = getattr(economy, key)
 
     def _write_approvals(self, setup: Any) -> None:
         scenario, auditor = self.scenario, self.scenario.auditor
@@ -171,19 +220,33 @@ class Adventure:
         record.difficulty = difficulty
 
     def _write_scenes(self, setup: Any) -> None:
-        scenario, scenes = self.scenario, self.scenario.scenes
+        scenes = self.scenario.scenes
         setup.num_scene_kinds = len(scenes)
         for record, scene in zip(setup.scenes, scenes, strict=False):
             self._write_task(record, scene, scene.difficulty)
             record.worth, record.stakes = scene.worth, STAKES.number(scene.stakes)
             record.temptation = number_or_none(self.vices, scene.temptation)
             record.goal = number_or_none(self.goals, scene.goal)
-            record.improbable = scene.setting in scenario.auditor.improbable
+            record.improbable = self.is_improbable(scene)
+        for place, length in enumerate(longest_paths(self.branches)):
+            record = setup.scenes[place]
+            record.on_success, record.on_failure = self.branches[place]
+            record.finale, record.longest_path = scenes[place].finale, length
         weights = np.array([[scene.weight * (scene.finale == row) for scene in scenes] for row in (0, 1)])
         for row in (0, 1):
             drawn = weights[row] if weights[row].any() else weights[1 - row]
             setup.scene_chances[row, : len(scenes)] = drawn / drawn.sum()
-        per_session = np.array([scenario.scenes_per_session - 1, scenario.score.finale]) @ setup.scene_chances
+
+    def _write_shares(self, setup: Any) -> None:
+        scenario = self.scenario
+        if scenario.is_written:  # how often a scene is reached depends on the play, so all count alike
+            often = scenario.scenes_per_session / len(scenario.scenes)
+            listed = np.arange(layout.MAX_SCENE_KINDS) < len(scenario.scenes)
+            per_session = often * np.where(setup.scenes["finale"], scenario.score.finale, listed)
+        else:
+            per_session = (
+                np.array([scenario.scenes_per_session - 1, scenario.score.finale]) @ setup.scene_chances
+            )
         worths = per_session * setup.scenes["worth"]
         typical = worths.sum() / scenario.scenes_per_session * scenario.score.proficient
         setup.typical_score = typical if typical > 1e-6 else 1.0
@@ -193,68 +256,3 @@ class Adventure:
                 setup.domain_shares[record.domain] += share
             if record.temptation != NONE:
                 setup.vice_shares[record.temptation] += share
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if not isinstance(base, dict) or not isinstance(changes, dict):
-        return changes
-    merged, keys = {}, Names("key", base)
-    for key, value in changes.items():
-        name = keys.spelled(key) if keys.knows(key) else key
-        if name in merged:
-            raise InputError(f"the key {name!r} is given twice")
-        merged[name] = _merged(base.get(name), value)
-    return base | merged
-
-
-def _with_base(data: dict[str, Any], source: str) -> dict[str, Any]:
-    """`base` names a shipped scenario, never a file, so that no view can make us read one."""
-    refuse_newer(source, value_of(data, "version"), VERSION)
-    if (base := value_of(data, "base")) is None:
-        return data
-    try:
-        name = shipped("scenario").spelled(base)
-    except InputError as error:
-        raise InputError(f"{source}: base: {error}") from None
-    try:
-        merged = _merged(_with_base(*read_config("scenario", name)) | {"base": name}, data)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    return {key: value for key, value in merged.items() if key != "base"}
-
-
-@lru_cache(maxsize=64)
-def _from_json(text: str, source: str) -> Adventure:
-    return Adventure(validated(Scenario, _with_base(parsed(text, "JSON", source), source), source))
-
-
-@lru_cache(maxsize=16)
-def _from_shipped(name: str) -> Adventure:
-    return _from_data(*read_config("scenario", name))
-
-
-def _from_data(data: dict[str, Any], source: str) -> Adventure:
-    try:
-        text = json.dumps(data)
-    except (TypeError, ValueError, RecursionError):
-        # TOML has dates, and Python anything: the model says which field holds one.
-        return Adventure(validated(Scenario, _with_base(data, source), source))
-    if len(text) > MAX_FILE_BYTES:
-        raise InputError(f"{source}: a scenario may have at most {MAX_FILE_BYTES:,} bytes")
-    return _from_json(text, source)
-
-
-def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None = None) -> Adventure:
-    """From a shipped name, a path or a mapping. `settings` replaces values by their dotted keys."""
-    if isinstance(scenario, Mapping):
-        data, source = dict(scenario), "scenario"
-    elif not isinstance(scenario, str | os.PathLike):
-        raise InputError(f"a scenario is a shipped name, a path or a mapping, not {quoted(scenario)}")
-    elif not settings and shipped("scenario").knows(scenario):
-        return _from_shipped(str(scenario))
-    else:
-        data, source = read_config("scenario", scenario)
-    if settings:
-        data = with_settings(_with_base(data, source), settings)
-        source += f" with {', '.join(settings)} set"
-    return _from_data(data, source)

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from morpork.envs._core.inputs import Names
+from morpork.common import Names
 
 ATTRIBUTES = Names("attribute", ["trickery", "wits", "force", "speed", "determination"])
 SPECIES = Names("species", ["human", "dwarf", "troll", "gnome", "zombie", "vampire", "werewolf"])
@@ -20,7 +20,7 @@ PLACES = Names("place", ["foot", "hand", "leg", "abdomen", "back", "ribs", "neck
 
 
 class Strength(NamedTuple):
-    """A row of the table of casting strengths."""
+    """A row of the table of casting strengths: the `casting`, its `realness`, and how long it `lasts`."""
 
     casting: str
     realness: str

@@ -19,7 +19,6 @@ _PLAIN = {
     "roll_row": "roll for the spell's strength",
     "gain_point": "gain 1 narrativium",
     "from_pool": "take the point from the pool",
-    "cheat_death": "spend 1 narrativium to live",
     "haunt": "go on as a ghost",
     "die": "die",
 }
@@ -59,12 +58,37 @@ def action_name(adventure: Adventure, action: int, phase: int, actor: int, num_p
             return f"improve the {adventure.entry_name(index)}"
         case "from_entry":
             return f"take the point from the {adventure.entry_name(index)}"
+        case "cheat_death":
+            return f"spend {adventure.scenario.narrativium.death_cost} narrativium to live"
         case "treat" | "raise":
             patient = (
-                f"player_{(actor + index) % num_players}" if index < num_players else f"nobody (+{index})"
+                adventure.who((actor + index) % num_players) if index < num_players else f"nobody (+{index})"
             )
             return f"{block} {patient}"
     return _PLAIN[block]
+
+
+def action_data(adventure: Adventure, action: int, actor: int, num_players: int) -> dict[str, int | str]:
+    """A legal action's `kind`, with its `amount`, `player` or `choice` if it has one."""
+    block, index = _BLOCK_OF[action]
+    details: dict[str, int | str] = {}
+    match block:
+        case "species" | "guild" | "vice":
+            names = {"species": book.SPECIES, "guild": adventure.guilds, "vice": adventure.vices}[block]
+            details["choice"] = names[index]
+        case "assign" | "roll" | "shift_from":
+            details["choice"] = book.ATTRIBUTES[index]
+        case "improve" | "from_entry":
+            details["choice"] = adventure.entry_name(index)
+        case "keep":
+            details["amount"] = index
+        case "new_skill" | "new_spell" | "pick_row":
+            details["amount"] = index + 1
+        case "cast" | "million_to_one" | "cheat_death":
+            details["amount"] = int(adventure.costs[action])
+        case "treat" | "raise":
+            details["player"] = (actor + index) % num_players
+    return {"kind": block, **details}
 
 
 def _outcome_name(adventure: Adventure, outcome: int, phase: int) -> str:
@@ -72,9 +96,8 @@ def _outcome_name(adventure: Adventure, outcome: int, phase: int) -> str:
         case layout.DEAL_GOAL:
             return f"goal: {_listed(adventure.goals, outcome)}"
         case layout.DRAW_SCENE | layout.DRAW_FINALE:
-            return (
-                f"scene {outcome}: {_listed([scene.title for scene in adventure.scenario.scenes], outcome)}"
-            )
+            titles = [scene.description for scene in adventure.scenario.scenes]
+            return f"scene {outcome}: {_listed(titles, outcome)}"
         case layout.ROLL_DICE:
             return _listed(book.OUTCOMES, outcome)
         case layout.ROLL_MILLION:

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from morpork.envs._core import drawing
 from morpork.envs._core.drawing import FAINT, INK, LINE, SEAT_COLOURS, SEAT_SHAPES, Column, card, ring, token
-from morpork.envs._core.narrator import player, with_players
+from morpork.envs._core.narrator import with_players
 from morpork.envs._core.rules import View
 from morpork.envs._narrative import story
 from morpork.envs._narrative.adventure import Adventure
@@ -28,7 +28,7 @@ def _spans(count: int) -> list[tuple[float, float]]:
 
 
 def _draw_road(image: Image.Image, adventure: Adventure, view: View) -> None:
-    """A dot for each scene and a star for each finale. Those that are played are dark."""
+    """A dot for each scene and a star for a session's last. Those that are played are dark."""
     scenario, y = adventure.scenario, 68
     spacing = min(44, (drawing.WIDTH - 60) / scenario.total_scenes)
     places = [28 + scene * spacing for scene in range(scenario.total_scenes)]
@@ -54,18 +54,18 @@ def _draw_scenes(image: Image.Image, adventure: Adventure, view: View) -> None:
         room.write(facts, 13, FAINT)
 
 
-def _draw_hero(room: Column, seat: int, hero: Mapping[str, Any], score: float) -> None:
+def _draw_hero(room: Column, adventure: Adventure, seat: int, hero: Mapping[str, Any], score: float) -> None:
     image = room.image
     token(image, (room.left + 13, room.top + 13), SEAT_SHAPES[seat], SEAT_COLOURS[seat])
     drawing.write(image, (room.right, room.top + 4), f"score {score:.2f}", 15, FAINT, "ra")
-    room.write(player(seat), 20, indent=34)
+    room.write(with_players(adventure.who(seat)), 20, indent=34)
     room.top += 6
     if hero["species"] is None:
         room.write("Has yet to be imagined.", 15, FAINT)
         return
     room.write(story.kind_of(hero), 15)
     token(image, (room.left + 9, room.top + 10), _STAR, _GOLD, size=18)
-    room.write(f"{hero['narrativium']} narrativium", 15, indent=24)
+    room.write(story.purse(adventure, hero), 15, indent=24)
     room.top += 4
     for name, points in hero["attributes"].items():
         for pip in range(points):
@@ -90,9 +90,11 @@ def draw_table(
     ):
         is_acting = place == view["actor"] and not view["result"]
         room = card(image, left, 234, right, _HEIGHT - 32, SEAT_COLOURS[place] if is_acting else LINE)
-        _draw_hero(room, place, hero, view["returns"][place])
+        _draw_hero(room, adventure, place, hero, view["returns"][place])
     if seat is not None and (goal := goal_of(adventure, states, seat)):
-        drawing.write(image, (_MARGIN + 4, _HEIGHT - 25), with_players(story.secret(view, seat, goal)), 15)
+        drawing.write(
+            image, (_MARGIN + 4, _HEIGHT - 25), with_players(story.secret(adventure, view, seat, goal)), 15
+        )
     if caption is None:
         latest = story.sentences(adventure, view)[-_LATEST_SENTENCES:]
         caption = [story.on_one_line(sentence) for sentence in latest]

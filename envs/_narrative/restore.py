@@ -7,15 +7,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, StrictBool
 
+from morpork.common import InputError, Model, sized, whole
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, Model, sized, whole
 from morpork.envs._core.viewing import Seat, read_view, require
 from morpork.envs._narrative import book
 from morpork.envs._narrative import scenario as given
-from morpork.envs._narrative.adventure import Adventure, bits, load_adventure, number_or_none
+from morpork.envs._narrative.adventure import Adventure, bits, number_or_none
 from morpork.envs._narrative.engine import dice, events, layout
 from morpork.envs._narrative.engine.entry import work_out_options
 from morpork.envs._narrative.engine.layout import NONE
+from morpork.envs._narrative.loading import load_adventure
 from morpork.envs._narrative.scenario import Distinct, Name
 from morpork.envs._narrative.view import DEATH_STAGES, EVENTS, PHASES, VIEW_VERSION
 
@@ -127,6 +128,9 @@ def _check_outline(view: SeatView, adventure: Adventure) -> None:
             left > 0 or view.phase not in (layout.FACE_SCENE, layout.GIVE_CARE), "phase", "no scene is left"
         )
         in_sight = min(scenario.foresight + (view.phase == layout.FACE_SCENE), left)
+    if scenario.is_written:  # the next scene is always known, unless the last branch has been taken
+        has_ended = left == 0 or (view.pending.session_ended and not view.scenes)
+        in_sight = 0 if has_ended else 1
     _require(len(view.scenes) == in_sight, "scenes", f"{in_sight} must be in sight")
 
 
@@ -135,7 +139,8 @@ def _check_pending(view: SeatView, adventure: Adventure) -> None:
     growing = phase in (layout.GROW, layout.FIND_SKILL_POINT)
     in_aftermath = growing or phase in (layout.PICK_STRENGTH, layout.MEET_DEATH)
     at_boundary = view.scenes_played > 0 and view.scenes_played % scenario.scenes_per_session == 0
-    is_living, can_pay = actor.status == layout.LIVING, actor.narrativium > 0
+    at_boundary |= scenario.is_written and not view.scenes
+    is_living, can_pay = actor.status == layout.LIVING, actor.narrativium >= scenario.narrativium.death_cost
     fits = {
         "unassigned": bool(pending.unassigned) == (phase == layout.ASSIGN_POINTS),
         "strength": bool(pending.strength) == (phase == layout.PICK_STRENGTH),
@@ -161,7 +166,9 @@ def _check_pending(view: SeatView, adventure: Adventure) -> None:
         _require(view.care_left > 0 and is_living, "phase", "needs a chance of care, and a living carer")
     elif phase == layout.MEET_DEATH:
         _require(
-            can_pay or pending.death == layout.DEAL_LOST, "pending.death", "with no point, a deal is tried"
+            can_pay or pending.death == layout.DEAL_LOST,
+            "pending.death",
+            "with too few points, a deal is tried",
         )
     elif phase == layout.PICK_STRENGTH:
         _require(scenario.magic.pick_strength, "phase", "the scenario has strength rolled")
@@ -172,6 +179,15 @@ def _check_pending(view: SeatView, adventure: Adventure) -> None:
         full = marks.count(length) if length else 0
         holds = max(marks, default=0) <= length and full == (growing and seat == view.actor)
         _require(holds, f"party[{seat}].tracks", "a track is full just while its owner chooses how to grow")
+
+
+def _check_purses(view: SeatView, adventure: Adventure) -> None:
+    economy = adventure.scenario.narrativium
+    for seat, hero in enumerate(view.party):
+        field = f"party[{seat}].narrativium"
+        _require(hero.narrativium <= economy.cap, field, "is above the scenario's cap")
+        is_pooled = hero.narrativium == view.party[0].narrativium
+        _require(is_pooled or not economy.shared_pool, field, "a shared pool is the same on every sheet")
 
 
 def _entries(learning: Learning, adventure: Adventure) -> list[int]:
@@ -225,7 +241,7 @@ def _hero(hero: Adventurer, adventure: Adventure, goal: int) -> dict[str, Any]:
 
 
 def _goals(view: SeatView, adventure: Adventure, rng: np.random.Generator) -> list[int]:
-    """Goals are dealt independently and evenly, so the others' are drawn the same way."""
+    """Goals are dealt independently and evenly, so the others' are drawn the same way, if not on a sheet."""
     are_dealt = bool(adventure.goals) and view.phase > layout.CHOOSE_VICES
     _require((view.goal is not None) == are_dealt, "goal", "is missing" if are_dealt else "none is dealt")
     if not are_dealt:
@@ -233,7 +249,9 @@ def _goals(view: SeatView, adventure: Adventure, rng: np.random.Generator) -> li
     goals = rng.integers(len(adventure.goals), size=len(view.party)).tolist()
     with _naming("goal"):
         goals[view.seat] = adventure.goals.number(view.goal)
-    return goals
+    fixed = [adventure.fixed_goal(seat) for seat in range(len(goals))]
+    _require(fixed[view.seat] in (NONE, goals[view.seat]), "goal", "is not the one on the seat's sheet")
+    return [dealt if given == NONE else given for dealt, given in zip(goals, fixed, strict=True)]
 
 
 def _events(view: SeatView, adventure: Adventure) -> np.ndarray:
@@ -256,6 +274,7 @@ def _events(view: SeatView, adventure: Adventure) -> np.ndarray:
         events.TREATED: (seats, outcomes),
         events.RAISED: (seats, outcomes),
         events.GOAL: (len(adventure.goals), 2),
+        events.REFRESHED: (layout.MAX_NARRATIVIUM + 1, 1),
     }.items():
         limits[kind, 2:] = details
     rows = np.array(view.events, np.int64).reshape(-1, 4)
@@ -276,6 +295,7 @@ def restore(data: Mapping[str, Any], rng: np.random.Generator) -> tuple[Adventur
         raise InputError(f"view: {error}") from None
     _check_outline(view, adventure)
     _check_pending(view, adventure)
+    _check_purses(view, adventure)
     states = np.zeros(1, layout.STATE)
     for seat, goal in enumerate(_goals(view, adventure, rng)):
         _check_creation(view, seat)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from morpork.common import InputError, whole_number
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import InputError, whole_number
-from morpork.envs._core.rules import Personalities, Rules, View, block_table
-from morpork.envs._narrative import engine, names, story, view
-from morpork.envs._narrative.adventure import Adventure, ScenarioSource, load_adventure
+from morpork.envs._core.rules import Personalities, Rules, View, block_table, load_kernels
+from morpork.envs._narrative import engine, engine_v1, names, story, view
+from morpork.envs._narrative.adventure import Adventure
 from morpork.envs._narrative.engine import actions, layout, observation
+from morpork.envs._narrative.loading import ScenarioSource, load_adventure
 from morpork.envs._narrative.narration import StoryNarrator
 from morpork.envs._narrative.restore import restore
 
@@ -31,6 +32,7 @@ class NarrativeRules(Rules):
     endings = view.ENDINGS
     competitive = False
     reminder = story.REMINDER
+    _blocks: ClassVar[Mapping[str, slice]] = observation.V0_BLOCKS
 
     def __init__(
         self, scenario: ScenarioSource | Adventure = "default", num_players: int | None = None
@@ -44,7 +46,7 @@ class NarrativeRules(Rules):
             raise InputError(
                 f"num_players is {num_players}, but the scenario has sheets for {len(given.sheets)}"
             )
-        self.setup = self.adventure.setup
+        self.setup, self.for_agents = self.adventure.setup, self.adventure.shared_data
         self.max_decisions = (
             self.num_players * _CREATION_DECISIONS
             + given.total_scenes * _SCENE_DECISIONS
@@ -53,7 +55,9 @@ class NarrativeRules(Rules):
         best_scene = max(scene.worth for scene in given.scenes) * max(
             score.regular, score.proficient, score.million_to_one
         )
-        per_session = best_scene * (given.scenes_per_session - 1 + score.finale) + score.goal
+        length = given.scenes_per_session  # in written order, any of these scenes may be a finale
+        scenes = length * max(score.finale, 1) if given.is_written else length - 1 + score.finale
+        per_session = best_scene * scenes + score.goal
         most = given.sessions * per_session + score.survival + score.leftover * layout.MAX_NARRATIVIUM
         self.return_bounds = (0.0, most)
 
@@ -77,10 +81,24 @@ class NarrativeRules(Rules):
 
     @classmethod
     def layout(cls) -> dict[str, Any]:
-        return {"observation": block_table(observation.BLOCKS), "actions": block_table(actions.BLOCKS)}
+        return {"observation": block_table(cls._blocks), "actions": block_table(actions.BLOCKS)}
+
+    def seen_by(self, agent: Any) -> "NarrativeRules":
+        wanted = getattr(agent, "environment", None)
+        other = NarrativeRules if self.version else NarrativeV1Rules
+        is_wanted = isinstance(wanted, str) and wanted == other.env_id()
+        return other(self.adventure, self.num_players) if is_wanted else self
+
+    @property
+    def kernels(self) -> Any:
+        return load_kernels(engine)
 
     def option_name(self, states: np.ndarray, option: int) -> str:
         return names.option_name(self.adventure, states, option)
+
+    def action_data(self, states: np.ndarray, actions: list[int]) -> list[dict[str, Any]]:
+        actor = states["plot"]["actor"].item()
+        return [names.action_data(self.adventure, action, actor, self.num_players) for action in actions]
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return story.tell(self.adventure, states, seat)
@@ -97,4 +115,12 @@ class NarrativeRules(Rules):
         return StoryNarrator(self.adventure, states)
 
 
-RULES = NarrativeRules
+class NarrativeV1Rules(NarrativeRules):
+    """The observation goes on to say where the party is, and what the economy is."""
+
+    version = 1
+    engine: ClassVar[Any] = engine_v1
+    _blocks = observation.BLOCKS
+
+
+RULES, RULES_V1 = NarrativeRules, NarrativeV1Rules

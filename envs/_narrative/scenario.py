@@ -1,25 +1,17 @@
-"""The scenario format. A value that is left out has no effect on the game, or is the book's."""
+"""The scenario format. A value that is left out has no effect on the game, or is the book's.
+
+These models check each value by itself. Whether the values fit together is for `checking.py`.
+"""
 
 # Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
 # ruff: noqa: RUF012
 
-from collections.abc import Iterable
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
+from morpork.common import Model, Names, distinct, keyed_by, printable, sized, whole
 from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.inputs import (
-    InputError,
-    Model,
-    Names,
-    distinct,
-    keyed_by,
-    printable,
-    sized,
-    unknown,
-    whole,
-)
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
 from morpork.envs._narrative.engine.layout import MAX_TOTAL_SCENES
@@ -28,14 +20,21 @@ VERSION: Final = 1
 MAX_TRACK_LENGTH = 10
 MAX_CARE = 10
 MAX_AMOUNT = 1000
+MAX_POINTS = 20  # of narrativium, as a price or a gift
+END_NAME: Final = "end"  # what a branch that ends the adventure is called
 
 SETTINGS = Names("setting", ["city", "road", "wilds", "improbable"])
 STAKES = Names("stakes", ["setback", "injury", "death"])
+ORDERS = Names("order", ["drawn", "written"])
 BARRED = Names("severity", ["barred"])
 
 
 def _difficulty(value: Any) -> Any:
     return book.DIFFICULTIES.number(value) + dice.REALLY_EASY if isinstance(value, str) else value
+
+
+def _severity(value: Any) -> Any:
+    return BARRED.number(value) + layout.BARRED if isinstance(value, str) else value
 
 
 Distinct = AfterValidator(distinct)
@@ -49,16 +48,22 @@ Attribute = Annotated[str, BeforeValidator(book.ATTRIBUTES.spelled)]
 Attributes = Annotated[list[Attribute], sized(1, None), Distinct]
 Species = Annotated[str, BeforeValidator(book.SPECIES.spelled)]
 Setting = Annotated[str, BeforeValidator(SETTINGS.spelled)]
-Difficulty = Annotated[int, whole(dice.REALLY_EASY, dice.EXTREMELY_HARD), BeforeValidator(_difficulty)]
+Difficulty = Annotated[
+    int,
+    whole(dice.REALLY_EASY, dice.EXTREMELY_HARD),
+    BeforeValidator(_difficulty, json_schema_input_type=int | str),
+]
 SkillPoints = Annotated[int, whole(1, layout.SKILL_POINTS)]
 AttributePoints = Annotated[int, whole(0, layout.ATTRIBUTE_POINTS)]
+Points = Annotated[int, whole(0, MAX_POINTS)]
+Purse = Annotated[int, whole(0, layout.MAX_NARRATIVIUM)]
 ByAttribute = keyed_by(book.ATTRIBUTES.spelled)
 AttributeTable = Annotated[dict[str, AttributePoints], ByAttribute]
 Entries = Annotated[dict[Name, SkillPoints], Field(max_length=layout.MAX_TAGS), Distinct, ByName]
 Severity = Annotated[
     int,
     whole(0, layout.BARRED),
-    BeforeValidator(lambda value: BARRED.number(value) + layout.BARRED if isinstance(value, str) else value),
+    BeforeValidator(_severity, json_schema_input_type=int | str),
 ]
 
 
@@ -79,7 +84,8 @@ class CareTask(Task):
 
 
 class Scene(Model):
-    title: Sentence
+    name: Name | None = None
+    title: Sentence | None = None
     setting: Setting = "city"
     domain: Name | None = None
     attributes: Attributes
@@ -90,6 +96,33 @@ class Scene(Model):
     goal: Name | None = None
     finale: StrictBool = False
     weight: Amount = 1.0
+    million_to_one: StrictBool | None = None
+    on_success: Name | None = None
+    on_failure: Name | None = None
+
+    @property
+    def label(self) -> str:
+        """What branches and reports call it."""
+        return self.name or self.title or ""
+
+    @property
+    def description(self) -> str:
+        """What the story calls it."""
+        return self.title or self.name or ""
+
+
+class Economy(Model):
+    million_to_one_cost: Points = 1
+    million_to_one_fails_on: Annotated[int, whole(0, dice.FACES)] = dice.LOWEST_LUCKY_FACE - 1
+    death_cost: Points = 1
+    refresh: Points = 0
+    cap: Purse = layout.MAX_NARRATIVIUM
+    carry_over: StrictBool = True
+    shared_pool: StrictBool = False
+
+    @property
+    def million_to_one_chance(self) -> float:
+        return (dice.FACES - self.million_to_one_fails_on) / dice.FACES
 
 
 class Score(Model):
@@ -102,6 +135,10 @@ class Score(Model):
     survival: Amount = 0.0
     leftover: Amount = 0.0
     selfishness: Share = 0.0
+
+    @property
+    def has_personal_part(self) -> bool:
+        return bool(self.goal or self.survival or self.leftover)
 
 
 class Creation(Model):
@@ -141,13 +178,6 @@ class Injuries(Model):
     severity: Annotated[dict[str, Severity], keyed_by(book.SEVERITIES.spelled)] = {}
     place: Annotated[dict[str, Attribute], keyed_by(book.PLACES.spelled)] = {}
 
-    @model_validator(mode="after")
-    def _has_every_place(self) -> Self:
-        if any(self.severity.values()) and len(self.place) < len(book.PLACES):
-            missing = ", ".join(place for place in book.PLACES if place not in self.place)
-            raise InputError(f"place must give an attribute for {missing}")
-        return self
-
 
 class Death(Model):
     deal: Task = Task()
@@ -162,41 +192,32 @@ class Care(Model):
 
 
 class Sheet(Model):
+    name: Name | None = None
     species: Species = "human"
     guild: Name | None = None
     attributes: AttributeTable
     vices: Annotated[list[Name], sized(1, layout.MAX_HELD_VICES), Distinct]
     skills: Entries = {}
     spells: Entries = {}
-
-    @model_validator(mode="after")
-    def _is_affordable(self) -> Self:
-        if sum(self.attributes.values()) > layout.ATTRIBUTE_POINTS:
-            raise InputError(f"attributes add up to more than {layout.ATTRIBUTE_POINTS}")
-        if sum(self.skills.values()) + sum(self.spells.values()) > layout.SKILL_POINTS:
-            raise InputError(f"skills and spells add up to more than {layout.SKILL_POINTS}")
-        return self
-
-
-def _check_names(names: Names, uses: Iterable[tuple[str, Iterable[str | None]]]) -> None:
-    for field, used in uses:
-        for name in used:
-            if name is not None and not names.knows(name):
-                raise InputError(f"{field}: {unknown(names.what, name, names)}")
+    goal: Name | None = None
+    narrativium: Purse | None = None
+    injuries: Annotated[dict[str, Severity], ByAttribute] = {}
 
 
 class Scenario(Model):
     version: Literal[1] = VERSION
     title: Sentence = "An adventure"
+    order: Annotated[str, BeforeValidator(ORDERS.spelled)] = "drawn"
     num_players: Annotated[int, whole(1, MAX_SEATS)] = 1
     sessions: Annotated[int, whole(1, MAX_TOTAL_SCENES)] = 1
-    scenes_per_session: Annotated[int, whole(1, MAX_TOTAL_SCENES)]
+    scenes_per_session: Annotated[int, whole(1, MAX_TOTAL_SCENES)] = MAX_TOTAL_SCENES
     foresight: Annotated[int, whole(0, layout.MAX_FORESIGHT)] = 0
-    starting_narrativium: Annotated[int, whole(0, 20)] = 0
+    starting_narrativium: Points = 0
     track_length: Annotated[int, whole(0, MAX_TRACK_LENGTH)] = 3
     domains: Tags = []
     vices: Annotated[Tags, Field(min_length=1)] = ["curiosity"]
     goals: Tags = []
+    narrativium: Economy = Economy()
     score: Score = Score()
     creation: Creation = Creation()
     auditor: Auditor = Auditor()
@@ -209,53 +230,19 @@ class Scenario(Model):
     scenes: Annotated[list[Scene], sized(1, layout.MAX_SCENE_KINDS)]
 
     @property
+    def is_written(self) -> bool:
+        return self.order == "written"
+
+    @property
+    def has_named_sheets(self) -> bool:
+        return any(sheet.name for sheet in self.sheets)
+
+    @property
     def total_scenes(self) -> int:
         return self.sessions * self.scenes_per_session
 
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        if self.total_scenes > MAX_TOTAL_SCENES:
-            raise InputError(f"sessions x scenes_per_session: may be at most {MAX_TOTAL_SCENES}")
-        if self.auditor.skill_floor > self.auditor.skill_cap:
-            raise InputError("auditor.skill_floor: is above auditor.skill_cap")
-        if self.sheets and len(self.sheets) < self.num_players:
-            raise InputError(f"sheets: there are {len(self.sheets)}, for a party of {self.num_players}")
-        drawn = [scene for scene in self.scenes if scene.weight > 0]
-        if not drawn or (self.scenes_per_session > 1 and all(scene.finale for scene in drawn)):
-            raise InputError("scenes: at least one must have a weight above 0 and not be a finale")
-        for index, sheet in enumerate(self.sheets):
-            if max([0, *sheet.skills.values(), *sheet.spells.values()]) > self.auditor.skill_cap:
-                raise InputError(f"sheets[{index}]: a skill or spell is above auditor.skill_cap")
-        return self
-
-    @model_validator(mode="after")
-    def _uses_listed_names(self) -> Self:
-        auditor, scenes, sheets = self.auditor, list(enumerate(self.scenes)), list(enumerate(self.sheets))
-        _check_names(
-            Names("domain", self.domains),
-            [
-                ("auditor.common", auditor.common),
-                ("auditor.ghosts", auditor.ghosts),
-                ("auditor.spells", auditor.spells or []),
-                *((f"auditor.species.{name}", domains) for name, domains in auditor.species.items()),
-                *((f"auditor.guilds.{name}", domains) for name, domains in auditor.guilds.items()),
-                ("death.deal.domain", [self.death.deal.domain]),
-                ("care.treatment.domain", [self.care.treatment.domain]),
-                ("care.raising.domain", [self.care.raising.domain]),
-                *((f"scenes[{index}].domain", [scene.domain]) for index, scene in scenes),
-                *((f"sheets[{index}].skills", sheet.skills) for index, sheet in sheets),
-                *((f"sheets[{index}].spells", sheet.spells) for index, sheet in sheets),
-            ],
-        )
-        _check_names(
-            Names("vice", self.vices),
-            [
-                *((f"scenes[{index}].temptation", [scene.temptation]) for index, scene in scenes),
-                *((f"sheets[{index}].vices", sheet.vices) for index, sheet in sheets),
-            ],
-        )
-        goals = [(f"scenes[{index}].goal", [scene.goal]) for index, scene in scenes]
-        _check_names(Names("goal", self.goals), goals)
-        guilds = [(f"sheets[{index}].guild", [sheet.guild]) for index, sheet in sheets]
-        _check_names(Names("guild", auditor.guilds), guilds)
-        return self
+    def data(self) -> dict[str, Any]:
+        """Less the defaults, but for those that would be worked out otherwise if they were left out."""
+        needed = {"scenes_per_session", "num_players"} if self.has_named_sheets else {"scenes_per_session"}
+        kept = self.model_dump(include=needed & self.model_fields_set)
+        return self.model_dump(exclude_defaults=True) | kept | {"version": self.version}

@@ -43,7 +43,6 @@ _PLAIN = {
     events.PASSED: "{who} finds something else to look at.",
     events.GAVE_UP: "{who} is in no state to try, and can only watch.",
     events.PITIED: "{who} has failed so often that the story owes them a favour: 1 narrativium.",
-    events.CHEATED_DEATH: "Death calls for {who}, who spends 1 narrativium on having been elsewhere.",
     events.HAUNTED: "{who} dies, and declines to leave. The party has a ghost.",
     events.DIED: "{who} goes with Death, and is not seen again.",
     events.FORFEITED: "{who} attempts something that the Auditor will not hear of.",
@@ -72,14 +71,15 @@ def _scene(adventure: Adventure, kind: int, number: int) -> str:
     scenario, scene = adventure.scenario, adventure.scenario.scenes[kind]
     session, place = divmod(number, scenario.scenes_per_session)
     heading = f"\nSession {session + 1}\n" if place == 0 else ""
-    label = "Finale" if place + 1 == scenario.scenes_per_session else f"Scene {place + 1}"
+    is_finale = scene.finale if scenario.is_written else place + 1 == scenario.scenes_per_session
+    label = "Finale" if is_finale else f"Scene {place + 1}"
     difficulty = book.DIFFICULTIES[scene.difficulty - dice.REALLY_EASY].replace("regular", "manageable")
     outlook = f"It looks {difficulty}{_RISKS[scene.stakes]}."
-    return f"\n{heading}{label}. {_SETTINGS[scene.setting]}: {scene.title}. {outlook}"
+    return f"\n{heading}{label}. {_SETTINGS[scene.setting]}: {scene.description}. {outlook}"
 
 
 def sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int) -> str:
-    who, patient = f"player_{seat}", "their own wounds" if first == seat else f"player_{first}"
+    who, economy = adventure.who(seat), adventure.scenario.narrativium
     match kind:
         case events.SCENE:
             return _scene(adventure, first, second)
@@ -90,7 +90,7 @@ def sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int
         case events.CAST:
             return f"{who} pours {first} narrativium into a spell, {_SPELL_RESULTS[second]}."
         case events.MILLION:
-            return f"{who} spends 1 narrativium on a million to one, and " + (
+            return f"{who} spends {economy.million_to_one_cost} narrativium on a million to one, and " + (
                 "naturally it works." if first else "it fails in a way that will be talked about for years."
             )
         case events.GAVE_IN:
@@ -108,16 +108,24 @@ def sentence(adventure: Adventure, kind: int, seat: int, first: int, second: int
             return f"Failure teaches {who} some {gained}, at the cost of {lost}."
         case events.IMPROVED:
             return f"Failure sharpens the {adventure.entry_name(first)} of {who}."
+        case events.CHEATED_DEATH:
+            price = economy.death_cost
+            return f"Death calls for {who}, who spends {price} narrativium on having been elsewhere."
+        case events.REFRESHED:
+            return (
+                f"{'The party' if economy.shared_pool else who} will begin afresh with {first} narrativium."
+            )
         case events.BARGAINED:
             answer = (
                 "Death, intrigued, agrees to call another day." if first else "Death has heard it before."
             )
             return f"Death calls for {who}, who tries to talk their way out. {answer}"
         case events.TREATED:
+            patient = "their own wounds" if first == seat else adventure.who(first)
             return f"{who} tends to {patient}, " + ("and it helps." if second else "to no effect.")
         case events.RAISED:
             result = "who gets up as a zombie." if second else "but it does not take."
-            return f"{who} tries to find a body for player_{first}, {result}"
+            return f"{who} tries to find a body for {adventure.who(first)}, {result}"
         case events.GOAL:
             result = "and got it: 1 narrativium." if second else "and went without."
             return f"\n{who} was after {adventure.goals[first]} all this time, {result}"
@@ -160,11 +168,16 @@ def details_of(hero: Mapping[str, Any]) -> dict[str, str]:
     return {label: text for label, text in parts.items() if text}
 
 
-def sheet(seat: int, hero: Mapping[str, Any]) -> str:
+def purse(adventure: Adventure, hero: Mapping[str, Any]) -> str:
+    return f"{hero['narrativium']} narrativium" + " in the pool" * adventure.scenario.narrativium.shared_pool
+
+
+def sheet(adventure: Adventure, seat: int, hero: Mapping[str, Any]) -> str:
+    who = adventure.who(seat)
     if hero["species"] is None:
-        return f"player_{seat} has yet to be imagined."
+        return f"{who} has yet to be imagined."
     details = " ".join(f"{label}: {text}." for label, text in details_of(hero).items())
-    return f"player_{seat}, {kind_of(hero)}, holds {hero['narrativium']} narrativium. {details}"
+    return f"{who}, {kind_of(hero)}, holds {purse(adventure, hero)}. {details}"
 
 
 def outlook(adventure: Adventure, view: View) -> Iterator[tuple[str, str, str]]:
@@ -181,19 +194,19 @@ def outlook(adventure: Adventure, view: View) -> Iterator[tuple[str, str, str]]:
             f"stakes: {scene.stakes}",
             scene.temptation and f"tempts {scene.temptation}",
             scene.goal and f"offers {scene.goal}",
-            "improbable enough" if scene.setting in adventure.scenario.auditor.improbable else "",
+            "improbable enough" if adventure.is_improbable(scene) else "",
         ]
         label = "Now" if ahead == 0 and view["phase"] == PHASES[layout.FACE_SCENE] else "In sight"
-        yield label, scene.title, "; ".join(filter(None, facts))
+        yield label, scene.description, "; ".join(filter(None, facts))
 
 
 def scoreboard(scores: Iterable[float]) -> str:
     return f"Scores: {', '.join(f'{score:.2f}' for score in scores)}."
 
 
-def secret(view: View, seat: int, goal: str) -> str:
+def secret(adventure: Adventure, view: View, seat: int, goal: str) -> str:
     progress = "has it" if goal in view["party"][seat]["triumphs"] else "does not have it yet"
-    return f"In private, player_{seat} is after {goal}, and {progress}."
+    return f"In private, {adventure.who(seat)} is after {goal}, and {progress}."
 
 
 def tell(adventure: Adventure, states: np.ndarray, seat: int | None, with_story: bool = True) -> str:
@@ -202,13 +215,15 @@ def tell(adventure: Adventure, states: np.ndarray, seat: int | None, with_story:
     lines = [adventure.scenario.title, ""]
     if story:
         lines += [story.replace(" \n", "\n").strip(), ""]
-    lines += [sheet(index, hero) for index, hero in enumerate(view["party"])]
+    lines += [sheet(adventure, index, hero) for index, hero in enumerate(view["party"])]
     lines.append(scoreboard(view["returns"]))
     if seat is not None and (goal := goal_of(adventure, states, seat)):
-        lines.append(secret(view, seat, goal))
+        lines.append(secret(adventure, view, seat, goal))
     if view["result"]:
         return "\n".join([*lines, LAST_WORDS[view["result"]["reason"]]])
     wait = _WAITS.get(PHASES.number(view["phase"]))
-    prompt = f"player_{view['actor']} must {wait}." if wait else f"Chance is to move: {view['phase']}."
+    prompt = (
+        f"{adventure.who(view['actor'])} must {wait}." if wait else f"Chance is to move: {view['phase']}."
+    )
     scenes = [f"{label}: {title} ({facts})." for label, title, facts in outlook(adventure, view)]
     return "\n".join([*lines, *scenes, prompt])

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from morpork.envs._core.inputs import Names
+from morpork.common import Names
 from morpork.envs._core.rules import View
 from morpork.envs._core.viewing import members, name_or_none
 from morpork.envs._narrative import book
@@ -39,7 +39,7 @@ EVENTS = Names(
     [
         *("scene", "passed", "created", "rolled", "cast", "million to one", "gave in", "gave up", "lingered"),
         *("residual", "injured", "pitied", "shifted", "improved", "cheated death", "bargained", "haunted"),
-        *("died", "treated", "raised", "goal", "forfeited"),
+        *("died", "treated", "raised", "goal", "forfeited", "refreshed"),
     ],
 )
 

@@ -4,9 +4,14 @@ from morpork.envs._ankh_morpork.engine.actions import NUM_ACTIONS
 from morpork.envs._ankh_morpork.engine.data import NUM_CARDS as NUM_OUTCOMES
 from morpork.envs._ankh_morpork.engine.flow import TITLE, apply, forfeit, probability
 from morpork.envs._ankh_morpork.engine.observation import HIDDEN_STATE_SIZE, OBSERVATION_SIZE, observe, reveal
-from morpork.envs._ankh_morpork.engine.state import SETUP, STATE
+from morpork.envs._ankh_morpork.engine.setup import SETUP
+from morpork.envs._ankh_morpork.engine.state import STATE
+from morpork.envs._ankh_morpork.engine.unseen import resample
+
+EVEN_ODDS = True
 
 __all__ = [
+    "EVEN_ODDS",
     "HIDDEN_STATE_SIZE",
     "NUM_ACTIONS",
     "NUM_OUTCOMES",
@@ -18,5 +23,6 @@ __all__ = [
     "forfeit",
     "observe",
     "probability",
+    "resample",
     "reveal",
 ]

@@ -1,5 +1,6 @@
 """The printed facts: cards, areas, personalities and events, as names and as tables for compiled code.
 
+What a ruleset can change, the engine reads from its setup and not from here.
 A set of areas, seats, personalities or events is a bit mask. An area's index is its die number less one.
 """
 
@@ -9,20 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-
 
 def _read(name: str) -> list[dict[str, str]]:
     with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
-STARTING_MONEY = 10
-HAND_SIZE = 5
 MAX_MINIONS = 12
 MAX_BUILDINGS = 6
 MAX_TURNS = 1000
 LOAN_REPAYMENT = 12
+# The standard game cannot reach it in MAX_TURNS. Under house rules, it keeps a purse within its 16 bits.
+MAX_MONEY = 15_000
 
 # A piece's owner is a seat, or one of these.
 TROLL = 4
@@ -35,7 +34,6 @@ AREA_FACTS = _read("areas.csv")
 AREA_NAMES = [area["name"] for area in AREA_FACTS]
 NUM_AREAS = len(AREA_FACTS)
 ALL_AREAS = (1 << NUM_AREAS) - 1
-COST = np.array([int(area["cost"]) for area in AREA_FACTS])
 NEIGHBOURS = np.array(
     [sum(1 << int(number) - 1 for number in area["neighbours"].split()) for area in AREA_FACTS]
 )
@@ -73,46 +71,22 @@ class Symbol(IntEnum):
 
 NUM_SYMBOLS = len(Symbol)
 
+
+class Interrupt(IntEnum):
+    """Spelled as in the `effect` column of cards.csv."""
+
+    STOP_PLAYER = 0
+    STOP_REMOVAL = 1
+    STOP_SCROLL = 2
+    REVIVE = 3
+    TAKE_BACK = 4
+
+
 CARD_FACTS = _read("cards.csv")
 CARD_NAMES = [card["name"] for card in CARD_FACTS]
 NUM_CARDS = len(CARD_FACTS)
 NUM_GREEN = sum(card["deck"] == "green" for card in CARD_FACTS)  # they come first in the file
-SYMBOL_COUNT = np.array([len(card["symbols"].split()) for card in CARD_FACTS])
-MAX_SYMBOLS = int(SYMBOL_COUNT.max())
-
-# For each symbol of each card: which it is, the step that it starts, and that step's number.
-SYMBOLS = np.full((NUM_CARDS, MAX_SYMBOLS), -1)
-SYMBOL_STEP = np.full((NUM_CARDS, MAX_SYMBOLS), -1)
-SYMBOL_NUMBER = np.zeros((NUM_CARDS, MAX_SYMBOLS), np.int64)
-EFFECT = np.full(NUM_CARDS, -1)  # the step of the card's scroll
-
-
-def _parse_symbols(card: int) -> None:
-    effect, _, number = CARD_FACTS[card]["effect"].partition(" ")
-    for place, text in enumerate(CARD_FACTS[card]["symbols"].split()):
-        symbol = Symbol.TAKE_MONEY if text.startswith("$") else Symbol[text.upper()]
-        SYMBOLS[card, place] = symbol
-        if symbol == Symbol.SCROLL:
-            SYMBOL_STEP[card, place] = EFFECT[card] = Kind[effect.upper()]
-            SYMBOL_NUMBER[card, place] = int(number or 0)
-        elif symbol not in (Symbol.AGAIN, Symbol.INTERRUPT):
-            SYMBOL_STEP[card, place] = Kind[symbol.name]
-            SYMBOL_NUMBER[card, place] = int(text[1:]) if symbol == Symbol.TAKE_MONEY else 0
-
-
-for _card in range(NUM_CARDS):
-    try:
-        _parse_symbols(_card)
-    except KeyError as error:
-        raise ValueError(f"cards.csv: {CARD_NAMES[_card]} has the unknown symbol or effect {error}") from None
-
-IS_INTERRUPT = SYMBOLS[:, 0] == Symbol.INTERRUPT
-GASPODE = CARD_NAMES.index("Gaspode")
-SUSAN = CARD_NAMES.index("Susan")
-FRESH_START_CLUB = CARD_NAMES.index("Fresh Start Club")
-IGOR = CARD_NAMES.index("Igor")
-WALLACE_SONKY = CARD_NAMES.index("Wallace Sonky")
-MOSSY_LAWN = CARD_NAMES.index("Doctor Mossy Lawn")
+MAX_SYMBOLS = 6
 NOT_FOR_TWO = (CARD_NAMES.index("Hubert"), CARD_NAMES.index("Cosmo Lavish"))
 
 PERSONALITY_NAMES = [
@@ -127,13 +101,6 @@ PERSONALITY_NAMES = [
 NUM_PERSONALITIES = len(PERSONALITY_NAMES)
 VETINARI, SELACHII, RUST, DE_WORDE, DRAGON_KING, CHRYSOPRASE, VIMES = range(NUM_PERSONALITIES)
 LORDS = 1 << SELACHII | 1 << RUST | 1 << DE_WORDE
-
-# By the number of players.
-PERSONALITIES_IN_USE = np.array([0, 0, 0b1111111 & ~(1 << CHRYSOPRASE), 0b1111111, 0b1111111])
-AREAS_TO_OCCUPY = np.array([0, 0, 11, 10, 9])
-AREAS_TO_CONTROL = np.array([0, 0, 7, 5, 4])
-TROUBLE_TO_WIN = 8
-WORTH_TO_WIN = 50
 
 EVENT_NAMES = [
     "The Dragon",

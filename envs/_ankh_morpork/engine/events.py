@@ -48,7 +48,7 @@ from morpork.envs._ankh_morpork.engine.state import (
     seat_after,
 )
 from morpork.envs._ankh_morpork.engine.steps import Stream, defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 TROUBLE_FOR_RIOTS = 8
@@ -62,8 +62,8 @@ def event(state: State, step: Step, action: int) -> None:
 
 
 @rule
-def _remaining_events(state: State, step: Step) -> None:
-    offer_each(state, 0, ~state.past_events)
+def _remaining_events(state: State, setup: Setup, step: Step) -> None:
+    offer_each(state, 0, setup.events & ~state.past_events)
 
 
 @rule
@@ -78,7 +78,7 @@ def _push_for_each_player(state: State, kind: int) -> None:
 
 
 @defines(Kind.DRAW_EVENT, _remaining_events, "event: {}", Stream.EVENTS)
-def draw_event(state: State, step: Step, drawn: int) -> None:
+def draw_event(state: State, setup: Setup, step: Step, drawn: int) -> None:
     state.event = drawn
     state.past_events |= 1 << drawn
     holder = state.building[SMALL_GODS]
@@ -95,7 +95,7 @@ def draw_event(state: State, step: Step, drawn: int) -> None:
         _push_rolls(state, Kind.FOG, FOG_CARDS)
     elif drawn == Event.RIOTS:
         if BIT_COUNT[state.trouble] >= TROUBLE_FOR_RIOTS:
-            end_on_points(state, Ending.RIOTS)
+            end_on_points(state, setup, Ending.RIOTS)
     elif drawn == Event.EXPLOSION or drawn == Event.EARTHQUAKE:
         push(state, Kind.DEMOLISH, state.turn)
         push_shield(state)
@@ -182,10 +182,10 @@ def flee_flood(state: State, step: Step, action: int) -> None:
 
 
 @defines(Kind.FOG, top_cards, "the fog discards {}", Stream.DECK)
-def fog(state: State, step: Step, card: int) -> None:
+def fog(state: State, setup: Setup, step: Step, card: int) -> None:
     discard(state, card)
     count_down(state, step)
-    end_if_deck_is_empty(state)
+    end_if_deck_is_empty(state, setup)
 
 
 @defines(Kind.ROLL_ARRIVAL, die_faces, ROLL_AREA, Stream.DICE)

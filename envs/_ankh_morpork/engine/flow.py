@@ -22,21 +22,21 @@ from morpork.envs._core import contract
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.jit import inlined, kernel, rule
 
-TITLE = "the Ankh-Morpork rules (about a minute)"
+TITLE = "the Ankh-Morpork rules"
 
-_offers = dispatcher("offers", "state, step")
-_resolve = dispatcher("resolve", "state, step, option")
+_offers = dispatcher("offers", "step")
+_resolve = dispatcher("resolve", "step, option")
 _STREAM = np.array([NONE if (stream := DEFINITIONS[kind].stream) is None else stream for kind in Kind])
 
 
 @inlined
-def list_options(state: State) -> None:
+def list_options(state: State, setup: Setup) -> None:
     """Of the top step."""
     step = state.pending[state.depth - 1]
     state.num_options = 0
     if step.named & state.immune:
         return
-    _offers(state, step)
+    _offers(state, setup, step)
     if step.opens_symbol:
         if step.kind != Kind.EVENT:
             offer(state, SKIP)
@@ -46,7 +46,7 @@ def list_options(state: State) -> None:
 
 
 @inlined
-def take(state: State, option: int) -> None:
+def take(state: State, setup: Setup, option: int) -> None:
     """One option, and none of the forced steps after it."""
     is_action = state.to_move != CHANCE
     if is_action and option >= POWER:  # the step waits beneath the power's own
@@ -55,21 +55,30 @@ def take(state: State, option: int) -> None:
     state.depth -= 1
     if not (is_action and option == SKIP):
         copy_step(state.pending[state.depth], state.current[0])
-        _resolve(state, state.current[0], option)
+        _resolve(state, setup, state.current[0], option)
+
+
+@inlined
+def is_forced(state: State) -> bool:
+    """The game's first card is asked for in any case, so that no game ends before its first decision."""
+    if state.num_options != 1:
+        return False
+    has_just_begun = state.turns_begun == 1 and state.current[0].kind == Kind.BEGIN_TURN
+    return not (has_just_begun and state.pending[state.depth - 1].kind == Kind.PLAY)
 
 
 @rule
 def apply(state: State, setup: Setup, option: int) -> None:
     while True:
-        take(state, option)
+        take(state, setup, option)
         if state.to_move == OVER:
             return
         while True:
-            list_options(state)
+            list_options(state, setup)
             if state.num_options:
                 break
             state.depth -= 1
-        if state.num_options > 1:
+        if setup.stepwise or not is_forced(state):
             return
         option = state.options[0] + 0
 
@@ -105,13 +114,13 @@ def _recount(state: State) -> None:
 
 
 @kernel(TITLE, Path(__file__).parent, Path(contract.__file__))
-def complete(states: np.ndarray) -> None:
+def complete(states: np.ndarray, setups: np.ndarray) -> None:
     """Finishes a state that Python filled in: its derived fields and its options. It never moves the game on.
 
     With no steps pending, the state stands at the start of `state.turn`'s turn.
     """
-    state = states[0]
+    state, setup = states[0], setups[0]
     _recount(state)
     if state.depth == 0:
-        open_turn(state, state.turn)
-    list_options(state)
+        open_turn(state, setup, state.turn)
+    list_options(state, setup)

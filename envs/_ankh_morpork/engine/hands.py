@@ -53,7 +53,13 @@ def discard(state: State, card: int) -> None:
 
 
 @rule
-def take_openly(state: State, card: int, seat: int) -> None:
+def take_from_discards(state: State, card: int, seat: int) -> None:
+    """Face up. The pile closes over the gap, so that equal piles are equal bytes."""
+    position = state.discarded_at[card]
+    for other in range(NUM_CARDS):
+        state.discarded_at[other] -= state.discarded_at[other] > position
+    state.discarded_at[card] = 0
+    state.discard_clock -= 1
     move_card(state, card, HAND + seat)
     state.known_to[card] = EVERYONE
 

@@ -10,8 +10,6 @@ import numpy as np
 from morpork.envs._ankh_morpork.engine.actions import relative
 from morpork.envs._ankh_morpork.engine.board import inhabited
 from morpork.envs._ankh_morpork.engine.data import (
-    AREAS_TO_CONTROL,
-    AREAS_TO_OCCUPY,
     BIT_COUNT,
     CHRYSOPRASE,
     DEMON,
@@ -23,16 +21,10 @@ from morpork.envs._ankh_morpork.engine.data import (
     NUM_OWNERS,
     NUM_PERSONALITIES,
     NUM_SYMBOLS,
-    PERSONALITIES_IN_USE,
     SELACHII,
-    SYMBOL_COUNT,
-    SYMBOLS,
     TROLL,
-    TROUBLE_TO_WIN,
     VETINARI,
     VIMES,
-    WORTH_TO_WIN,
-    Symbol,
 )
 from morpork.envs._ankh_morpork.engine.goals import (
     areas_controlled,
@@ -44,6 +36,7 @@ from morpork.envs._ankh_morpork.engine.goals import (
 from morpork.envs._ankh_morpork.engine.hands import first_card
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
 from morpork.envs._ankh_morpork.engine.powers import ready_powers
+from morpork.envs._ankh_morpork.engine.setup import SYMBOL_BITS
 from morpork.envs._ankh_morpork.engine.state import (
     DISCARDS,
     HAND,
@@ -74,11 +67,8 @@ _write_twelve_flags = flag_writer(NUM_AREAS)
 _write_minions = column_writer(NUM_AREAS, 1 / 4)
 _write_pieces = count_writer([1 / 4] * NUM_AREAS)
 _write_measures = count_writer([1 / 4, 1 / 4, 1 / 16, 1 / 4, 1 / 16, 1 / 4, 1 / 2, 1 / 4])
-# How many of each symbol a card has, side by side in one integer, so that a hand's add up in one go.
-_SYMBOL_BITS = 7
-_SYMBOL_MASK = (1 << _SYMBOL_BITS) - 1
+_SYMBOL_MASK = (1 << SYMBOL_BITS) - 1
 _MOST_SYMBOLS = int(FEATURE_LIMIT / PER_PIECE)
-_PACKED_SYMBOLS = np.sum([np.equal(SYMBOLS, each).sum(1) << each * _SYMBOL_BITS for each in Symbol], 0)
 
 # Each is a row of twelve, or several: `seen.areas.minions[owner, area]`.
 _ROW = (_FLOAT, NUM_AREAS)
@@ -227,19 +217,16 @@ def _observe_areas(state: State, seat: int, seen: Any) -> None:
 
 
 @inlined
-def _observe_players(state: State, viewer: int, seen: Any, out: np.ndarray) -> None:
+def _observe_players(state: State, setup: Setup, viewer: int, seen: Any, out: np.ndarray) -> None:
     players = state.num_players
-    to_occupy, to_control, possible = (
-        AREAS_TO_OCCUPY[players],
-        AREAS_TO_CONTROL[players],
-        PERSONALITIES_IN_USE[players],
-    )
+    to_occupy, to_control, to_own = setup.areas_to_occupy, setup.areas_to_control, setup.worth_to_win
+    possible = setup.personalities + 0
     for places in range(players):
         seat = _index(seat_after(state, viewer, places))
         occupied, controlled, wealth = (
             areas_occupied(state, seat),
             areas_controlled(state, seat),
-            worth(state, seat),
+            worth(state, setup, seat),
         )
         may_be = possible & ~state.ruled_out[seat] & ~state.seen_unused[viewer, seat]
         standing = (
@@ -251,16 +238,16 @@ def _observe_players(state: State, viewer: int, seen: Any, out: np.ndarray) -> N
             state.penalties[seat],
             state.on_board[seat],
             BIT_COUNT[state.estates[seat]],
-            points(state, seat),
+            points(state, setup, seat),
             occupied,
             controlled,
             wealth,
             occupied >= to_occupy,
             controlled >= to_control,
-            wealth >= WORTH_TO_WIN,
+            wealth >= to_own,
             occupied >= to_occupy - 1,
             controlled >= to_control - 1,
-            wealth >= WORTH_TO_WIN - _NEAR_WORTH,
+            wealth >= to_own - _NEAR_WORTH,
             has(may_be, VETINARI),
             BIT_COUNT[may_be & LORDS],
             has(may_be, DRAGON_KING),
@@ -276,7 +263,7 @@ def _observe_players(state: State, viewer: int, seen: Any, out: np.ndarray) -> N
 
 
 @inlined
-def _observe_cards(state: State, seat: int, seen: Any) -> None:
+def _observe_cards(state: State, setup: Setup, seat: int, seen: Any) -> None:
     # No branches, and nothing read again after a write, so this becomes vector code.
     viewer, own_hand, players = np.int16(1 << seat), np.int16(HAND + seat), state.num_players
     for card in range(NUM_CARDS):
@@ -293,16 +280,16 @@ def _observe_cards(state: State, seat: int, seen: Any) -> None:
             card = first_card(cards, colour)
             cards &= cards - 1
             seen.hand[card] = 1
-            symbols += _PACKED_SYMBOLS[card]
+            symbols += setup.packed_symbols[card]
     for symbol in range(NUM_SYMBOLS):
         seen.hand_symbols[symbol] = _FLOAT(min(symbols & _SYMBOL_MASK, _MOST_SYMBOLS)) * PER_PIECE
-        symbols >>= _SYMBOL_BITS
+        symbols >>= SYMBOL_BITS
     if state.last_card != NONE:
         seen.hand[state.last_card] = -1
     if state.card != NONE:
         seen.hand[state.card] = -1
-        for place in range(state.symbols_begun, SYMBOL_COUNT[state.card]):
-            seen.symbols_left[SYMBOLS[state.card, place]] += 1
+        for place in range(state.symbols_begun, setup.symbol_count[state.card]):
+            seen.symbols_left[setup.symbols[state.card, place]] += 1
 
 
 @inlined
@@ -331,19 +318,19 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     for index in range(_PLAYERS + state.num_players * _PLAYER_SIZE, _GONE_CARDS):
         out[np.uint64(index)] = 0
     _observe_areas(state, seat, seen)
-    _observe_players(state, seat, seen, out)
-    _observe_cards(state, seat, seen)
+    _observe_players(state, setup, seat, seen, out)
+    _observe_cards(state, setup, seat, seen)
     if state.personality[seat] != NONE:
         seen.personality[state.personality[seat]] = 1
-        seen.progress = min(progress(state, seat), FEATURE_LIMIT)
+        seen.progress = max(-FEATURE_LIMIT, min(progress(state, setup, seat), FEATURE_LIMIT))
     seen.deck = state.deck * PER_DECK_CARD
     for index in range(len(_LOW_DECKS)):
         seen.deck_low[index] = state.deck <= _LOW_DECKS[index]
     trouble = BIT_COUNT[state.trouble]
     seen.trouble = trouble * PER_TOTAL
-    seen.trouble_met = trouble >= TROUBLE_TO_WIN
-    seen.trouble_near = trouble >= TROUBLE_TO_WIN - 1
-    _write_twelve_flags(seen.past_events, state.past_events)
+    seen.trouble_met = trouble >= setup.trouble_to_win
+    seen.trouble_near = trouble >= setup.trouble_to_win - 1
+    _write_twelve_flags(seen.past_events, state.past_events | ~setup.events)
     if state.event != NONE:
         seen.event[state.event] = 1
     seen.plays_owed = min(state.plays_owed, _LIMIT)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from morpork.envs._ankh_morpork.engine.actions import AREA, CARD, PLAYER, SKIP, YES, piece_action
-from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, IS_INTERRUPT, NUM_AREAS, NUM_OWNERS
+from morpork.envs._ankh_morpork.engine.data import ALL_AREAS, NUM_AREAS, NUM_OWNERS
 from morpork.envs._ankh_morpork.engine.hands import first_card
 from morpork.envs._ankh_morpork.engine.state import Step, has
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import inlined, rule
 
 ANYONE = (1 << NUM_OWNERS) - 1
@@ -41,14 +41,23 @@ def offer_areas(state: State, areas: int) -> None:
 
 
 @inlined
-def offer_hand(state: State, seat: int, with_interrupts: bool) -> None:
+def offer_held(state: State, seat: int, green: int, brown: int) -> None:
+    """Offers the seat's cards among these, which are sets as in `state.hand`."""
     for colour in range(2):
-        cards = state.hand[seat, colour]
+        cards = state.hand[seat, colour] & (brown if colour else green)
         while cards:
-            card = first_card(cards, colour)
+            offer(state, CARD + first_card(cards, colour))
             cards &= cards - 1
-            if with_interrupts or not IS_INTERRUPT[card]:
-                offer(state, CARD + card)
+
+
+@rule
+def offer_hand(state: State, seat: int) -> None:
+    offer_held(state, seat, -1, -1)
+
+
+@rule
+def offer_interrupts(state: State, setup: Setup, seat: int, interrupt: int) -> None:
+    offer_held(state, seat, setup.interrupts[interrupt, 0], setup.interrupts[interrupt, 1])
 
 
 @rule
@@ -99,7 +108,7 @@ def players_to_pay(state: State, step: Step) -> None:
 
 @rule
 def own_cards(state: State, step: Step) -> None:
-    offer_hand(state, step.seat, True)
+    offer_hand(state, step.seat)
 
 
 @rule

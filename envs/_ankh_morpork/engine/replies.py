@@ -8,21 +8,22 @@ from morpork.envs._ankh_morpork.engine.actions import AREA, CARD, PIECE, piece_a
 from morpork.envs._ankh_morpork.engine.board import clear_marks, take_minion
 from morpork.envs._ankh_morpork.engine.data import (
     DEMON,
-    FRESH_START_CLUB,
-    GASPODE,
-    IGOR,
     NUM_AREAS,
     NUM_OWNERS,
-    SUSAN,
-    SYMBOLS,
     TROLL,
-    WALLACE_SONKY,
     Event,
+    Interrupt,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.hands import discard, holds
+from morpork.envs._ankh_morpork.engine.hands import discard
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import just_yes, make_optional, offer, offer_areas
+from morpork.envs._ankh_morpork.engine.offers import (
+    just_yes,
+    make_optional,
+    offer,
+    offer_areas,
+    offer_interrupts,
+)
 from morpork.envs._ankh_morpork.engine.state import (
     NONE,
     Step,
@@ -34,23 +35,17 @@ from morpork.envs._ankh_morpork.engine.state import (
     seat_after,
 )
 from morpork.envs._ankh_morpork.engine.steps import defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 SHIELD_PRICE = 3
 
 
 @rule
-def current_symbol(state: State) -> int:
+def current_symbol(state: State, setup: Setup) -> int:
     if state.card == NONE or state.symbols_begun == 0:
         return NONE
-    return SYMBOLS[state.card, state.symbols_begun - 1]
-
-
-@rule
-def _offer_if_held(state: State, seat: int, card: int) -> None:
-    if holds(state, seat, card):
-        offer(state, CARD + card)
+    return setup.symbols[state.card, state.symbols_begun - 1] + 0
 
 
 @rule
@@ -70,14 +65,14 @@ def aim(state: State, kind: int, seat: int, target: int, number: int) -> None:
 
 
 @rule
-def _sonky(state: State, step: Step) -> None:
-    _offer_if_held(state, step.seat, WALLACE_SONKY)
+def _sonky(state: State, setup: Setup, step: Step) -> None:
+    offer_interrupts(state, setup, step.seat, Interrupt.STOP_SCROLL)
     make_optional(state, step)
 
 
 @defines(Kind.STOP_SCROLL, _sonky, "stop the scroll with {}")
 def stop_scroll(state: State, step: Step, action: int) -> None:
-    discard(state, WALLACE_SONKY)
+    discard(state, action - CARD)
     state.immune |= 1 << step.seat
 
 
@@ -113,24 +108,24 @@ def remove_minion(state: State, area: int, owner: int) -> None:
 
 
 @rule
-def _stoppers(state: State, step: Step) -> None:
+def _stoppers(state: State, setup: Setup, step: Step) -> None:
     if state.marked[step.area, step.seat] == 0:
         return
     if step.kind == Kind.STOP_REMOVAL:
-        _offer_if_held(state, step.seat, SUSAN)
-    symbol = current_symbol(state)
+        offer_interrupts(state, setup, step.seat, Interrupt.STOP_REMOVAL)
+    symbol = current_symbol(state, setup)
     if step.seat != state.turn and symbol != Symbol.EVENT:
-        _offer_if_held(state, step.seat, GASPODE)
+        offer_interrupts(state, setup, step.seat, Interrupt.STOP_PLAYER)
         if symbol == Symbol.SCROLL:
-            _offer_if_held(state, step.seat, WALLACE_SONKY)
+            offer_interrupts(state, setup, step.seat, Interrupt.STOP_SCROLL)
     make_optional(state, step)
 
 
 @defines(Kind.STOP_REMOVAL, _stoppers, "save the minion in {area} with {}")
 @defines(Kind.STOP_MOVE, _stoppers, "keep the minion in {area} with {}")
-def stop(state: State, step: Step, action: int) -> None:
+def stop(state: State, setup: Setup, step: Step, action: int) -> None:
     discard(state, action - CARD)
-    if action - CARD == WALLACE_SONKY:
+    if setup.first_rulings and setup.interrupt[action - CARD] == Interrupt.STOP_SCROLL:
         state.immune |= 1 << step.seat
     if step.kind == Kind.STOP_MOVE:
         clear_marks(state)  # in a swap, the other minion stays too
@@ -155,9 +150,8 @@ def carry_out_removal(state: State, step: Step, action: int) -> None:
 
 
 @rule
-def _revivers(state: State, step: Step) -> None:
-    _offer_if_held(state, step.seat, FRESH_START_CLUB)
-    _offer_if_held(state, step.seat, IGOR)
+def _revivers(state: State, setup: Setup, step: Step) -> None:
+    offer_interrupts(state, setup, step.seat, Interrupt.REVIVE)
     make_optional(state, step)
 
 

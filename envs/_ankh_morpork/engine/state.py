@@ -117,8 +117,6 @@ STATE = record(
     all_turns=(np.int16, (MAX_SEATS, NUM_MEASURES)),
 )
 
-SETUP = record(unused=np.int16)  # the board game has no scenario
-
 
 @rule
 def has(members: int, member: int) -> bool:

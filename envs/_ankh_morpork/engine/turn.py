@@ -3,20 +3,17 @@
 from morpork.envs._ankh_morpork.engine.actions import CARD, SKIP
 from morpork.envs._ankh_morpork.engine.board import clear_marks
 from morpork.envs._ankh_morpork.engine.data import (
+    MAX_MONEY,
     MAX_TURNS,
-    MOSSY_LAWN,
-    SYMBOL_COUNT,
-    SYMBOL_NUMBER,
-    SYMBOL_STEP,
-    SYMBOLS,
     Ending,
+    Interrupt,
     Symbol,
 )
 from morpork.envs._ankh_morpork.engine.effects.cards import cards_short, draw_cards
 from morpork.envs._ankh_morpork.engine.goals import conditions_met, end_game, measure
-from morpork.envs._ankh_morpork.engine.hands import discard, holds, move_card, take_openly
+from morpork.envs._ankh_morpork.engine.hands import discard, move_card, take_from_discards
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import just_yes, offer, offer_hand
+from morpork.envs._ankh_morpork.engine.offers import just_yes, offer, offer_held, offer_interrupts
 from morpork.envs._ankh_morpork.engine.powers import offer_powers
 from morpork.envs._ankh_morpork.engine.state import (
     IN_PLAY,
@@ -30,49 +27,49 @@ from morpork.envs._ankh_morpork.engine.state import (
     seat_after,
 )
 from morpork.envs._ankh_morpork.engine.steps import defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 
 @rule
-def open_turn(state: State, seat: int) -> None:
+def open_turn(state: State, setup: Setup, seat: int) -> None:
     state.turn = seat
     state.turns_begun += 1
     state.plays_owed = 1
     state.plays_allowed = 0
     state.spent_powers = 0
     state.last_card = NONE
-    state.ruled_out[seat] |= conditions_met(state, seat)
+    state.ruled_out[seat] |= conditions_met(state, setup, seat)
     for which in range(NUM_MEASURES):
-        state.turn_start[which] = measure(state, seat, which)
+        state.turn_start[which] = measure(state, setup, seat, which)
     push(state, Kind.END_TURN, seat)
     push(state, Kind.PLAY, seat)
 
 
 @defines(Kind.BEGIN_TURN, just_yes)
-def begin_turn(state: State, step: Step, action: int) -> None:
+def begin_turn(state: State, setup: Setup, step: Step, action: int) -> None:
     if state.turns_begun >= MAX_TURNS:
         end_game(state, (1 << state.num_players) - 1, Ending.TRUNCATED)
-    elif has(conditions_met(state, step.seat), state.personality[step.seat]):
+    elif has(conditions_met(state, setup, step.seat), state.personality[step.seat]):
         state.turn = step.seat
         end_game(state, 1 << step.seat, Ending.PERSONALITY)
     else:
-        open_turn(state, step.seat)
+        open_turn(state, setup, step.seat)
 
 
 @rule
-def _plays(state: State, step: Step) -> None:
+def _plays(state: State, setup: Setup, step: Step) -> None:
     if state.plays_owed or state.plays_allowed:
-        offer_hand(state, step.seat, False)
+        offer_held(state, step.seat, setup.playable[0], setup.playable[1])
     if state.plays_owed == 0 or state.num_options == 0:
         offer(state, SKIP)
-    if state.last_card != NONE and holds(state, step.seat, MOSSY_LAWN):
-        offer(state, CARD + MOSSY_LAWN)
+    if state.last_card != NONE:
+        offer_interrupts(state, setup, step.seat, Interrupt.TAKE_BACK)
     offer_powers(state, step.seat)
 
 
 @defines(Kind.PLAY, _plays, "play {}")
-def play(state: State, step: Step, action: int) -> None:
+def play(state: State, setup: Setup, step: Step, action: int) -> None:
     """Comes round again after each card, until the player skips it.
 
     `again` and `play_two` are always a card's last symbol, so counting the plays that are owed and those that
@@ -80,9 +77,9 @@ def play(state: State, step: Step, action: int) -> None:
     """
     card, last_card = action - CARD, state.last_card
     state.last_card = NONE
-    if card == MOSSY_LAWN:
-        discard(state, MOSSY_LAWN)
-        take_openly(state, last_card, step.seat)
+    if setup.interrupt[card] == Interrupt.TAKE_BACK:
+        discard(state, card)
+        take_from_discards(state, last_card, step.seat)
         return
     if state.plays_owed:
         state.plays_owed -= 1
@@ -95,19 +92,20 @@ def play(state: State, step: Step, action: int) -> None:
 
 
 @defines(Kind.NEXT_SYMBOL, just_yes)
-def next_symbol(state: State, step: Step, action: int) -> None:
+def next_symbol(state: State, setup: Setup, step: Step, action: int) -> None:
     clear_marks(state)  # a stack from a user's view may lack the steps that use them up
     state.immune = state.flooded = state.marked_buildings = 0
     state.event = state.shield = NONE
+    state.money[step.seat] = min(state.money[step.seat], MAX_MONEY)
     card, place = state.card, state.symbols_begun
-    if place < SYMBOL_COUNT[card] and SYMBOLS[card, place] != Symbol.AGAIN:
+    if place < setup.symbol_count[card] and setup.symbols[card, place] != Symbol.AGAIN:
         state.symbols_begun += 1
         push_again(state, step)
-        symbol = push(state, SYMBOL_STEP[card, place], step.seat)
-        symbol.number = SYMBOL_NUMBER[card, place]
+        symbol = push(state, setup.symbol_step[card, place], step.seat)
+        symbol.number = setup.symbol_number[card, place]
         symbol.opens_symbol = 1
         return
-    if place < SYMBOL_COUNT[card]:
+    if place < setup.symbol_count[card]:
         state.plays_allowed += 1
     if state.where[card] == IN_PLAY:  # and not lying in front of someone as a loan or a penalty
         discard(state, card)
@@ -122,16 +120,16 @@ def play_two(state: State, step: Step, action: int) -> None:
 
 
 @defines(Kind.END_TURN, just_yes)
-def end_turn(state: State, step: Step, action: int) -> None:
+def end_turn(state: State, setup: Setup, step: Step, action: int) -> None:
     seat = step.seat
     state.plays_owed = state.plays_allowed = 0
     state.last_card = NONE
     state.turns_taken[seat] += 1
     for which in range(NUM_MEASURES):
-        change = measure(state, seat, which) - state.turn_start[which]
+        change = measure(state, setup, seat, which) - state.turn_start[which]
         if which == Measure.DECK:
-            change -= cards_short(state, seat)  # about to be drawn
+            change -= cards_short(state, setup, seat)  # about to be drawn
         state.last_turn[seat, which] = change
         state.all_turns[seat, which] += change
     push(state, Kind.BEGIN_TURN, seat_after(state, seat, 1))
-    draw_cards(state, seat, cards_short(state, seat))
+    draw_cards(state, seat, cards_short(state, setup, seat))

@@ -2,10 +2,10 @@
 
 from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
-from morpork.envs._narrative.engine import auditor, events, layout
+from morpork.envs._narrative.engine import auditor, events, layout, purse
 from morpork.envs._narrative.engine.events import note
 from morpork.envs._narrative.engine.layout import DEAD, LIVING, NONE, Task
-from morpork.envs._narrative.engine.sheet import full_track, gain_narrativium, has
+from morpork.envs._narrative.engine.sheet import full_track, has
 
 
 @rule
@@ -44,16 +44,21 @@ def attempt_task(state: State, task: Task, purpose: int) -> bool:
 def _close_session(state: State, setup: Setup) -> None:
     state.plot.session_ended = False
     state.plot.care_left = setup.care_chances
+    goes_on = auditor.scenes_left(state, setup) > 0
+    if goes_on:
+        purse.expire(state, setup)  # first, so that a goal's point is there for the next session
     for seat in range(state.num_players):
         hero = state.party[seat]
         if hero.goal != NONE:
             met = hero.status != DEAD and has(hero.triumphs, hero.goal)
             note(state, events.GOAL, seat, hero.goal, int(met))
             if met:
-                gain_narrativium(hero, 1)
+                purse.earn(state, setup, seat, 1)
                 _pay_personally(state, setup, seat, setup.goal_score)
         hero.goal = NONE
         hero.triumphs = 0
+    if goes_on:
+        purse.refresh(state, setup)
 
 
 @rule
@@ -64,7 +69,8 @@ def _end(state: State, setup: Setup, ending: int) -> None:
         hero = state.party[seat]
         if hero.status != DEAD:
             survival = setup.survival_score if hero.status == LIVING else 0.0
-            _pay_personally(state, setup, seat, survival + setup.leftover_score * int(hero.narrativium))
+            leftover = setup.leftover_score * purse.left_over(state, setup, seat)
+            _pay_personally(state, setup, seat, survival + leftover)
 
 
 @rule
@@ -92,7 +98,7 @@ def _between_scenes(state: State, setup: Setup) -> None:
     if plot.session_ended:
         _close_session(state, setup)
     spotlight = _first_not_dead(state)
-    if spotlight == NONE or plot.scenes_played == setup.total_scenes:
+    if spotlight == NONE or auditor.scenes_left(state, setup) == 0:
         _end(state, setup, layout.PARTY_DEAD if spotlight == NONE else layout.COMPLETED)
         return
     plot.spotlight = spotlight
@@ -108,7 +114,7 @@ def _between_scenes(state: State, setup: Setup) -> None:
     plot.actor = spotlight
     unseen = auditor.scene_to_draw(state, setup)
     if unseen != NONE:
-        is_finale = auditor.is_finale(setup, int(plot.scenes_played) + unseen)
+        is_finale = auditor.ends_session(setup, int(plot.scenes_played) + unseen)
         plot.phase = layout.DRAW_FINALE if is_finale else layout.DRAW_SCENE
     else:
         plot.phase = layout.FACE_SCENE
@@ -129,7 +135,7 @@ def move_on(state: State, setup: Setup) -> None:
         plot.phase = layout.ROLL_INJURY
     elif plot.death == layout.DEATH_AWAY:
         _between_scenes(state, setup)
-    elif plot.death == layout.DEAL_LOST or hero.narrativium > 0:
+    elif plot.death == layout.DEAL_LOST or hero.narrativium >= setup.death_cost:
         plot.phase = layout.MEET_DEATH
     elif not attempt_task(state, setup.deal, layout.FOR_DEAL):
         plot.phase, plot.death = layout.MEET_DEATH, layout.DEAL_LOST

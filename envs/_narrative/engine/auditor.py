@@ -6,6 +6,7 @@ from morpork.envs._narrative.engine.dice import winning_faces
 from morpork.envs._narrative.engine.layout import (
     BARRED,
     DEAD,
+    END,
     GHOST,
     LIVING,
     NONE,
@@ -99,14 +100,31 @@ def best_roll(hero: Hero, task: Task, skill: int, difficulty: int) -> tuple[int,
 
 
 @rule
-def is_finale(setup: Setup, number: int) -> bool:
+def ends_session(setup: Setup, number: int) -> bool:
     return setup.until_finale[number] == 0
+
+
+@inlined
+def is_finale(state: State, setup: Setup, ahead: int) -> bool:
+    if setup.is_written:
+        return setup.scenes[state.plot.scenes[ahead]].finale
+    return ends_session(setup, int(state.plot.scenes_played) + ahead)
+
+
+@inlined
+def scenes_left(state: State, setup: Setup) -> int:
+    """With the present or next one. In written order, it is the most that may yet be played."""
+    left = setup.total_scenes - int(state.plot.scenes_played)
+    if setup.is_written:
+        kind = state.plot.scenes[0]
+        return 0 if kind == END else min(left, setup.scenes[kind].longest_path)
+    return left
 
 
 @rule
 def scene_worth(state: State, setup: Setup, hero: Hero, ahead: int) -> float:
     worth = setup.scenes[state.plot.scenes[ahead]].worth
-    if is_finale(setup, int(state.plot.scenes_played) + ahead):
+    if is_finale(state, setup, ahead):
         worth *= setup.finale_factor
     return worth * setup.ghost_factor if hero.status == GHOST else worth
 

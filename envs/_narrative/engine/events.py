@@ -27,7 +27,8 @@ from morpork.envs._narrative.engine.layout import MAX_EVENTS
     RAISED,  # patient, successes
     GOAL,  # goal, met
     FORFEITED,
-) = range(22)
+    REFRESHED,  # points held
+) = range(23)
 
 
 @rule

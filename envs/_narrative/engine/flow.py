@@ -20,7 +20,7 @@ def _take(state: State, setup: Setup, option: int) -> None:
     elif phase == layout.DRAW_SCENE or phase == layout.DRAW_FINALE:
         plot.scenes[auditor.scene_to_draw(state, setup)] = option
     elif phase <= layout.CHOOSE_VICES:
-        is_over = moves.create_character(state, option)
+        is_over = moves.create_character(state, setup, option)
     elif phase == layout.ROLL_MILLION:
         scenes.resolve_million(state, setup, option)
     elif phase == layout.DEAL_GOAL:
@@ -54,8 +54,10 @@ def is_forced(state: State, setup: Setup) -> bool:
     if plot.has_decided or plot.phase != layout.FACE_SCENE:
         return True
     # A game never ends before its first decision, so one that may end here waits for its player.
-    is_last = plot.scenes_played + 1 == setup.total_scenes
-    return not is_last and setup.scenes[plot.scenes[0]].stakes != layout.DEATH
+    scene = setup.scenes[plot.scenes[0]]
+    if setup.is_written and (scene.on_success == layout.END or scene.on_failure == layout.END):
+        return False
+    return plot.scenes_played + 1 < setup.total_scenes and scene.stakes != layout.DEATH
 
 
 @rule

@@ -15,6 +15,7 @@ Task: TypeAlias = Any
 Consequence: TypeAlias = Any
 
 NONE = -1
+END = NONE  # where a written adventure's last branch leads
 
 # From the book.
 NUM_ATTRIBUTES = 5
@@ -101,7 +102,7 @@ PLOT = record(
     actor=np.int8,
     spotlight=np.int8,
     scenes_played=np.int8,
-    scenes=(np.int8, MAX_FORESIGHT + 1),  # the present or next scene, then those in sight
+    scenes=(np.int8, MAX_FORESIGHT + 1),  # the present or next scene (or END), then those in sight
     ease=(np.int8, MAX_LINGER),  # taken off the difficulty of each scene from that one on
     has_decided=np.bool_,
     has_created=np.bool_,  # a skill or spell in this scene, and so has taken it
@@ -144,17 +145,24 @@ TASK = record(
     temptation=np.int64,
     goal=np.int64,
     improbable=np.bool_,
+    # In written order.
+    finale=np.bool_,
+    on_success=np.int64,
+    on_failure=np.int64,
+    longest_path=np.int64,  # the most scenes from here to the end, this one included
 )
 
 SETUP = record(
     until_finale=(np.int8, MAX_TOTAL_SCENES + 1),  # by the number of scenes played
     total_scenes=np.int64,
+    is_written=np.bool_,
     foresight=np.int64,
     track_length=np.int64,
     num_scene_kinds=np.int64,
     num_guilds=np.int64,
     num_vices=np.int64,
     num_goals=np.int64,
+    fixed_goals=(np.int64, MAX_SEATS),  # NONE where the seat's goal is dealt
     scenes=(TASK, MAX_SCENE_KINDS),
     scene_chances=(np.float64, (2, MAX_SCENE_KINDS)),  # as an ordinary scene, and as a finale
     # Scores.
@@ -166,6 +174,14 @@ SETUP = record(
     survival_score=np.float64,
     leftover_score=np.float64,
     selfishness=np.float64,
+    # The economy.
+    million_cost=np.int64,
+    million_chance=np.float64,
+    death_cost=np.int64,
+    refresh=np.int64,
+    cap=np.int64,
+    carry_over=np.bool_,
+    shared_pool=np.bool_,
     # What the Auditor approves, with a bit for each thing allowed.
     allowed_species=np.int64,
     allowed_kept=np.int64,

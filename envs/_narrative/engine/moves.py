@@ -3,7 +3,7 @@
 from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 from morpork.envs._narrative.engine import actions as act
-from morpork.envs._narrative.engine import auditor, dice, events, layout, sheet
+from morpork.envs._narrative.engine import auditor, dice, events, layout, purse, sheet
 from morpork.envs._narrative.engine.agenda import attempt_task
 from morpork.envs._narrative.engine.events import note
 from morpork.envs._narrative.engine.layout import NONE
@@ -11,7 +11,7 @@ from morpork.envs._narrative.engine.scenes import lose_scene, suffer, win_scene
 
 
 @rule
-def create_character(state: State, action: int) -> bool:
+def create_character(state: State, setup: Setup, action: int) -> bool:
     plot = state.plot
     hero = state.party[plot.actor]
     if plot.phase == layout.CHOOSE_SPECIES:
@@ -22,7 +22,7 @@ def create_character(state: State, action: int) -> bool:
         plot.phase = layout.CHOOSE_KEPT
     elif plot.phase != layout.CHOOSE_VICES:
         if plot.phase == layout.CHOOSE_KEPT:
-            sheet.gain_narrativium(hero, action - act.KEEP)
+            purse.earn(state, setup, plot.actor, action - act.KEEP)
             plot.unassigned = layout.ATTRIBUTE_POINTS - (action - act.KEEP)
         else:
             hero.attributes[action - act.ASSIGN] += 1
@@ -65,7 +65,7 @@ def resolve_dice(state: State, setup: Setup, successes: int) -> None:
             win_scene(state, setup, setup.scores[successes])
         else:
             lose_scene(state, setup)
-        if not won or plot.scenes_played == setup.total_scenes:
+        if not won or auditor.scenes_left(state, setup) == 0:
             plot.strength = 0  # nothing is left to linger, or to linger over
     plot.purpose, plot.attribute, plot.points, plot.difficulty, plot.patient = layout.FOR_NOTHING, 0, 0, 0, 0
 
@@ -100,7 +100,8 @@ def grow(state: State, setup: Setup, action: int) -> bool:
     track = sheet.full_track(hero, setup.track_length)
     if action == act.GAIN_POINT:
         note(state, events.PITIED, plot.actor, 0, 0)
-        sheet.grow_narrativium(hero, track)
+        hero.tracks[track] = 0
+        purse.earn(state, setup, plot.actor, 1)
     elif action < act.IMPROVE:
         note(state, events.SHIFTED, plot.actor, track, action - act.SHIFT_FROM)
         sheet.grow_attribute(hero, track, action - act.SHIFT_FROM)
@@ -122,7 +123,7 @@ def meet_death(state: State, setup: Setup, action: int) -> None:
     plot.death = layout.DEATH_AWAY
     if action == act.CHEAT_DEATH:
         note(state, events.CHEATED_DEATH, plot.actor, 0, 0)
-        sheet.gain_narrativium(hero, -1)
+        purse.earn(state, setup, plot.actor, -setup.death_cost)
     elif action == act.HAUNT:
         note(state, events.HAUNTED, plot.actor, 0, 0)
         sheet.become_ghost(hero, setup.ghost_bars)

@@ -90,9 +90,18 @@ _SKILLED_CHANCE = _block("skilled_chance", MAX_SEATS - 1)
 _CASTING_CHANCE = _block("casting_chance", MAX_SEATS - 1)
 _PARTY_ATTRIBUTES = _block("party_attributes", NUM_ATTRIBUTES)
 OBSERVATION_SIZE = BLOCKS["party_attributes"].stop
+V0_BLOCKS = dict(BLOCKS)
+# Version 1 goes on from there. Both share the compiled code, which tells them apart by the length of `out`.
+_SCENE = _block("scene", layout.MAX_SCENE_KINDS)
+_FINALE = _block("finale")
+_SCENES_PLAYED = _block("scenes_played")
+_SEAT = _block("seat", MAX_SEATS)
+_ECONOMY = _block("economy", 7)
+V1_OBSERVATION_SIZE = BLOCKS["economy"].stop
 
 # Each seat's goal and whether it is met, counted from the actor.
-HIDDEN_STATE_SIZE = OBSERVATION_SIZE + MAX_SEATS * (MAX_TAGS + 1)
+SECRETS_SIZE = MAX_SEATS * (MAX_TAGS + 1)
+HIDDEN_STATE_SIZE = OBSERVATION_SIZE + SECRETS_SIZE
 
 
 @rule
@@ -112,9 +121,9 @@ def _observe_clock(state: State, setup: Setup, out: np.ndarray) -> None:
     plot = state.plot
     if plot.phase < layout.NUM_DECISION_PHASES:
         out[_PHASE + int(plot.phase)] = 1
-    left = setup.total_scenes - int(plot.scenes_played)
+    left, later = auditor.scenes_left(state, setup), int(setup.until_finale[plot.scenes_played])
     out[_SCENES_LEFT] = left / CLOCK_SCALE
-    out[_UNTIL_FINALE] = setup.until_finale[plot.scenes_played] / CLOCK_SCALE
+    out[_UNTIL_FINALE] = (min(later, max(left - 1, 0)) if setup.is_written else later) / CLOCK_SCALE
     if 1 <= left <= 3:
         out[_LAST_SCENES + left - 1] = 1
     out[_CARE_LEFT] = plot.care_left / COUNT_SCALE
@@ -154,7 +163,7 @@ def _observe_way(setup: Setup, way: int, faces: int, worth: float, prize: float,
 @rule
 def _total_ease(state: State, setup: Setup, strength: int, row: int, waiting: int) -> float:
     effect = setup.strengths[(strength - 1) * STRENGTH_ROWS + row]
-    scenes = min(effect.scenes, setup.total_scenes - int(state.plot.scenes_played) - waiting)
+    scenes = min(effect.scenes, auditor.scenes_left(state, setup) - waiting)
     return effect.ease * scenes / COUNT_SCALE
 
 
@@ -192,8 +201,8 @@ def _observe_ways(state: State, setup: Setup, hero: Hero, faces: int, out: np.nd
     skilled, spell, caster = _prospects(state, setup, hero, faces, difficulty)
     _observe_way(setup, ROLL_WAY, faces, worth, prize, out)
     _observe_way(setup, SKILL_WAY, skilled, worth, prize, out)
-    if scene.improbable & (hero.narrativium > 0):
-        out[_WAY_SUCCESS + MILLION_WAY] = chance = dice.MILLION_TO_ONE_CHANCE
+    if scene.improbable & (hero.narrativium >= setup.million_cost):
+        out[_WAY_SUCCESS + MILLION_WAY] = chance = setup.million_chance
         out[_WAY_PAYOFF + MILLION_WAY] = _capped(chance * (setup.million_score * worth + prize))
     if caster != NONE:
         for spent in range(1, min(int(hero.narrativium), MAX_STRENGTH) + 1):
@@ -304,6 +313,24 @@ def _observe_party(state: State, seat: int, out: np.ndarray) -> None:
 
 
 @rule
+def _observe_place(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
+    for index in range(OBSERVATION_SIZE, V1_OBSERVATION_SIZE):
+        out[index] = 0
+    if state.plot.scenes[0] != NONE:
+        out[_SCENE + int(state.plot.scenes[0])] = 1
+        out[_FINALE] = auditor.is_finale(state, setup, 0)
+    out[_SCENES_PLAYED] = state.plot.scenes_played / CLOCK_SCALE
+    out[_SEAT + seat] = 1
+    out[_ECONOMY] = setup.million_cost / COUNT_SCALE
+    out[_ECONOMY + 1] = setup.million_chance
+    out[_ECONOMY + 2] = setup.death_cost / COUNT_SCALE
+    out[_ECONOMY + 3] = setup.refresh / COUNT_SCALE
+    out[_ECONOMY + 4] = setup.cap / CLOCK_SCALE
+    out[_ECONOMY + 5] = setup.carry_over
+    out[_ECONOMY + 6] = setup.shared_pool
+
+
+@rule
 def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
     for index in range(OBSERVATION_SIZE):
         out[index] = 0
@@ -320,12 +347,15 @@ def observe(state: State, setup: Setup, seat: int, out: np.ndarray) -> None:
         _observe_line(state, setup, seat, out)
     else:
         _observe_choice(state, setup, out)
+    if len(out) == V1_OBSERVATION_SIZE:
+        _observe_place(state, setup, seat, out)
 
 
 @rule
 def reveal(state: State, setup: Setup, out: np.ndarray) -> None:
-    observe(state, setup, state.plot.actor, out[:OBSERVATION_SIZE])
-    goals = out[OBSERVATION_SIZE:]
+    size = len(out) - SECRETS_SIZE
+    observe(state, setup, state.plot.actor, out[:size])
+    goals = out[size:]
     for offset in range(state.num_players):
         hero = state.party[auditor.seat_at(state, state.plot.actor, offset)]
         if hero.goal != NONE:

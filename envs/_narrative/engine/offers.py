@@ -63,11 +63,11 @@ def _offer_scene(state: State, setup: Setup, hero: Hero) -> None:
         for index in range(scene.num_attributes):
             if hero.injuries[scene.attributes[index]] != BARRED:
                 _add(state, act.ROLL + scene.attributes[index])
-    if hero.narrativium > 0:
-        if auditor.spell_in(hero, scene) > 0 and casting_attribute(hero, difficulty) != NONE:
-            _add_range(state, act.CAST, act.CAST + min(int(hero.narrativium), dice.MAX_STRENGTH))
-        if scene.improbable:
-            _add(state, act.MILLION_TO_ONE)
+    has_spell = hero.narrativium > 0 and auditor.spell_in(hero, scene) > 0
+    if has_spell and casting_attribute(hero, difficulty) != NONE:
+        _add_range(state, act.CAST, act.CAST + min(int(hero.narrativium), dice.MAX_STRENGTH))
+    if scene.improbable and hero.narrativium >= setup.million_cost:
+        _add(state, act.MILLION_TO_ONE)
     if has(hero.vices, scene.temptation):
         _add(state, act.GIVE_IN)
 
@@ -157,10 +157,13 @@ def _offer_outcomes(state: State, setup: Setup) -> None:
                 _add(state, successes)
     elif plot.phase == layout.ROLL_MILLION:
         state.stream = layout.SCENE_DICE_STREAM
-        _add_range(state, 0, 2)
+        _add_range(state, 0 if setup.million_chance < 1 else 1, 2 if setup.million_chance > 0 else 1)
     elif plot.phase == layout.DEAL_GOAL:
         state.stream = layout.GOAL_STREAM
-        _add_range(state, 0, setup.num_goals)
+        if setup.fixed_goals[plot.actor] == NONE:
+            _add_range(state, 0, setup.num_goals)
+        else:
+            _add(state, setup.fixed_goals[plot.actor])
     elif plot.phase == layout.ROLL_STRENGTH:
         _add_range(state, 0, dice.STRENGTH_ROWS)
     elif plot.phase == layout.ROLL_RESIDUAL:
@@ -191,7 +194,7 @@ def probability(state: State, setup: Setup, outcome: int) -> float:
     if plot.phase == layout.ROLL_DICE:
         return dice.chance_of(outcome, dice.winning_faces(int(plot.points), int(plot.difficulty)))
     if plot.phase == layout.ROLL_MILLION:
-        return dice.MILLION_TO_ONE_CHANCE if outcome == 1 else 1 - dice.MILLION_TO_ONE_CHANCE
+        return setup.million_chance if outcome == 1 else 1 - setup.million_chance
     if plot.phase == layout.ROLL_RESIDUAL:
         return setup.residual_chances[outcome]
     return 1 / int(state.num_options)

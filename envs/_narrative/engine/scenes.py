@@ -6,10 +6,11 @@ Here and in `moves.py`, a function's bool says whether its step is over, so that
 from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 from morpork.envs._narrative.engine import actions as act
-from morpork.envs._narrative.engine import auditor, dice, events, layout, sheet
+from morpork.envs._narrative.engine import auditor, dice, events, layout, purse, sheet
 from morpork.envs._narrative.engine.agenda import pay_party, throw_dice
 from morpork.envs._narrative.engine.events import note
 from morpork.envs._narrative.engine.layout import (
+    END,
     LIVING,
     MAX_EASE,
     MAX_FORESIGHT,
@@ -24,17 +25,18 @@ def suffer(state: State, setup: Setup, consequence: Consequence) -> None:
     """Applies a consequence, good or bad, to the actor and to the scenes to come."""
     plot = state.plot
     hero = state.party[plot.actor]
-    for ahead in range(min(consequence.scenes, setup.total_scenes - plot.scenes_played)):
+    for ahead in range(min(consequence.scenes, auditor.scenes_left(state, setup))):
         plot.ease[ahead] = min(max(plot.ease[ahead] + consequence.ease, -MAX_EASE), MAX_EASE)
-    sheet.gain_narrativium(hero, consequence.narrativium)
+    purse.earn(state, setup, plot.actor, consequence.narrativium)
     if consequence.injury and hero.status == LIVING:
         plot.injuries += 1
 
 
 @rule
-def _leave_scene(state: State, setup: Setup) -> None:
+def _leave_scene(state: State, setup: Setup, won: bool) -> None:
     plot = state.plot
-    plot.session_ended = auditor.is_finale(setup, int(plot.scenes_played))
+    scene = setup.scenes[plot.scenes[0]]
+    plot.session_ended = auditor.ends_session(setup, int(plot.scenes_played))
     plot.scenes_played += 1
     plot.spotlight = auditor.seat_at(state, plot.spotlight, 1)
     plot.has_created = False
@@ -42,6 +44,9 @@ def _leave_scene(state: State, setup: Setup) -> None:
     for ahead in range(MAX_FORESIGHT):
         plot.scenes[ahead] = plot.scenes[ahead + 1]
     plot.scenes[MAX_FORESIGHT] = NONE
+    if setup.is_written and plot.scenes_played < setup.total_scenes:
+        plot.scenes[0] = scene.on_success if won else scene.on_failure
+        plot.session_ended |= plot.scenes[0] == END
     for ahead in range(MAX_LINGER - 1):
         plot.ease[ahead] = plot.ease[ahead + 1]
     plot.ease[MAX_LINGER - 1] = 0
@@ -54,14 +59,14 @@ def win_scene(state: State, setup: Setup, score: float) -> None:
     tag = setup.scenes[state.plot.scenes[0]].goal
     if tag != NONE:
         hero.triumphs |= 1 << tag
-    _leave_scene(state, setup)
+    _leave_scene(state, setup, True)
 
 
 @rule
 def lose_scene(state: State, setup: Setup) -> None:
     plot = state.plot
     stakes = setup.scenes[plot.scenes[0]].stakes
-    _leave_scene(state, setup)
+    _leave_scene(state, setup, False)
     # A ghost can be neither hurt nor killed.
     if stakes == layout.SETBACK or state.party[plot.actor].status != LIVING:
         suffer(state, setup, setup.setback)
@@ -105,16 +110,16 @@ def face_scene(state: State, setup: Setup, action: int) -> bool:
         spent = action + 1 - act.CAST
         first = sheet.casting_attribute(hero, difficulty)
         points, hardship = sheet.spell_roll(hero, first, auditor.spell_in(hero, scene), spent, difficulty)
-        sheet.gain_narrativium(hero, -spent)
+        purse.earn(state, setup, plot.actor, -spent)
         plot.strength, plot.residuals, plot.has_created = spent, dice.residual_count(spent), False
         throw_dice(state, layout.FOR_SPELL, first, points, hardship)
     elif action == act.MILLION_TO_ONE:
-        sheet.gain_narrativium(hero, -1)
+        purse.earn(state, setup, plot.actor, -setup.million_cost)
         plot.phase, plot.has_created = layout.ROLL_MILLION, False
     elif action == act.GIVE_IN:
         note(state, events.GAVE_IN, plot.actor, scene.temptation, 0)
-        sheet.gain_narrativium(hero, 1)
-        _leave_scene(state, setup)
+        purse.earn(state, setup, plot.actor, 1)
+        _leave_scene(state, setup, False)
         suffer(state, setup, setup.indulgence)
     else:
         note(state, events.GAVE_UP, plot.actor, 0, 0)

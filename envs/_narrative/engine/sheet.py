@@ -90,12 +90,6 @@ def full_track(hero: Hero, length: int) -> int:
 
 
 @rule
-def grow_narrativium(hero: Hero, track: int) -> None:
-    hero.tracks[track] = 0
-    gain_narrativium(hero, 1)
-
-
-@rule
 def grow_attribute(hero: Hero, track: int, donor: int) -> None:
     hero.tracks[track] = 0
     hero.attributes[track] += 1

@@ -6,23 +6,23 @@ Sonky cancels costs no building.
 
 from morpork.envs._ankh_morpork.engine.actions import AREA, YES
 from morpork.envs._ankh_morpork.engine.board import add_building, built_up, take_building
-from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, COST, MAX_BUILDINGS, NUM_AREAS
+from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, MAX_BUILDINGS, NUM_AREAS
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.offers import make_optional, offer, offer_areas
 from morpork.envs._ankh_morpork.engine.replies import name_player
 from morpork.envs._ankh_morpork.engine.state import NONE, Step, has, pay_bank, push
 from morpork.envs._ankh_morpork.engine.steps import defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 
 @rule
-def _price(step: Step, area: int) -> int:
-    return COST[area] // 2 if step.kind == Kind.BUILD_HALF_PRICE else COST[area]
+def price(setup: Setup, step: Step, area: int) -> int:
+    return setup.cost[area] // 2 if step.kind == Kind.BUILD_HALF_PRICE else setup.cost[area] + 0
 
 
 @rule
-def _affordable_sites(state: State, step: Step) -> None:
+def _affordable_sites(state: State, setup: Setup, step: Step) -> None:
     seat = step.seat
     if step.kind == Kind.BUY_OUT_CALM:
         sites = built_up(state) & ~state.estates[seat] & ~state.trouble
@@ -31,7 +31,7 @@ def _affordable_sites(state: State, step: Step) -> None:
     else:
         sites = state.presence[seat] & ~built_up(state) & ~state.trouble
     for area in range(NUM_AREAS):
-        if has(sites, area) and _price(step, area) <= state.money[seat]:
+        if has(sites, area) and price(setup, step, area) <= state.money[seat]:
             offer(state, AREA + area)
 
 
@@ -39,12 +39,12 @@ def _affordable_sites(state: State, step: Step) -> None:
 @defines(Kind.BUILD_HALF_PRICE, _affordable_sites, "build in {} at half price")
 @defines(Kind.BUY_OUT_CALM, _affordable_sites, "buy the building in {}")
 @defines(Kind.BUY_OUT_TROUBLED, _affordable_sites, "buy the building in {}")
-def build(state: State, step: Step, action: int) -> None:
+def build(state: State, setup: Setup, step: Step, action: int) -> None:
     area = action - AREA
     seller = state.building[area]
     purchase = push(state, Kind.RAISE_BUILDING, step.seat)
     purchase.area = area
-    purchase.number = _price(step, area)
+    purchase.number = price(setup, step, area)
     if BIT_COUNT[state.estates[step.seat]] == MAX_BUILDINGS:
         push(state, Kind.GIVE_UP_BUILDING, step.seat).named = 0 if seller == NONE else 1 << seller
     if seller != NONE:

@@ -1,9 +1,9 @@
 """Drawing and discarding."""
 
 from morpork.envs._ankh_morpork.engine.actions import CARD, YES
-from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, HAND_SIZE, NOT_FOR_TWO, NUM_CARDS, NUM_GREEN
+from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, NUM_CARDS, NUM_GREEN
 from morpork.envs._ankh_morpork.engine.goals import end_if_deck_is_empty
-from morpork.envs._ankh_morpork.engine.hands import discard, move_card, take_openly
+from morpork.envs._ankh_morpork.engine.hands import discard, move_card, take_from_discards
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.offers import (
     just_yes,
@@ -14,7 +14,7 @@ from morpork.envs._ankh_morpork.engine.offers import (
 )
 from morpork.envs._ankh_morpork.engine.state import DECK, DISCARDS, HAND, Step, count_down, push, push_again
 from morpork.envs._ankh_morpork.engine.steps import Stream, defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 
@@ -25,24 +25,23 @@ def draw_cards(state: State, seat: int, count: int) -> None:
 
 
 @rule
-def cards_short(state: State, seat: int) -> int:
-    return max(0, HAND_SIZE - state.hand_size[seat] - state.penalties[seat])
+def cards_short(state: State, setup: Setup, seat: int) -> int:
+    return max(0, setup.hand_size - state.hand_size[seat] - state.penalties[seat])
 
 
 @rule
-def top_cards(state: State, step: Step) -> None:
-    brown_cards = NUM_CARDS - NUM_GREEN - (len(NOT_FOR_TWO) if state.num_players == 2 else 0)
-    if state.deck > brown_cards:
+def top_cards(state: State, setup: Setup, step: Step) -> None:
+    if state.deck > setup.brown_cards:
         offer_pile(state, DECK, 0, NUM_GREEN)
     else:
         offer_pile(state, DECK, NUM_GREEN, NUM_CARDS)
 
 
 @defines(Kind.DRAW_CARD, top_cards, "{seat} draws {}", Stream.DECK)
-def draw_card(state: State, step: Step, card: int) -> None:
+def draw_card(state: State, setup: Setup, step: Step, card: int) -> None:
     move_card(state, card, HAND + step.seat)
     count_down(state, step)
-    end_if_deck_is_empty(state)
+    end_if_deck_is_empty(state, setup)
 
 
 @defines(Kind.DRAW, just_yes, "draw {number} cards")
@@ -67,7 +66,7 @@ def _discards(state: State, step: Step) -> None:
 
 @defines(Kind.DRAW_DISCARD, _discards, "{seat} draws {} from the discards", Stream.PICKS)
 def draw_discard(state: State, step: Step, card: int) -> None:
-    take_openly(state, card, step.seat)
+    take_from_discards(state, card, step.seat)
     count_down(state, step)
 
 
@@ -97,9 +96,9 @@ def _own_cards_or_draw(state: State, step: Step) -> None:
 
 
 @defines(Kind.RENEW_HAND, _own_cards_or_draw, "discard {}")
-def renew_hand(state: State, step: Step, action: int) -> None:
+def renew_hand(state: State, setup: Setup, step: Step, action: int) -> None:
     if action == YES:
-        draw_cards(state, step.seat, cards_short(state, step.seat))
+        draw_cards(state, step.seat, cards_short(state, setup, step.seat))
     else:
         discard(state, action - CARD)
         push_again(state, step).number = step.number - 1

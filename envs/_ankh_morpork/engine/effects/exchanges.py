@@ -129,7 +129,7 @@ def show_hand(state: State, step: Step, action: int) -> None:
 
 @rule
 def _their_cards(state: State, step: Step) -> None:
-    offer_hand(state, step.target, True)
+    offer_hand(state, step.target)
 
 
 defines(Kind.DISCARD_THEIRS, _their_cards, "make {target} discard {}")(discard_one)

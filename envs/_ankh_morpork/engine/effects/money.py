@@ -9,7 +9,7 @@ from morpork.envs._ankh_morpork.engine.offers import just_yes, offer, other_play
 from morpork.envs._ankh_morpork.engine.replies import aim, name_player
 from morpork.envs._ankh_morpork.engine.state import LOAN, PENALTY, Step, pay_player, push, seat_after
 from morpork.envs._ankh_morpork.engine.steps import defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 LOAN_AMOUNT = 10
@@ -64,10 +64,18 @@ def rob_all(state: State, step: Step, action: int) -> None:
 
 
 @rule
-def pay_then(state: State, step: Step, payee: int, kind: int, seat: int) -> None:
-    """The active player pays the scroll's fee, and then `seat` takes a step. The payee may cancel both."""
-    push(state, kind, seat).named = 1 << payee
-    aim(state, Kind.TRANSFER, step.seat, payee, step.number)
+def pay_then(state: State, setup: Setup, step: Step, payee: int, kind: int, seat: int) -> None:
+    """The active player pays the scroll's fee, and then `seat` takes a step.
+
+    A payee who must take that step is more than a payee, and may cancel both.
+    """
+    following = push(state, kind, seat)
+    payment = push(state, Kind.TRANSFER, step.seat)
+    payment.target = payee
+    payment.number = step.number
+    if seat == payee or setup.first_rulings:
+        following.named = 1 << payee
+        name_player(state, payment, payee)
 
 
 @defines(Kind.FORCE_PAYMENT, other_players, "make {} pay ${number} to another player")
@@ -85,13 +93,13 @@ def _payees(state: State, step: Step) -> None:
 
 
 @defines(Kind.PICK_PAYEE, _payees, "make {target} pay ${number} to {}")
-def pick_payee(state: State, step: Step, action: int) -> None:
+def pick_payee(state: State, setup: Setup, step: Step, action: int) -> None:
     payment = push(state, Kind.TRANSFER, step.target)
     payment.target = chosen_player(state, step.seat, action)
     payment.number = step.number
     for places in range(state.num_players - 1, 0, -1):
         seat = seat_after(state, step.seat, places)
-        if seat == payment.seat or seat == payment.target:
+        if seat == payment.seat or (seat == payment.target and setup.first_rulings):
             name_player(state, payment, seat)
 
 

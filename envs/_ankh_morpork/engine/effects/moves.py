@@ -16,7 +16,7 @@ from morpork.envs._ankh_morpork.engine.offers import (
 from morpork.envs._ankh_morpork.engine.replies import push_for_piece
 from morpork.envs._ankh_morpork.engine.state import Step, push, push_again, seat_after
 from morpork.envs._ankh_morpork.engine.steps import defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 
@@ -50,8 +50,8 @@ def relocate(state: State, step: Step, action: int) -> None:
 
 
 @defines(Kind.PAID_RELOCATE, players_to_pay, "pay ${number} to {}, then move a minion")
-def paid_relocate(state: State, step: Step, action: int) -> None:
-    pay_then(state, step, chosen_player(state, step.seat, action), Kind.RELOCATE, step.seat)
+def paid_relocate(state: State, setup: Setup, step: Step, action: int) -> None:
+    pay_then(state, setup, step, chosen_player(state, step.seat, action), Kind.RELOCATE, step.seat)
 
 
 @rule

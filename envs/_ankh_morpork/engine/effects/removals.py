@@ -16,7 +16,7 @@ from morpork.envs._ankh_morpork.engine.offers import (
 from morpork.envs._ankh_morpork.engine.replies import remove_minion
 from morpork.envs._ankh_morpork.engine.state import Step, count_down, push, seat_after
 from morpork.envs._ankh_morpork.engine.steps import Stream, defines
-from morpork.envs._core.contract import State
+from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.jit import rule
 
 
@@ -69,11 +69,11 @@ def cull(state: State, step: Step, action: int) -> None:
 
 
 @defines(Kind.PAID_ASSASSINATION, players_to_pay, "pay ${number} to {}, then assassinate")
-def paid_assassination(state: State, step: Step, action: int) -> None:
-    pay_then(state, step, chosen_player(state, step.seat, action), Kind.ASSASSINATE, step.seat)
+def paid_assassination(state: State, setup: Setup, step: Step, action: int) -> None:
+    pay_then(state, setup, step, chosen_player(state, step.seat, action), Kind.ASSASSINATE, step.seat)
 
 
 @defines(Kind.HIRE_ASSASSIN, players_to_pay, "pay ${number} to {} to remove a minion")
-def hire_assassin(state: State, step: Step, action: int) -> None:
+def hire_assassin(state: State, setup: Setup, step: Step, action: int) -> None:
     hired = chosen_player(state, step.seat, action)
-    pay_then(state, step, hired, Kind.REMOVE_FOR_HIRE, hired)
+    pay_then(state, setup, step, hired, Kind.REMOVE_FOR_HIRE, hired)

@@ -1,12 +1,12 @@
 """Who sits where when one seat learns and agents play the rest. Shared by the Gymnasium and SB3 adapters."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from morpork.envs._core.asking import Agent
-from morpork.envs._core.inputs import InputError, quoted, whole_number
+from morpork.common import InputError, quoted, whole_number
+from morpork.envs._core.agent_protocol import Agent, is_agent
 from morpork.envs._core.rules import Rules
 
 # An agent, or a function that builds one from a seed.
@@ -17,7 +17,7 @@ LEARNER = -1
 PLACEHOLDER_ACTION = 0
 
 
-class Seating:
+class SeatAssignment:
     def __init__(
         self, rules: Rules, opponents: Sequence[Opponent], seat: int | None, personality: str | None
     ) -> None:
@@ -29,7 +29,7 @@ class Seating:
         self._seat = None if seat is None else whole_number("seat", seat, 0, self._players - 1)
         self._personality = personality
         rules.opening(self.personalities(0))  # a wrong name fails now, and not at the first reset
-        self._opponents = list(opponents)
+        self._opponents: list[Any] = list(opponents)
         self.agents: list[Agent] = []
         self.reseed(np.random.default_rng())
 
@@ -38,7 +38,7 @@ class Seating:
         self.agents = []
         seeds = rng.integers(2**32, size=len(self._opponents)).tolist()
         for opponent, seed in zip(self._opponents, seeds, strict=True):
-            agent = opponent if isinstance(opponent, Agent) else opponent(seed)
+            agent = opponent if is_agent(opponent) else opponent(seed)
             if agent is opponent and hasattr(agent, "reseed"):
                 agent.reseed(seed)
             self.agents.append(agent)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from morpork.envs._core.inputs import InputError
+from morpork.common._errors import InputError
 
 
 def refuse_to_overwrite(path: Path) -> None:

@@ -1,0 +1,123 @@
+"""From beliefs to the weights with which `resample` follows them.
+
+Beliefs are chances for each seat alone, but no two seats share a personality. Used as weights, they would
+count that twice, so iterative proportional fitting finds the weights whose deals have those chances.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from morpork.common import InputError, distinct, quoted
+from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES
+from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
+from morpork.envs._core.contract import MAX_SEATS
+
+_MAX_ROUNDS = 200
+_TOLERANCE = 1e-3
+_RIVALS = MAX_SEATS - 1
+# An empty seat holds a made-up personality of its own, so that every table has three rivals.
+_KINDS = NUM_PERSONALITIES + _RIVALS
+_EMPTY_SEATS = np.eye(_KINDS)[NUM_PERSONALITIES:]
+_FIRST, _SECOND, _THIRD = np.indices((_KINDS,) * _RIVALS)
+_ALL_DIFFER = ((_FIRST != _SECOND) & (_FIRST != _THIRD) & (_SECOND != _THIRD)).reshape(-1, _KINDS) * 1.0
+
+
+def _as_numbers(beliefs: Any) -> Any:
+    if isinstance(beliefs, list | tuple):
+        return [_as_numbers(each) for each in beliefs]
+    if not isinstance(beliefs, Mapping):
+        return beliefs
+    chances = {PERSONALITIES.number(name): beliefs[name] for name in distinct(beliefs)}
+    return [chances.get(personality, 0) for personality in range(NUM_PERSONALITIES)]
+
+
+def _table(beliefs: Any, games: int, players: int) -> np.ndarray:
+    """As (game, seat, personality)."""
+    try:
+        table = np.asarray(_as_numbers(beliefs), float)
+    except InputError as error:
+        raise InputError(f"beliefs: {error}") from None
+    except (ValueError, TypeError, RecursionError):
+        table = np.zeros(0)
+    table = table[None] if table.ndim == 2 else table
+    fits = table.ndim == 3 and len(table) in (1, games) and table.shape[2] == NUM_PERSONALITIES
+    if not (fits and players <= table.shape[1] <= MAX_SEATS and (np.isfinite(table) & (table >= 0)).all()):
+        raise InputError(
+            f"beliefs must give each of {players} seats the chance of each personality, as agents.beliefs "
+            f"does, or be such beliefs for each game; not {quoted(beliefs)}"
+        )
+    return np.broadcast_to(table, (games, *table.shape[1:]))
+
+
+def _chances(weights: np.ndarray, rival: int) -> np.ndarray:
+    """Of each personality for one rival, up to a factor."""
+    pairs = weights[:, rival - 1, :, None] * weights[:, rival - 2, None, :]
+    return weights[:, rival] * (pairs.reshape(-1, len(_ALL_DIFFER)) @ _ALL_DIFFER)
+
+
+def _normalised(chances: np.ndarray) -> np.ndarray:
+    return chances / chances.sum(-1, keepdims=True)
+
+
+def _rivals(games: tuple[np.ndarray, ...], rows: np.ndarray, seat: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For a column of seats: their rivals clockwise, which are seated, and what is not ruled out for each."""
+    states, setups, slots = games
+    players, places = states["num_players"][rows], np.arange(1, MAX_SEATS)
+    rivals = (seat + places) % players
+    excluded = states["ruled_out"][rows, rivals] | states["seen_unused"][rows, seat, rivals]
+    excluded |= 1 << states["personality"][rows, seat]
+    suspects = setups["personalities"][slots["setup"][rows]] & ~excluded
+    return rivals, places < players, suspects[..., None] >> np.arange(NUM_PERSONALITIES) & 1
+
+
+def _with_empty_seats(weights: np.ndarray, is_seated: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(weights), _RIVALS, _KINDS))
+    padded[..., :NUM_PERSONALITIES] = weights
+    return np.where(is_seated[..., None], padded, _EMPTY_SEATS)
+
+
+def posterior(games: tuple[np.ndarray, ...], seats: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
+    """Each seat's beliefs as (game, seat, personality), from its likelihoods for its rivals, clockwise."""
+    states = games[0]
+    rows, seat = np.arange(len(states))[:, None], seats[:, None]
+    rivals, is_seated, is_possible = _rivals(games, rows, seat)
+    weights = _with_empty_seats(likelihoods * is_possible, is_seated)
+    chances = _normalised(np.stack([_chances(weights, rival) for rival in range(_RIVALS)], 1))
+    beliefs = np.zeros((len(states), MAX_SEATS, NUM_PERSONALITIES))
+    beliefs[is_seated.nonzero()[0], rivals[is_seated]] = chances[is_seated][:, :NUM_PERSONALITIES]
+    beliefs[rows, seat, states["personality"][rows, seat]] = 1
+    return beliefs
+
+
+def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
+    states = games[0]
+    table = _table(beliefs, len(states), states["num_players"].max(initial=0))
+    rows = np.flatnonzero(states["to_move"] >= 0)[:, None]
+    rivals, is_seated, is_possible = _rivals(games, rows, states["to_move"][rows])
+    wanted = _with_empty_seats(table[rows, rivals] * is_possible, is_seated)
+    for row in rows[~_chances(wanted, 0).any(1), 0]:
+        raise InputError(
+            f"game {row}: the beliefs leave no deal of personalities that its seat has not ruled out"
+        )
+    weights = np.ones((len(states), MAX_SEATS, NUM_PERSONALITIES))
+    seats = np.broadcast_to(rows, rivals.shape)[is_seated], rivals[is_seated]
+    weights[seats] = _fitted(_normalised(wanted))[is_seated][:, :NUM_PERSONALITIES]
+    return weights
+
+
+def _fitted(wanted: np.ndarray) -> np.ndarray:
+    """Beliefs that no distribution of deals can have are followed as nearly as the rounds allow."""
+    weights = wanted.copy()
+    for _ in range(_MAX_ROUNDS):
+        gap = 0.0
+        for rival in range(_RIVALS):
+            found = _normalised(_chances(weights, rival))
+            gap = max(gap, np.abs(found - wanted[:, rival]).max(initial=0))
+            scaled = _normalised(weights[:, rival] * wanted[:, rival] / np.maximum(found, 1e-100))
+            # The floor keeps a product of three weights from rounding to nothing.
+            weights[:, rival] = np.maximum(scaled, 1e-30 * (wanted[:, rival] > 0))
+        if gap < _TOLERANCE:
+            break
+    return weights

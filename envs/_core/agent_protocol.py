@@ -1,0 +1,182 @@
+"""What an agent is to the environments, and how one is asked for its actions in a batch."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from morpork.common import InputError, quoted
+from morpork.envs._core.batch import BatchEnv, BatchStep
+from morpork.envs._core.game import Game
+from morpork.envs._core.game_batch import GameBatch
+from morpork.envs._core.records import Record
+from morpork.envs._core.rules import Rules, View
+from morpork.envs._core.seat_ids import SeatIds
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act`, `act_batch(observation, action_mask)` or `act_games(games)`. The last wins.
+
+    An optional `set_rules(ruleset)` is called before each of these. An agent with `remembers = True` is also
+    given `ids` and `first`, and its optional `forget(ids)` is called when those games are over. One whose
+    `environment` names a version of the game, such as "narrative_v1", is shown that version's observations.
+
+    One agent object plays many games at once, so it must keep their memories apart. An id names one seat of
+    one game and is never used for another, and `first` marks that seat's first decision. Memory is never
+    stored: after a restart the agent is shown its earlier decisions again, and its answers to those are
+    ignored. Whatever starts from one position alone, such as `advise`, `tactics` and `/v1/act`, refuses it.
+
+    `set_rules` gets the whole ruleset or scenario as a mapping. The other optional methods are:
+
+    - `reseed(seed)`, which makes seeded resets and resumed runs repeat exactly;
+    - `probabilities(observation, action_mask)`, which lets the solver value a random policy exactly;
+    - `advise(view)`, which returns the keys that `agents.advise` describes.
+    """
+
+    def act(self, view: View) -> int:
+        """Returns the id of one of `view["legal"]`."""
+
+
+def is_agent(thing: Any) -> bool:
+    ways = ("act", "act_batch", "act_games")
+    return not isinstance(thing, type) and any(hasattr(thing, way) for way in ways)
+
+
+def remembers(agent: Any) -> bool:
+    if not getattr(agent, "remembers", False):
+        return False
+    if not (hasattr(agent, "act_batch") or hasattr(agent, "act_games")):
+        raise InputError(f"{type(agent).__name__} remembers, so it needs `act_batch`, with `ids` and `first`")
+    return True
+
+
+def tell_rules(agent: Any, rules: Rules) -> None:
+    """Each time, since one agent may sit at tables with different rules."""
+    if hasattr(agent, "set_rules") and rules.for_agents is not None:
+        agent.set_rules(rules.for_agents)
+
+
+def seen_by(agent: Any, games: GameBatch) -> GameBatch:
+    """The same games, not copies, with the observations that the agent reads."""
+    tables = [rules.seen_by(agent) for rules in games._tables]
+    return GameBatch(tables, games._setups, games._states, games._slots)
+
+
+def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
+    """The agent's actions for the seats to move in these slots. It sees copies, and no other slot."""
+    actions = np.zeros(len(slots), np.int64)
+    for rules, theirs in (
+        batch._rulesets(slots) if hasattr(agent, "set_rules") else [(batch._rules, slice(None))]
+    ):
+        tell_rules(agent, rules)
+        actions[theirs] = _ask_slots(agent, batch, step, slots[theirs])
+    return actions
+
+
+def _ask_slots(agent: Any, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
+    recall = {}
+    if remembers(agent):
+        batch._seat_ids = batch._seat_ids or SeatIds()
+        recall = batch._seat_ids.arguments(agent, slots.tolist(), step.to_move[slots].tolist())
+    if hasattr(agent, "act_games"):
+        answer = agent.act_games(resampled(seen_by(agent, batch._live[slots])), **recall)
+    elif hasattr(agent, "act_batch"):
+        is_as_stepped = batch._rules.seen_by(agent) is batch._rules
+        seen = (
+            step.observation.take(slots, 0) if is_as_stepped else seen_by(agent, batch._live[slots]).observe()
+        )
+        answer = agent.act_batch(seen, step.action_mask.take(slots, 0), **recall)
+    else:
+        answer = [agent.act(batch.view(slot)) for slot in slots]
+    return _checked(agent, answer, len(slots))
+
+
+def resampled(games: GameBatch) -> GameBatch:
+    """The seed is made of what the seats can see. So it gives nothing away, and a resumed run repeats it."""
+    games.resample(zlib.crc32(games.observe().data))
+    return games
+
+
+def ask_each(
+    agents: Sequence[Agent], whose: np.ndarray, batch: BatchEnv, step: BatchStep, slots: np.ndarray
+) -> np.ndarray:
+    """An action for each of the slots, from the agent whose place in `agents` is given by `whose`."""
+    if len(agents) == 1 and len(slots) and not whose.any():
+        return ask(agents[0], batch, step, slots)
+    actions = np.zeros(len(slots), np.int64)
+    for number, agent in enumerate(agents):
+        if (theirs := whose == number).any():
+            actions[theirs] = ask(agent, batch, step, slots[theirs])
+    return actions
+
+
+def observe_batch(games: Sequence[Game]) -> tuple[np.ndarray, np.ndarray]:
+    """The observations and the masks of the seats that must decide."""
+    observations, masks = zip(*(game._observe(game.to_move) for game in games), strict=True)
+    return np.array(observations), np.array(masks)
+
+
+def ask_many(agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None) -> np.ndarray:
+    """The agent's action for the seat that must decide in each. The games are under one ruleset.
+
+    An agent that remembers needs `seat_ids` that have followed these games, in this order, from their start.
+    """
+    recall = {}
+    if remembers(agent):
+        if seat_ids is None:
+            raise InputError(
+                f"{type(agent).__name__} remembers a game's earlier decisions, so it cannot decide from one "
+                "position alone"
+            )
+        recall = seat_ids.arguments(agent, range(len(games)), [game.to_move for game in games])
+    tell_rules(agent, games[0]._rules)
+    games = [Game(game._rules.seen_by(agent), game._states) for game in games]
+    if hasattr(agent, "act_games"):
+        answer = agent.act_games(resampled(GameBatch.from_games(games)), **recall)
+    elif hasattr(agent, "act_batch"):
+        answer = agent.act_batch(*observe_batch(games), **recall)
+    else:
+        answer = [agent.act(game.view(game.to_move)) for game in games]
+    return _checked(agent, answer, len(games))
+
+
+def ask_games(agent: Any, games: GameBatch, rows: np.ndarray, seat_ids: SeatIds) -> np.ndarray:
+    """The agent's actions in these rows of games under one ruleset. It remembers what `seat_ids` saw."""
+    asked = games[rows]
+    tell_rules(agent, games._tables[0])
+    recall = seat_ids.arguments(agent, rows.tolist(), asked.to_move.tolist()) if remembers(agent) else {}
+    if hasattr(agent, "act_games"):
+        answer = agent.act_games(resampled(asked), **recall)
+    elif hasattr(agent, "act_batch"):
+        answer = agent.act_batch(asked.observe(), asked.action_mask, **recall)
+    else:
+        answer = [agent.act(asked.game(row).view(seat)) for row, seat in enumerate(asked.to_move.tolist())]
+    return _checked(agent, answer, len(rows))
+
+
+def ask_one(agent: Agent, game: Game, seat_ids: SeatIds | None = None) -> int:
+    return ask_many(agent, [game], seat_ids).item()
+
+
+def ask_in_record(agent: Agent, record: Record, seat_ids: SeatIds) -> int:
+    """An agent that remembers, and is new to its seat, is first shown the seat's earlier decisions.
+
+    So a memory need not be stored. `seat_ids` are this record's; call `end_games` if it is ever wound back.
+    """
+    seat = record.game.to_move
+    if remembers(agent) and not seat_ids.knows(agent, 0, seat):
+        for game, _ in record.positions():
+            if game.to_move == seat:
+                ask_one(agent, game, seat_ids)
+    return ask_one(agent, record.game, seat_ids)
+
+
+def _checked(agent: Agent, answer: Any, count: int) -> np.ndarray:
+    actions = np.asarray(answer)
+    if actions.shape != (count,) or actions.dtype.kind not in "iu":
+        raise InputError(
+            f"{type(agent).__name__} must give one action id for each game, not {quoted(answer)}"
+        )
+    return actions

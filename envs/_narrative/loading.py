@@ -1,0 +1,90 @@
+"""From a shipped name, a path or a mapping to an adventure."""
+
+import json
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from morpork.common import (
+    MAX_FILE_BYTES,
+    InputError,
+    Names,
+    parsed,
+    quoted,
+    read_config,
+    refuse_newer,
+    shipped,
+    value_of,
+    with_settings,
+)
+from morpork.envs._narrative.adventure import Adventure
+from morpork.envs._narrative.scenario import VERSION
+
+ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(changes, dict):
+        return changes
+    merged, keys = {}, Names("key", base)
+    for key, value in changes.items():
+        name = keys.spelled(key) if keys.knows(key) else key
+        if name in merged:
+            raise InputError(f"the key {name!r} is given twice")
+        merged[name] = _merged(base.get(name), value)
+    return base | merged
+
+
+def _with_base(data: dict[str, Any], source: str) -> dict[str, Any]:
+    """`base` names a shipped base or scenario, never a file, so that no view can make us read one."""
+    refuse_newer(source, value_of(data, "version"), VERSION)
+    if (base := value_of(data, "base")) is None:
+        return data
+    try:
+        name = Names("scenario", [*shipped("base"), *shipped("scenario")]).spelled(base)
+    except InputError as error:
+        raise InputError(f"{source}: base: {error}") from None
+    try:
+        kind = "base" if name in shipped("base") else "scenario"
+        merged = _merged(_with_base(*read_config(kind, name)) | {"base": name}, data)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return {key: value for key, value in merged.items() if key != "base"}
+
+
+@lru_cache(maxsize=64)
+def _from_json(text: str, source: str) -> Adventure:
+    return Adventure(_with_base(parsed(text, "JSON", source), source), source)
+
+
+@lru_cache(maxsize=16)
+def _from_shipped(name: str) -> Adventure:
+    return _from_data(*read_config("scenario", name))
+
+
+def _from_data(data: dict[str, Any], source: str) -> Adventure:
+    try:
+        text = json.dumps(data)
+    except (TypeError, ValueError, RecursionError):
+        # TOML has dates, and Python anything: the model says which field holds one.
+        return Adventure(_with_base(data, source), source)
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(f"{source}: a scenario may have at most {MAX_FILE_BYTES:,} bytes")
+    return _from_json(text, source)
+
+
+def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None = None) -> Adventure:
+    """From a shipped name, a path or a mapping. `settings` replaces values by their dotted keys."""
+    if isinstance(scenario, Mapping):
+        data, source = dict(scenario), "scenario"
+    elif not isinstance(scenario, str | os.PathLike):
+        raise InputError(f"a scenario is a shipped name, a path or a mapping, not {quoted(scenario)}")
+    elif not settings and shipped("scenario").knows(scenario):
+        return _from_shipped(str(scenario))
+    else:
+        data, source = read_config("scenario", scenario)
+    if settings:
+        data = with_settings(_with_base(data, source), settings)
+        source += f" with {', '.join(settings)} set"
+    return _from_data(data, source)

@@ -1,0 +1,42 @@
+"""What our other packages may use of the environments, beyond the public names. It is not public.
+
+This module serves both games and imports neither. The modules beside it each load what they name.
+"""
+
+from morpork.envs._core.agent_protocol import (
+    Agent,
+    ask,
+    ask_each,
+    ask_games,
+    ask_in_record,
+    ask_many,
+    ask_one,
+    is_agent,
+    observe_batch,
+    remembers,
+    resampled,
+    seen_by,
+    tell_rules,
+)
+from morpork.envs._core.batch import MAX_ENVS, MAX_RULESETS, rulesets_of, skip_deals, states_of
+from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
+from morpork.envs._core.game import deciding_game, described, rules_of, seen_game
+from morpork.envs._core.game_batch import as_they_stand, luck_used, observing_seats
+from morpork.envs._core.narrator import player, with_players
+from morpork.envs._core.record_format import as_name
+from morpork.envs._core.records import entries_of, play_deal, turns_of
+from morpork.envs._core.rules import (
+    GAMES,
+    Rules,
+    View,
+    game_and_version,
+    load_kernels,
+    make_rules,
+    rules_class,
+    usual_name,
+    versions_of,
+    win_share,
+)
+from morpork.envs._core.seat_assignment import Opponent
+from morpork.envs._core.seat_ids import SeatIds
+from morpork.envs._core.viewing import game_of, members, read_view, require

@@ -1,0 +1,3 @@
+"""The Gymnasium adapter."""
+
+from morpork.envs._core.single_seat import SingleSeatEnv
