@@ -3,6 +3,6 @@
 from morpork.agents._advice import advise, beliefs
 from morpork.agents._export import export
 from morpork.agents._loading import load, names
-from morpork.envs._core.asking import Agent
+from morpork.envs.internal import Agent
 
 __all__ = ["Agent", "advise", "beliefs", "export", "load", "names"]

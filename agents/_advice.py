@@ -1,28 +1,67 @@
 """What agents can say about a position, beyond their move."""
 
-from typing import Any
+from typing import Any, cast
 
-from morpork.envs._core.asking import Agent
-from morpork.envs._core.rules import View
+from morpork.agents._base import game_to_play
+from morpork.common import InputError
+from morpork.envs import BatchEnv, Game, GameBatch
+from morpork.envs.internal import Agent, View, ask_one, deciding_game, remembers, rules_of, tell_rules
+
+_KEYS = ("action", "probabilities", "win_estimate", "beliefs", "values", "value_errors", "plan")
 
 
-def advise(agent: Agent, view: View) -> dict[str, Any]:
+def _reads_games(agent: Any, game: Game) -> bool:
+    return hasattr(agent, "advise_game") and agent._game == rules_of(game).name and not remembers(agent)
+
+
+def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[str, Any]:
     """The agent's `action` id for the view. The other keys are None unless the agent has them:
 
     - `probabilities`: the chance with which it takes each legal action, by id;
     - `win_estimate`: its share of the win, from 0 to 1;
     - `beliefs`: for each seat, the chance of each personality by name.
+
+    These take longer, and are given only with `explain`:
+
+    - `values`: its chance to win after each legal action, by id;
+    - `value_errors`: the standard error of each one's difference from the best;
+    - `plan`: its moves after this one in the turn, each as a view lists a legal one.
+
+    A `Game` stands for the view of the seat that must decide, and spares our networks reading one.
     """
-    blank = dict.fromkeys(("action", "probabilities", "win_estimate", "beliefs"))
+    if isinstance(view, Game):
+        game = view
+        if game.to_move < 0:
+            raise InputError("no seat has anything to decide in this game")
+        if _reads_games(agent, game) and not explain:
+            tell_rules(agent, rules_of(game))
+            return dict.fromkeys(_KEYS) | cast(Any, agent).advise_game(game)
+        view = game.view(game.to_move)
+    if remembers(agent) or not (hasattr(agent, "advise") or hasattr(agent, "act")):
+        return dict.fromkeys(_KEYS) | {"action": ask_one(agent, deciding_game(view))}  # or refuses
+    if hasattr(agent, "set_rules"):
+        tell_rules(agent, rules_of(game_to_play(view, getattr(agent, "_game", None))))
     own_advice = getattr(agent, "advise", None)
-    return blank | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
+    advice = dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
+    return advice | agent.explain(view, advice["action"]) if explain and hasattr(agent, "explain") else advice
 
 
-def beliefs(view: View, model: str = "champion") -> list[dict[str, float]]:
+def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat: Any = None) -> Any:
     """For each seat, the chance of each personality by name, given any seat's view of the board game.
 
     The "champion" model also reads how each player has played. "counting" uses only what is ruled out.
-    """
-    from morpork.agents._champion.beliefs import named_model, personality_beliefs  # loads PyTorch
 
+    Given a batch in place of a view, it returns an array of (games, seats, personalities). Each game is seen
+    by `seat`, as in the batch's `observe`: one seat, one for each game, or by default the seat to move.
+    """
+    from morpork.agents._champion.beliefs import (  # loads PyTorch
+        batch_beliefs,
+        named_model,
+        personality_beliefs,
+    )
+
+    if isinstance(view, GameBatch | BatchEnv):
+        return batch_beliefs(view.games() if isinstance(view, BatchEnv) else view, seat, named_model(model))
+    if seat is not None:
+        raise InputError("`seat` is for a batch; a view is already of one seat")
     return personality_beliefs(view, named_model(model))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from morpork.envs import Game, from_view
-from morpork.envs._core.inputs import InputError, value_of
-from morpork.envs._core.jit import kernel
-from morpork.envs._core.rules import View
-from morpork.envs._core.viewing import game_of
+from morpork.agents._arrays import checked_mask
+from morpork.common import InputError
+from morpork.envs import Game
+from morpork.envs.internal import View, ask_one, deciding_game, game_of
+from morpork.envs.internal.compiled import kernel
 
 
 class ObservingAgent(ABC):
@@ -26,29 +26,14 @@ class ObservingAgent(ABC):
         """An action id for each row."""
 
     def act(self, view: View) -> int:
-        observation, mask = observe_view(view, self._game)
-        return int(self.act_batch(observation[None], mask[None])[0])
+        return ask_one(self, game_to_play(view, self._game))
 
 
-def observe_view(view: View, game: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The observation and mask of a view whose seat must decide."""
-    sampled = any_game_of(view, game)
-    return sampled._observe(deciding_seat(view, sampled))
-
-
-def any_game_of(view: View, game: str | None) -> Game:
-    """Every game that fits a view gives the same observation, so the generator does not matter."""
+def game_to_play(view: View, game: str | None) -> Game:
+    """Any game that fits the view of a seat that must decide, for an agent that plays only `game`."""
     if game not in (None, game_of(view)):
         raise InputError(f"this agent plays {game}, and the view is of {game_of(view)}")
-    return from_view(view, np.random.default_rng(0))
-
-
-def deciding_seat(view: View, game: Game) -> int:
-    """The view's seat, which must be the one to move in a game that was sampled from it."""
-    seat = value_of(view, "seat")
-    if game.to_move != seat:
-        raise InputError(f"seat {seat} has nothing to decide in this view; seat {game.to_move} has")
-    return seat
+    return deciding_game(view)
 
 
 _EACH_BYTE = np.uint64(0x0101010101010101)  # multiplying by it adds up a word's bytes in the top one
@@ -75,7 +60,7 @@ def _pick_evenly(mask: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
         for index in range(8):
             passed += flags[8 * word + index]
             action += int(passed <= rank)
-        actions[row] = action
+        actions[row] = action * (count > 0)  # a finished game has none
     return actions
 
 
@@ -83,4 +68,5 @@ class RandomAgent(ObservingAgent):
     """Every legal action is as likely as any other."""
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        return _pick_evenly(np.ascontiguousarray(action_mask, np.int8), self._rng.random(len(action_mask)))
+        mask = checked_mask(action_mask)
+        return _pick_evenly(mask, self._rng.random(len(mask)))

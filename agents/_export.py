@@ -5,40 +5,50 @@ import os
 from typing import Any
 
 from morpork.agents._loading import as_agent
-from morpork.envs._core.files import refuse_to_overwrite, write_atomically
-from morpork.envs._core.inputs import InputError, quoted, user_path
-from morpork.envs._core.rules import rules_class
+from morpork.common import InputError, quoted, refuse_to_overwrite, user_path, write_atomically
+from morpork.envs.internal import make_rules, rules_class, tell_rules, versions_of
 
 TABLES_VERSION = 1
 
 
 def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") -> dict[str, str]:
-    """Writes the agent's policy to `out`, an .onnx file, and its tables beside it as .json.
+    """Writes the agent's policy to `out`, an .onnx file, with its tables and test vectors beside it.
 
-    The model maps `observation` and `action_mask` to `probabilities` and `value`. Returns both paths.
+    The model maps `observation` and `action_mask` to `probabilities` and `value`. A recurrent one also
+    maps `memory` to `next_memory`. Returns the three paths.
     """
-    from morpork.agents._neural import NetworkAgent  # loads PyTorch
+    from morpork.agents._neural import LookAheadAgent, NetworkAgent  # loads PyTorch
 
     model_path = user_path(out)
     if model_path.suffix.lower() != ".onnx":
         raise InputError(f"the model's file must end in .onnx, and {model_path} does not")
-    tables_path = model_path.with_suffix(".json")
-    for path in (model_path, tables_path):
+    tables_path, vectors_path = model_path.with_suffix(".json"), model_path.with_suffix(".vectors.json")
+    for path in (model_path, tables_path, vectors_path):
         refuse_to_overwrite(path)
     rules, player = rules_class(game), as_agent(agent, game, None)
-    if not isinstance(player, NetworkAgent) or player.network.environment != rules.env_id():
+    player = getattr(player, "stand_in", player)
+    if not isinstance(player, NetworkAgent) or player.environment not in versions_of(game):
         raise InputError(
             f"{quoted(agent)} is not one of our networks for {rules.name}; try champion, or a run folder"
         )
+    if isinstance(player, LookAheadAgent):
+        raise InputError(
+            f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold"
+        )
     try:
-        from morpork.agents._onnx import onnx_model
+        from morpork.agents._onnx import Policy, onnx_model
+        from morpork.agents._vectors import vectors_of
     except ModuleNotFoundError as error:
         raise InputError(
             f'export needs an extra; in a clone, run: pip install ".[onnx]" ({error})'
         ) from error
 
-    model = onnx_model(player, rules.engine.OBSERVATION_SIZE)
+    rules = rules_class(player.environment)
+    tell_rules(player, make_rules(game))
+    policy = Policy(player, rules.engine.OBSERVATION_SIZE)
+    model, vectors = onnx_model(player, policy, rules.engine.OBSERVATION_SIZE), vectors_of(player, policy)
     tables = {"version": TABLES_VERSION, "environment": rules.env_id(), "temperature": player.temperature}
     write_atomically(model_path, model)
     write_atomically(tables_path, json.dumps(tables | rules.layout(), indent=1).encode())
-    return {"model": str(model_path), "tables": str(tables_path)}
+    write_atomically(vectors_path, json.dumps(vectors, separators=(",", ":")).encode())
+    return {"model": str(model_path), "tables": str(tables_path), "vectors": str(vectors_path)}

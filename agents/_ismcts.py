@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents._base import any_game_of, deciding_seat
-from morpork.envs import Game, openspiel
-from morpork.envs._ankh_morpork.restoring import sample_states
-from morpork.envs._core.dealing import new_slots
-from morpork.envs._core.inputs import InputError, quoted, whole_number
-from morpork.envs._core.rules import View
+from morpork.agents._base import game_to_play
+from morpork.common import InputError, quoted, whole_number
+from morpork.envs import Game, GameBatch, openspiel
+from morpork.envs.internal import View, observe_batch
 
 # isort: split
 from open_spiel.python.algorithms.ismcts import ISMCTSBot  # after ours, which explains a missing install
+
+_WORLDS_AT_ONCE = 256
 
 
 class _SearchState(openspiel.State):
@@ -23,7 +23,7 @@ class _SearchState(openspiel.State):
 
     def information_state_string(self) -> Any:
         if self._key is None:
-            observation, mask = self.position._observe(self._player)
+            observation, mask = observe_batch([self.position])
             self._key = observation.tobytes() + mask.tobytes()
         return self._key
 
@@ -42,21 +42,23 @@ class _SearchState(openspiel.State):
 class _CompiledRollouts:
     """Does what OpenSpiel's RandomRolloutEvaluator does, in compiled code."""
 
-    def __init__(self, rollouts: int, seed: int) -> None:
-        self._rollouts = rollouts
-        self._slots = new_slots(seed, [0])
+    def __init__(self, rollouts: int, rng: np.random.Generator) -> None:
+        self._rollouts, self._rng = rollouts, rng
 
     def evaluate(self, state: openspiel.State) -> list[float]:
-        results = [self._play_out(state.position.clone()) for _ in range(self._rollouts)]
-        return [sum(returns) / self._rollouts for returns in zip(*results, strict=True)]
+        games = GameBatch.from_games([state.position] * self._rollouts, int(self._rng.integers(2**63)))
+        return games.playout().mean(0).tolist()
 
     def prior(self, state: openspiel.State) -> list[tuple[int, float]]:
         legal = state.legal_actions()
         return [(action, 1 / len(legal)) for action in legal]
 
-    def _play_out(self, game: Game) -> list[float]:
-        game._kernels.play_out(game._states, game._rules.setup, self._slots)
-        return game.returns()
+
+def _determinizations(root: Game, rng: np.random.Generator) -> Iterator[Game]:
+    worlds = GameBatch.from_games([root] * _WORLDS_AT_ONCE)
+    while True:
+        worlds.resample(int(rng.integers(2**63)))
+        yield from map(worlds.game, range(len(worlds)))
 
 
 class IsmctsAgent:
@@ -75,17 +77,15 @@ class IsmctsAgent:
         self._rng = np.random.default_rng(seed)
 
     def act(self, view: View) -> int:
-        root = any_game_of(view, "ankh_morpork")
-        deciding_seat(view, root)
+        root = game_to_play(view, "ankh_morpork")
         game = openspiel.AnkhMorporkGame({"players": root.num_players})
-        search_seed, rollout_seed = self._rng.integers(2**32, size=2).tolist()
         bot = ISMCTSBot(
             game,
-            _CompiledRollouts(self._rollouts, rollout_seed),
+            _CompiledRollouts(self._rollouts, self._rng),
             self._uct_c,
             self._simulations,
-            random_state=np.random.RandomState(search_seed),
+            random_state=np.random.RandomState(self._rng.integers(2**32)),
         )
-        worlds: Iterator[np.ndarray] = sample_states(view, self._rng)
-        bot.set_resampler(lambda state, player: _SearchState(game, Game(root._rules, next(worlds))))
+        worlds = _determinizations(root, self._rng)
+        bot.set_resampler(lambda state, player: _SearchState(game, next(worlds)))
         return int(bot.step(_SearchState(game, root)))

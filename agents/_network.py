@@ -1,158 +1,124 @@
-"""The policy and value network, and the file that its weights are kept in."""
+"""Building a network, ours or a user's, from its table: its `class` and its settings.
 
+docs/networks.md says what a network must and may have.
+"""
+
+import inspect
 import json
 from collections.abc import Mapping
-from itertools import pairwise
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-import safetensors
+import numpy as np
 import torch
-from pydantic import Field, StrictInt
-from safetensors.torch import save
-from torch import nn
+from torch import Tensor, nn
 
-from morpork.envs._core.inputs import InputError, Model, validated
-from morpork.envs._core.rules import Rules, rules_class
+from morpork.agents._importing import import_path, imported
+from morpork.agents._perceptron import BoardShape, PerceptronShape
+from morpork.agents._threads import plain_torch
+from morpork.common import InputError, Model, Names, quoted, validated, value_of, whole_number
+from morpork.envs import GameBatch
+from morpork.envs.internal import Rules
 
-WEIGHTS_FILE = "weights.safetensors"
-_HEADER = "morpork"  # the entry of a safetensors file's metadata that holds our JSON
+NetworkTable = dict[str, Any]
 
+# Files hold the short names, so these modules may move.
+_BUILT_IN: dict[str, tuple[str, type[Model]]] = {
+    "perceptron": ("morpork.agents._perceptron:Perceptron", PerceptronShape),
+    "board": ("morpork.agents._board_network.network:BoardNetwork", BoardShape),
+    "planner": ("morpork.agents._planner.network:PlannerNetwork", BoardShape),
+}
+_NAMES = Names("network", _BUILT_IN)
+_MAX_MEMORY_SIZE = 65_536
 
-Width = Annotated[StrictInt, Field(ge=1, le=8192)]
-Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=16)]
-
-
-class Shape(Model):
-    """A multilayer perceptron with ReLUs, whose last layer gives the action logits and the value."""
-
-    hidden: Widths = (256, 256)
-    # Reads only this many of the observation's leading floats. The least useful ones come last.
-    inputs: Annotated[StrictInt, Field(ge=1)] | None = None
-
-
-def inputs_read(inputs: int | None, size: int) -> int:
-    if inputs and inputs > size:
-        raise InputError(f"network.inputs is {inputs}, of the {size} in an observation")
-    return inputs or size
+# Those that this process was handed, so that one defined in a function or a notebook can be played here.
+_given_classes: dict[str, type[nn.Module]] = {}
 
 
-class BoardShape(Model):
-    """The champion's kind of network: the widths of its policy's trunk, and of its critic."""
-
-    hidden: Widths = (256, 128)
-    critic: Width = 64
-
-
-class WeightsHeader(Model):
-    version: Literal[1] = 1
-    environment: str
-    network: Shape | BoardShape
-    temperature: Annotated[float, Field(ge=0)]  # at which an agent plays these weights
+def class_name(network: Any) -> str:
+    """What a table calls a class, or a class's name."""
+    if isinstance(network, str):
+        return network
+    if not (isinstance(network, type) and issubclass(network, nn.Module)):
+        raise InputError(f"network must be a subclass of torch.nn.Module, not {quoted(network)}")
+    _given_classes[import_path(network)] = network
+    return import_path(network)
 
 
-class Network(nn.Module):
-    """Maps observations to unmasked logits, and to the value for the seat that observes."""
-
-    def __init__(self, rules: Rules | type[Rules], shape: Shape | BoardShape, inputs: int) -> None:
-        super().__init__()
-        self.shape = shape
-        self.game, self.environment = rules.name, rules.env_id()
-        self.inputs = inputs  # how many of the observation's leading floats it reads
-        self.num_actions: int = rules.engine.NUM_ACTIONS
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
-    def initialise(self, seed: int) -> None:
-        """Starts out as the uniform policy, from a generator of its own."""
-        generator = torch.Generator().manual_seed(seed)
-        for name, layer in self.named_modules():
-            if isinstance(layer, nn.Linear):
-                nn.init.kaiming_normal_(layer.weight, nonlinearity="relu", generator=generator)
-                if layer.bias is not None:
-                    nn.init.zeros_(layer.bias)
-                if name.endswith("head"):
-                    layer.weight.data *= 0.01
-
-
-class Perceptron(Network):
-    def __init__(self, rules: Rules | type[Rules], shape: Shape) -> None:
-        super().__init__(rules, shape, inputs_read(shape.inputs, rules.engine.OBSERVATION_SIZE))
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise([self.inputs, *shape.hidden]))
-        self.head = nn.Linear(shape.hidden[-1], self.num_actions + 1)
-
-    def forward(self, observation: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        features = observation[:, : self.inputs]
-        for layer in self.layers:
-            features = layer(features).relu_()
-        logits, value = self.head(features).split([self.num_actions, 1], dim=1)
-        return logits, value.squeeze(1)
-
-
-def new_network(rules: Rules | type[Rules], shape: Shape | BoardShape) -> Network:
-    with torch.random.fork_rng(devices=[]):  # building layers draws from the user's generator
-        if isinstance(shape, Shape):
-            return Perceptron(rules, shape)
-        if rules.name != "ankh_morpork":
-            raise InputError(f"a network with a critic is for the board game, not for {rules.name}")
-        from morpork.agents._champion.network import BoardNetwork  # which imports this module
-
-        return BoardNetwork(shape)
-
-
-def pack(tensors: Mapping[str, torch.Tensor], header: Model) -> bytes:
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    return save(on_cpu, {_HEADER: header.model_dump_json()})
-
-
-def unpack(path: Path) -> tuple[dict[str, torch.Tensor], Any]:
-    """The tensors of one of our safetensors files, and its header, not yet validated."""
+def network_table(table: Any, default_class: str) -> NetworkTable:
+    """Checked, as JSON would give it back, and for our own networks with every default filled in."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"must be a table of `class` and its settings, not {quoted(table)}")
+    name = class_name(value_of(table, "class", default_class))
+    settings = {key: value for key, value in table.items() if str(key).strip().lower() != "class"}
+    if ":" not in name:
+        name = _NAMES.spelled(name)
+        settings = validated(_BUILT_IN[name][1], settings, name).model_dump()
     try:
-        with safetensors.safe_open(path, "pt") as file:
-            header = json.loads((file.metadata() or {})[_HEADER])
-            # Copies, since the file may be replaced or deleted while they are in use.
-            return {name: file.get_tensor(name).clone() for name in file.keys()}, header  # noqa: SIM118
-    except (safetensors.SafetensorError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is cut short, damaged or not a safetensors file ({error})") from None
-    except KeyError:
-        raise InputError(f"{path} was not written by Morpork") from None
+        return json.loads(json.dumps({"class": name, **settings}, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"its settings are saved as JSON, and cannot be: {error}") from None
 
 
-def pack_weights(network: Network, temperature: float) -> bytes:
-    header = WeightsHeader(environment=network.environment, network=network.shape, temperature=temperature)
-    return pack(network.state_dict(), header)
+def network_class(name: str) -> type[nn.Module]:
+    path = _BUILT_IN[_NAMES.spelled(name)][0] if ":" not in name else name
+    found = _given_classes.get(path) or imported(path, "network")
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise InputError(f"the network {name!r} is not a subclass of torch.nn.Module")
+    return found
 
 
-def set_weights(network: Network, tensors: Mapping[str, torch.Tensor], path: Path) -> None:
+def new_network(rules: Rules | type[Rules], table: NetworkTable, seed: int = 0) -> nn.Module:
+    """In eval mode. Its first weights follow from the seed, and the user's generator is left alone."""
+    name, engine = table["class"], rules.engine
+    chosen = network_class(name)
+    signature = inspect.signature(chosen)
+    offered = {"game": rules.name, "hidden_state_size": engine.HIDDEN_STATE_SIZE}
+    settings = {key: value for key, value in offered.items() if key in signature.parameters}
+    settings |= {key: value for key, value in table.items() if key != "class"}
     try:
-        network.load_state_dict({name: tensor.float() for name, tensor in tensors.items()})
-    except RuntimeError as error:
-        raise InputError(f"{path} does not fit its network: {' '.join(str(error).split())}") from None
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
-        raise InputError(f"{path} holds weights that are not finite")
+        arguments = signature.bind(engine.OBSERVATION_SIZE, engine.NUM_ACTIONS, **settings)
+    except TypeError as error:
+        raise InputError(f"the network {name}{signature} cannot take its settings: {error}") from None
+    with plain_torch(1), torch.inference_mode(False), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return chosen(*arguments.args, **arguments.kwargs).eval()
 
 
-def check_environment(path: Path, found: str, wanted: str) -> None:
-    if found != wanted:
-        raise InputError(f"{path} holds weights for {found}, not for {wanted}")
+def memory_size(network: nn.Module) -> int:
+    """0 unless it is recurrent."""
+    return whole_number("memory_size", getattr(network, "memory_size", None) or 0, 0, _MAX_MEMORY_SIZE)
 
 
-def read_weights(path: Path, game: str) -> tuple[Network, WeightsHeader]:
-    """From a file of weights, or a run folder."""
-    if not path.exists():
-        raise InputError(f"there is no run folder or file {str(path)!r}")
-    if path.is_dir():
-        if not (path / WEIGHTS_FILE).exists():
-            raise InputError(f"{path} is not a run folder: it has no {WEIGHTS_FILE}")
-        path = path / WEIGHTS_FILE
-    tensors, data = unpack(path)
-    if isinstance(data, dict) and "iteration" in data:
-        raise InputError(f"{path} is a checkpoint; to play the run's weights, name its folder")
-    header = validated(WeightsHeader, data, str(path))
-    rules = rules_class(game)
-    check_environment(path, header.environment, rules.env_id())
-    network = new_network(rules, header.network)
-    set_weights(network, tensors, path)
-    return network, header
+def observation_prefix(network: nn.Module, size: int) -> int:
+    """How many of the observation's leading floats it is given."""
+    return whole_number("observation_prefix", getattr(network, "observation_prefix", size), 1, size)
+
+
+def looked_ahead(network: Any, games: GameBatch) -> np.ndarray:
+    """The inputs that a network makes for itself from games that have been resampled."""
+    inputs = np.asarray(network.look_ahead(games))
+    if inputs.ndim < 2 or len(inputs) != len(games) or inputs.dtype.kind not in "biuf":
+        raise InputError(
+            f"{type(network).__name__}.look_ahead must return an array of numbers with a row for each of "
+            f"{len(games)} games, not {inputs.dtype} of shape {inputs.shape}"
+        )
+    return np.require(inputs, np.float32 if inputs.dtype == np.float64 else inputs.dtype, ["C", "W"])
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
+
+
+def checked_outputs(network: nn.Module, outputs: Any, rows: int, num_actions: int) -> tuple[Tensor, ...]:
+    """A value of shape (n, 1) would broadcast in the loss, and train in silence to the wrong thing."""
+    wanted = {"logits": (rows, num_actions), "value": (rows,)}
+    if size := memory_size(network):
+        wanted["memory"] = (rows, size)
+    parts = outputs if isinstance(outputs, tuple | list) else [outputs]
+    found = [tuple(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
+    if found != list(wanted.values()):
+        raise InputError(
+            f"{type(network).__name__}.forward must return "
+            f"{', '.join(f'{name} of shape {shape}' for name, shape in wanted.items())}, not {found}"
+        )
+    return tuple(parts)

@@ -1,5 +1,7 @@
 """A saved MaskablePPO model as a player. Loading one runs pickle, and so any code that the file holds."""
 
+import pickle
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,13 +10,17 @@ import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
+from stable_baselines3.common.vec_env import VecNormalize
 
+from morpork.agents._arrays import checked_arrays
 from morpork.agents._base import ObservingAgent
-from morpork.agents._loading import SB3_MODEL_FILE
-from morpork.agents._network import inputs_read
-from morpork.agents._threads import inference
-from morpork.envs._core.inputs import InputError
-from morpork.envs._core.rules import rules_class
+from morpork.agents._files import SB3_MODEL_FILE
+from morpork.agents._perceptron import inputs_read
+from morpork.agents._threads import inference, plain_torch
+from morpork.common import InputError
+from morpork.envs.internal import rules_class
+
+_STATISTICS_FILE = "vecnormalize.pkl"
 
 
 class Trunk(BaseFeaturesExtractor):
@@ -32,15 +38,20 @@ class Trunk(BaseFeaturesExtractor):
         return self.layers(observations["observation"][:, : self.inputs])
 
 
-def load_model(path: Path, game: str) -> MaskablePPO:
-    """`path` is a model's zip file, or a run folder that holds one."""
+def _model_file(path: Path) -> Path:
     candidates = (path, path / SB3_MODEL_FILE, Path(f"{path}.zip"))  # SB3's `save` adds the suffix itself
     file = next((each for each in candidates if each.is_file()), None)
     if file is None:
         raise InputError(f"there is no Stable-Baselines3 model at {path}")
+    return file
+
+
+def load_model(path: Path, game: str) -> MaskablePPO:
+    """`path` is a model's zip file, or a run folder that holds one."""
+    file = _model_file(path)
     try:
         # Loading would otherwise reseed the global generators of Python, NumPy and PyTorch.
-        with torch.random.fork_rng([]):
+        with plain_torch(1), torch.random.fork_rng([]):
             model = MaskablePPO.load(file, device="cpu", seed=None)
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{file}: not a whole MaskablePPO model ({error})") from error
@@ -57,18 +68,50 @@ def load_model(path: Path, game: str) -> MaskablePPO:
     return model
 
 
+def _normaliser(file: Path, model: MaskablePPO) -> VecNormalize | None:
+    """The statistics that the model was trained under, which SB3 keeps in a file of their own."""
+    statistics = file.with_name(_STATISTICS_FILE)
+    if not statistics.is_file():
+        if model._last_original_obs is not None:  # SB3's only trace of the wrapper in a saved model
+            warnings.warn(
+                f"{file} was trained under VecNormalize, and there is no {_STATISTICS_FILE} beside it, "
+                "so it plays on observations that are not normalised",
+                stacklevel=4,
+            )
+        return None
+    try:
+        normaliser = pickle.loads(statistics.read_bytes())
+    except Exception as error:  # unpickling can raise anything
+        raise InputError(f"{statistics}: not whole VecNormalize statistics ({error})") from error
+    if not isinstance(normaliser, VecNormalize) or normaliser.observation_space != model.observation_space:
+        raise InputError(f"{statistics} does not hold the VecNormalize statistics of {file}")
+    return normaliser
+
+
+def load_agent(path: Path, game: str, seed: int | None) -> "Sb3Agent":
+    model = load_model(path, game)
+    return Sb3Agent(model, game, seed, _normaliser(_model_file(path), model))
+
+
 class Sb3Agent(ObservingAgent):
     """Samples from the policy with its own generator. The model may take the whole dict, or "observation"."""
 
-    def __init__(self, model: MaskablePPO, seed: int | None = None, game: str | None = None) -> None:
+    def __init__(
+        self, model: MaskablePPO, game: str, seed: int | None, normaliser: VecNormalize | None = None
+    ) -> None:
         super().__init__(seed)
-        self._game = game
+        rules = rules_class(game)
+        self._game, self.environment, self._normaliser = rules.name, rules.env_id(), normaliser
+        self._layout = rules.engine.OBSERVATION_SIZE, rules.engine.NUM_ACTIONS, rules.env_id()
         self._policy = model.policy
         self._policy.set_training_mode(False)
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        observation, action_mask = checked_arrays(observation, action_mask, *self._layout)
         takes_dict = isinstance(self._policy.observation_space, spaces.Dict)
         inputs = {"observation": observation, "action_mask": action_mask} if takes_dict else observation
+        if self._normaliser:
+            inputs = self._normaliser.normalize_obs(inputs)
         with inference(len(observation)):
             distribution = self._policy.get_distribution(self._policy.obs_to_tensor(inputs)[0])
         logits = distribution.distribution.logits.cpu().numpy()  # type: ignore[union-attr]

@@ -2,26 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from morpork.envs._core.asking import Agent
+from morpork.envs.internal import Agent
 
-WEIGHTS = Path(__file__).with_name("champion.safetensors")
 _SEARCH_MILLISECONDS = 50
 
 
-def _champion(seed: int | None = None) -> Agent:
-    from morpork.agents._champion.network import shipped
-    from morpork.agents._neural import NetworkAgent
+def _champion(seed: int | None = None, temperature: float | None = None) -> Agent:
+    from morpork.agents._champion.players import Champion
 
-    return NetworkAgent(*shipped(), seed)
+    return Champion(seed, temperature)
+
+
+def _first_champion(seed: int | None = None, temperature: float | None = None) -> Agent:
+    from morpork.agents._champion.networks import shipped_weights
+    from morpork.agents._champion.players import BoardAgent
+
+    return BoardAgent(shipped_weights("champion-1"), seed, temperature)
 
 
 def _careless(care: float, seed: int | None = None) -> Agent:
-    from morpork.agents._champion.levels import CarelessAgent
-    from morpork.agents._champion.network import shipped
+    from morpork.agents._champion.networks import shipped_weights
+    from morpork.agents._champion.players import CarelessAgent
 
-    return CarelessAgent(*shipped(), seed, care)
+    return CarelessAgent(shipped_weights("champion-1"), seed, care)
 
 
 def _search(
@@ -39,9 +43,10 @@ def _search(
 
 AGENTS: dict[str, Callable[..., Agent]] = {
     "champion": _champion,
+    "champion-1": _first_champion,
     "search": _search,
-    "easy": partial(_careless, 0.02),
-    "medium": partial(_careless, 0.07),
+    "easy": partial(_careless, -0.015),
+    "medium": partial(_careless, 0.05),
     "hard": _champion,
     "expert": _search,
 }

@@ -1,39 +1,33 @@
-"""The champion, improved at decision time over worlds that are sampled from its belief."""
+"""The champion, improved at decision time by rollouts in determinizations that follow its belief."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
-from morpork.agents._base import deciding_seat
+from morpork.agents._base import game_to_play
 from morpork.agents._champion.beliefs import Suspects, seat_beliefs, suspects
-from morpork.agents._champion.goal_lines import goal_lines
-from morpork.agents._champion.network import read_board_network, shipped
+from morpork.agents._champion.networks import ChampionNetwork, shipped_weights
 from morpork.agents._champion.playouts import Playouts
-from morpork.agents._neural import predict, win_estimate
-from morpork.envs import BatchEnv, Game
-from morpork.envs._ankh_morpork.restoring import sample_states
-from morpork.envs._core.inputs import InputError, quoted, user_path, whole_number
-from morpork.envs._core.rules import View, make_rules
+from morpork.agents._champion.race import Race
+from morpork.agents._neural import win_estimate
+from morpork.agents._threads import inference
+from morpork.agents._weights import read_weights
+from morpork.common import InputError, quoted, user_path, whole_number
+from morpork.envs import Game, GameBatch
+from morpork.envs.internal import MAX_SEATS, View, resampled, states_of
+from morpork.envs.internal.board_game import NUM_PERSONALITIES, RULES
 
 MAX_MILLISECONDS = 600_000
 MAX_ROLLOUTS = 10_000_000
 
-_BATCH_SIZE = 512
-_CANDIDATES = 10
-_SLACK = 12.0  # an action this many logits below the policy's best is not tried
-_GOAL_SLACK = 2.0  # one that leads to the goal counts as no further below than this
-_FIRST_WORLDS = 12
-_LATER_WORLDS = 32
-# The gain in the chance to win that outweighs one logit of the policy: with many worlds, and more with few.
-_WORTH_OF_A_LOGIT = 0.003
-_DOUBT = 0.04
-_GOAL_ODDS = 2.0  # a turn that ends at the goal counts as if its odds of winning were so much better
-_CONFIDENCE = 2.0  # standard errors by which a candidate must trail the leader to be dropped
-_WRAP_UP_SECONDS = 0.006  # a playout's last step, and the critic
+_RACES_AT_ONCE = 16  # so that a round is about a thousand rollouts, which still fit the processor's cache
+_SHARE_FOR_PLAYING = 0.7  # of the time left; the critic needs the rest
+# To explain a decision, each legal action is tried in as many worlds as share these rollouts, within bounds.
+_EXPLAINING_ROLLOUTS, _FEWEST_WORLDS, _MOST_WORLDS = 512, 24, 96
 
 
 class SearchAgent:
@@ -51,94 +45,130 @@ class SearchAgent:
             self._seconds = whole_number("milliseconds", milliseconds, 1, MAX_MILLISECONDS) / 1000
         else:
             self._rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
-        self._network, self._temperature = (
-            shipped() if weights is None else read_board_network(user_path(weights))
+        network, header = (
+            shipped_weights("champion") if weights is None else read_weights(user_path(weights), RULES.name)
         )
-        self._batch = BatchEnv("ankh_morpork", _BATCH_SIZE, seed=0, threads=1)
-        self._batch.reset()
+        if not isinstance(network, ChampionNetwork):
+            raise InputError(
+                f'{weights} is not of the champion\'s kind; its network\'s class must be "planner" or "board"'
+            )
+        self._network: ChampionNetwork = network
+        self._temperature = max(header.temperature, 1e-6)
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(seed)
 
+    def act_games(self, games: GameBatch) -> np.ndarray:
+        """Each decision has the whole budget, and is charged for its own share of the batch's work."""
+        actions, rows = np.zeros(len(games), np.int64), np.flatnonzero(~games.is_terminal)
+        actions[rows] = [self._drawn(race)[0] for race in self._search(games[rows])]
+        return actions
+
     def act(self, view: View) -> int:
-        return self._decide(view)[1]["action"]
+        return self.act_games(_world_of(game_to_play(view, RULES.name))).item()
 
     def advise(self, view: View) -> dict[str, Any]:
-        game, advice = self._decide(view)
-        return advice | {"beliefs": seat_beliefs(game, game.to_move, self._network)}
+        game = game_to_play(view, RULES.name)
+        (race,) = self._search(_world_of(game))
+        action, chances = self._drawn(race)
+        searched = dict(zip(race.actions.tolist(), chances.tolist(), strict=True))
+        return {
+            "action": action,
+            "probabilities": dict.fromkeys(game.legal_actions(), 0.0) | searched,
+            "win_estimate": race.estimate,
+            "beliefs": seat_beliefs(game, game.to_move, self._network),
+        }
 
-    def _decide(self, view: View) -> tuple[Game, dict[str, Any]]:
-        deadline = time.perf_counter() + self._seconds - _WRAP_UP_SECONDS
-        worlds = sample_states(view, self._rng)
-        world = next(worlds)
-        game = Game(make_rules("ankh_morpork", num_players=world["num_players"].item()), world)
-        observation, mask = game._observe(deciding_seat(view, game))
-        (logits,), (value,) = predict(self._network, observation[None])
-        legal = np.flatnonzero(mask)
-        lines = goal_lines(self._batch, world, mask)
-        logits[lines.first_actions] = np.maximum(
-            logits[lines.first_actions], logits[legal].max() - _GOAL_SLACK
-        )
-        actions = legal[np.argsort(-logits[legal], kind="stable")][: int(min(_CANDIDATES, self._rollouts))]
-        actions = actions[logits[actions] > logits[actions[0]] - _SLACK]
-        scores, estimate = logits[actions].astype(float), win_estimate(value, game.num_players)
-        if len(actions) > 1:
-            playouts = Playouts(self._network, self._batch, lines.choices)
-            guesses = suspects(game, game.to_move, self._network)
-            actions, scores, estimate = self._race(playouts, actions, scores, worlds, guesses, deadline)
-        chances = softmax(scores / max(self._temperature, 1e-6))
-        probabilities = dict.fromkeys(legal.tolist(), 0.0) | dict(
-            zip(actions.tolist(), chances.tolist(), strict=True)
-        )
-        action = int(self._rng.choice(actions, p=chances))
-        return game, {"action": action, "probabilities": probabilities, "win_estimate": estimate}
+    def explain(
+        self, view: View, action: int | None = None, count: int | None = None, seed: int = 0
+    ) -> dict[str, Any]:
+        """The chance to win after each legal action, and the plan after this one, or else after the best.
 
-    def _race(
-        self,
-        playouts: Playouts,
-        actions: np.ndarray,
-        logits: np.ndarray,
-        worlds: Iterator[np.ndarray],
-        guesses: Suspects,
-        deadline: float,
-    ) -> tuple[np.ndarray, np.ndarray, float]:
-        """Rounds of playouts, each without the candidates that clearly trail.
-
-        Returns those that are left, their tilted logits, and the leader's chance to win.
+        Each is tried in the same `count` worlds, which follow from the view and the seed.
         """
-        chances, values = np.zeros((2, len(actions), 0))
-        rollouts_left, wanted = self._rollouts, _FIRST_WORLDS
-        while True:
-            started = time.perf_counter()
-            count = int(min(wanted, min(_BATCH_SIZE, rollouts_left) // len(actions)))
-            states = np.tile(self._sampled(worlds, guesses, count), (len(actions), 1))
-            deals = np.tile(self._rng.integers(2**63, size=count), len(actions))
-            found, is_at_goal = playouts.outcomes(states, deals, actions.repeat(count), deadline)
-            odds = np.where(is_at_goal, _GOAL_ODDS, 1)
-            chances = np.hstack([chances, found.reshape(-1, count)])
-            values = np.hstack([values, (odds * found / (odds * found + 1 - found)).reshape(-1, count)])
-            rollouts_left, wanted = rollouts_left - len(found), _LATER_WORLDS
+        game = game_to_play(view, RULES.name)
+        world, legal, playouts = _world_of(game), np.array(game.legal_actions()), Playouts(self._network)
+        count = count or int(np.clip(_EXPLAINING_ROLLOUTS // len(legal), _FEWEST_WORLDS, _MOST_WORLDS))
+        guesses = suspects(world, world.to_move, self._network)
+        worlds = _determinizations(world, guesses, [count], np.random.default_rng(seed))
+        chances = playouts.chances(*_rollouts(worlds, [0], [count], [legal])).reshape(-1, count)
+        errors = (chances - chances[chances.mean(1).argmax()]).std(1, ddof=1) / math.sqrt(count)
+        values = dict(zip(legal.tolist(), chances.mean(1).tolist(), strict=True))
+        action = max(values, key=values.__getitem__) if action is None else action
+        return {
+            "win_estimate": values[action],
+            "values": values,
+            "value_errors": dict(zip(legal.tolist(), errors.tolist(), strict=True)),
+            "plan": playouts.plan(world, action),
+        }
 
-            worth_of_a_logit = _WORTH_OF_A_LOGIT + _DOUBT / values.shape[1]
-            scores = logits + values.mean(1) / worth_of_a_logit
-            leader = scores.argmax()
-            error = (values - values[leader]).std(1) / math.sqrt(values.shape[1]) / worth_of_a_logit
-            kept = scores + _CONFIDENCE * error >= scores[leader]
-            estimate = float(chances[leader].mean().clip(0, 1))
-            actions, logits, scores, chances, values = (
-                each[kept] for each in (actions, logits, scores, chances, values)
+    def _drawn(self, race: Race) -> tuple[int, np.ndarray]:
+        """An action, and the chance that each candidate had."""
+        chances = softmax(race.scores / self._temperature)
+        return int(self._rng.choice(race.actions, p=chances)), chances
+
+    def _search(self, games: GameBatch) -> list[Race]:
+        """A finished race for each game."""
+        started = time.perf_counter()
+        with inference(len(games)):
+            logits, values = (each.cpu().numpy() for each in self._network.decide(games))
+        seconds = self._seconds - (time.perf_counter() - started) / max(len(games), 1)
+        players = states_of(games)["num_players"].tolist()
+        races = [
+            Race(
+                mask.nonzero()[0],
+                logits[row],
+                win_estimate(values[row], players[row]),
+                self._rollouts,
+                seconds,
             )
-            now = time.perf_counter()
-            if len(actions) == 1 or rollouts_left < len(actions) or now + (now - started) > deadline:
-                return actions, scores, estimate
+            for row, mask in enumerate(games.action_mask)
+        ]
+        contested = [row for row, race in enumerate(races) if race.worlds_wanted()]
+        for start in range(0, len(contested), _RACES_AT_ONCE):
+            rows = contested[start : start + _RACES_AT_ONCE]
+            self._run(games[rows], [races[row] for row in rows])
+        return races
 
-    def _sampled(self, worlds: Iterator[np.ndarray], guesses: Suspects, count: int) -> np.ndarray:
-        """Rows of bytes. The personalities are spread evenly over the belief: steadier than draws."""
-        drawn = [next(worlds) for _ in range(count)]
-        rows = np.stack([world.view(np.uint8) for world in drawn])
-        places = (np.arange(count) + 1 - self._rng.random()) / count
-        cumulative = guesses.chances.cumsum()
-        deals = guesses.deals[np.searchsorted(cumulative, places * cumulative[-1])]
-        rows.view(drawn[0].dtype)["personality"][:, 0, guesses.rivals] = deals
-        return rows
+    def _run(self, games: GameBatch, races: list[Race]) -> None:
+        started = time.perf_counter()
+        playouts, guesses = Playouts(self._network), suspects(games, games.to_move, self._network)
+        while running := {row: count for row, race in enumerate(races) if (count := race.worlds_wanted())}:
+            rows, counts = list(running), list(running.values())
+            worlds = _determinizations(games[rows], [guesses[row] for row in rows], counts, self._rng)
+            tries, actions, roots = _rollouts(worlds, rows, counts, [races[row].actions for row in rows])
+            deadline = started + sum(races[row].seconds_left for row in rows) * _SHARE_FOR_PLAYING
+            chances = playouts.chances(tries, actions, roots, deadline)
+            now = time.perf_counter()
+            for row in rows:
+                races[row].note(chances[roots == row], (now - started) / len(chances))
+            started = now
+
+
+def _world_of(game: Game) -> GameBatch:
+    return resampled(GameBatch.from_games([game]))
+
+
+def _determinizations(
+    games: GameBatch, guesses: Sequence[Suspects], counts: Sequence[int], rng: np.random.Generator
+) -> GameBatch:
+    """So many of each game. Personalities are spread evenly over the belief: that is steadier than draws."""
+    certainties = [np.zeros((count, MAX_SEATS, NUM_PERSONALITIES)) for count in counts]
+    for guess, count, certain in zip(guesses, counts, certainties, strict=True):
+        places, cumulative = (np.arange(count) + 1 - rng.random()) / count, guess.chances.cumsum()
+        deals = guess.deals[np.searchsorted(cumulative, places * cumulative[-1])]
+        certain[np.arange(count)[:, None], guess.rivals, deals] = 1
+    worlds = games[np.arange(len(games)).repeat(counts)]
+    worlds.resample(int(rng.integers(2**63)), np.concatenate(certainties))
+    return worlds
+
+
+def _rollouts(
+    worlds: GameBatch, roots: Sequence[int], counts: Sequence[int], candidates: Sequence[np.ndarray]
+) -> tuple[GameBatch, np.ndarray, np.ndarray]:
+    """A copy of each of a root's worlds for each of its candidates, with that action and that root."""
+    own_worlds = np.split(np.arange(len(worlds)), np.cumsum(counts)[:-1])
+    rows = [np.tile(own, len(actions)) for own, actions in zip(own_worlds, candidates, strict=True)]
+    actions = [actions.repeat(count) for actions, count in zip(candidates, counts, strict=True)]
+    return worlds[np.concatenate(rows)], np.concatenate(actions), np.repeat(roots, list(map(len, rows)))

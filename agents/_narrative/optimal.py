@@ -1,29 +1,38 @@
 """The solver's policy as a player."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from morpork.agents._narrative.solver import MAX_STATES, Solution, keys_of, solved
-from morpork.envs._core.inputs import InputError
-from morpork.envs._narrative.restore import restore
+from morpork.agents._narrative.reach import MAX_STATES, checked_max_states
+from morpork.agents._narrative.solver import Solution, keys_of, solved
+from morpork.envs import GameBatch
+from morpork.envs.internal import rules_of, states_of
+from morpork.envs.internal.narrative import Adventure, restore
 
 
 class Optimal:
-    """Solves the scenario of the first view that it is shown, and plays it perfectly."""
+    """Solves the scenario at which it sits, and plays it perfectly."""
 
     def __init__(self, seed: int | None = None, max_states: int = MAX_STATES) -> None:
         self._rng = np.random.default_rng(seed)
-        self._max_states = max_states
+        self._max_states = checked_max_states(max_states)
 
     def act(self, view: Mapping[str, Any]) -> int:
-        adventure, states = restore(view, self._rng)
-        if states["num_players"].item() != 1:
-            raise InputError("optimal plays alone: the solver takes a party of one")
-        solution = solved(adventure, self._max_states)
+        return self._best_action(*restore(view, self._rng))
+
+    def act_games(self, games: GameBatch) -> np.ndarray:
+        each = (games.game(row) for row in range(len(games)))
+        return np.array(
+            [self._best_action(cast(Any, rules_of(game)).adventure, states_of(game)) for game in each]
+        )
+
+    def _best_action(self, adventure: Adventure, states: np.ndarray) -> int:
+        seats = states["num_players"].item()
+        solution = solved(adventure, self._max_states, seats)
         position = solution.find(states)
         if position is None:
             # A hand-written view can be sound, yet out of reach from the scenario's opening.
-            return Solution(adventure, keys_of(states), self._max_states).best_action(0)
+            return Solution(adventure, keys_of(states), self._max_states, seats).best_action(0)
         return solution.best_action(position)

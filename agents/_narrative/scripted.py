@@ -1,18 +1,30 @@
 """Scripted adventurers. They share one way of playing, and differ in when they spend narrativium."""
 
+from collections.abc import Mapping
 from dataclasses import InitVar, asdict, dataclass, field
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
+from morpork.agents._arrays import checked_arrays
 from morpork.agents._base import ObservingAgent
-from morpork.envs._core.inputs import InputError, quoted
-from morpork.envs._narrative.engine import actions as act
-from morpork.envs._narrative.engine import dice, layout
-from morpork.envs._narrative.engine import observation as seen
-from morpork.envs._narrative.engine.observation import CAST_WAY, COUNT_SCALE, MILLION_WAY, ROLL_WAY, SKILL_WAY
+from morpork.common import InputError, quoted
+from morpork.envs.internal.narrative import (
+    CAST_WAY,
+    COUNT_SCALE,
+    MILLION_WAY,
+    ROLL_WAY,
+    SKILL_WAY,
+    Economy,
+    dice,
+    layout,
+    load_adventure,
+)
+from morpork.envs.internal.narrative import actions as act
+from morpork.envs.internal.narrative import observation as seen
 
-_COSTS = np.array([0, 0, 1, *range(1, dice.MAX_STRENGTH + 1)])  # of each way of taking a scene
+_SPENDS = np.arange(seen.NUM_WAYS) >= MILLION_WAY  # of the ways of taking a scene
 _NUDGE = 1e-3  # breaks a tie toward what costs nothing
 _CHOSEN = 100.0
 _NEVER = 1e6
@@ -27,11 +39,12 @@ class Threshold(ObservingAgent):
     """
 
     _game = "narrative"
+    _economy = Economy()  # the book's, until `set_rules` gives another
 
     seed: InitVar[int | None] = None
     bar: float = 0.4  # what a point must gain to be spent
     taper: float = 4  # the bar sinks once fewer than so many scenes remain for each point held
-    reserve: float = 0  # points kept back for Death until the last scene
+    reserve: float = 0  # meetings with Death for which it keeps points back until the last scene
     linger: float = 0  # the value of easing one scene by one step
     risk: float = 0.4  # the cost of meeting Death with a point in hand
     peril: float = 2  # and with none, at the start of a long adventure
@@ -44,13 +57,23 @@ class Threshold(ObservingAgent):
     def __post_init__(self, seed: int | None) -> None:
         super().__init__(seed)
         for name, value in asdict(self).items():
-            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= _NEVER:
+            if (
+                isinstance(value, bool)
+                or not isinstance(value, Real)
+                or not (value <= _NEVER and not value < 0)
+            ):
                 raise InputError(f"{name} must be a number from 0 to {_NEVER:,.0f}, not {quoted(value)}")
 
+    def set_rules(self, scenario: Mapping[str, Any]) -> None:
+        self._economy = load_adventure(scenario).scenario.narrativium
+
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        if observation.shape[1:] != (seen.OBSERVATION_SIZE,):
-            raise InputError(f"an array of shape {observation.shape} is not a batch of the narrative game")
-        features = {name: observation[:, block] for name, block in seen.BLOCKS.items()}
+        is_v1 = getattr(observation, "shape", ())[1:] == (seen.V1_OBSERVATION_SIZE,)
+        size = seen.V1_OBSERVATION_SIZE if is_v1 else seen.OBSERVATION_SIZE
+        observation, action_mask = checked_arrays(
+            observation, action_mask, size, act.NUM_ACTIONS, "the narrative game"
+        )
+        features = {name: observation[:, block] for name, block in seen.V0_BLOCKS.items()}
         liking = np.zeros(action_mask.shape, np.float32)
         self._like_characters(features, liking)
         self._like_aftermath(features, liking)
@@ -79,14 +102,17 @@ class Threshold(ObservingAgent):
         rows = np.arange(len(mask))
         held = features["narrativium"][:, :1] * COUNT_SCALE
         later = np.rint(features["scenes_left"] * seen.CLOCK_SCALE) - 1
-        bar = self._bar(features, held, later)
+        costs = np.array([0, 0, self._economy.million_to_one_cost, *range(1, dice.MAX_STRENGTH + 1)])
+        # The later scenes in which the points in hand can still be spent.
+        usable = later if self._economy.carry_over else np.rint(features["until_finale"] * seen.CLOCK_SCALE)
+        bar = self._bar(features, held, usable)
         success = features["way_success"]
-        worth = features["way_payoff"] - (1 - success) * self._stakes(features, held - _COSTS, later)
+        worth = features["way_payoff"] - (1 - success) * self._stakes(features, held - costs, later)
         worth[:, CAST_WAY:] += success[:, CAST_WAY:] * features["lingering"] * COUNT_SCALE * self.linger
-        worth -= _COSTS * (bar + _NUDGE)
+        worth -= costs * (bar + _NUDGE)
         worth[:, SKILL_WAY] -= _NUDGE
-        spendable = held - self.reserve * (later > 0)
-        worth[(_COSTS > 0) & ((success == 0) | (spendable < _COSTS))] = -np.inf
+        spendable = self._spendable(held, usable)
+        worth[_SPENDS & ((success == 0) | (spendable < costs))] = -np.inf
         way = worth.argmax(axis=1)
         best = worth[rows, way]
 
@@ -97,11 +123,20 @@ class Threshold(ObservingAgent):
         liking[:, act.BLOCKS["new_spell"]] = (way >= CAST_WAY)[:, None] * (sizes + 1)
         liking[:, act.MILLION_TO_ONE] = _CHOSEN * (way == MILLION_WAY)
         liking[:, act.BLOCKS["cast"]] = _CHOSEN * (way[:, None] == np.arange(CAST_WAY, seen.NUM_WAYS))
-        indulgence = np.where(mask[:, act.GIVE_IN] > 0, self.vice_bar * (later[:, 0] > 0) - _NUDGE, -np.inf)
+        indulgence = np.where(mask[:, act.GIVE_IN] > 0, self._vice(held, usable)[:, 0] - _NUDGE, -np.inf)
         liking[:, act.GIVE_IN] = 2 * _CHOSEN * (indulgence > best)
         # A seat that needs no new skill for the scene is preferred to an equal one that does.
         own = np.maximum(best + _NUDGE * (way == ROLL_WAY), indulgence)
-        liking[:, act.PASS] = 3 * _CHOSEN * (self._best_of_others(features, bar, later) > own + _NUDGE / 2)
+        liking[:, act.PASS] = (
+            3 * _CHOSEN * (self._best_of_others(features, bar, later, usable) > own + _NUDGE / 2)
+        )
+
+    def _spendable(self, held: np.ndarray, usable: np.ndarray) -> np.ndarray:
+        return np.maximum(held - self.reserve * self._economy.death_cost * (usable > 0), 0)
+
+    def _vice(self, held: np.ndarray, usable: np.ndarray) -> np.ndarray:
+        """What the point from a vice is worth: nothing, if it cannot be kept or spent."""
+        return self.vice_bar * ((usable > 0) & (held < self._economy.cap))
 
     def _bar(self, features: dict[str, np.ndarray], held: np.ndarray, later: np.ndarray) -> np.ndarray:
         patience = np.minimum(later / np.maximum(self.taper * held, _NUDGE), 1) if self.taper else 1
@@ -111,11 +146,12 @@ class Threshold(ObservingAgent):
         self, features: dict[str, np.ndarray], remaining: np.ndarray, later: np.ndarray
     ) -> np.ndarray:
         """What failing costs somebody with so many points left."""
-        death = np.where(remaining > 0, self.risk, self.peril * (0.25 + 0.75 * later / seen.CLOCK_SCALE))
+        price, peril = self._economy.death_cost, self.peril * (0.25 + 0.75 * later / seen.CLOCK_SCALE)
+        death = np.where(remaining >= price, self.risk * price, peril)
         return features["scene_kills"][:, :1] * death
 
     def _best_of_others(
-        self, features: dict[str, np.ndarray], bar: np.ndarray, later: np.ndarray
+        self, features: dict[str, np.ndarray], bar: np.ndarray, later: np.ndarray, usable: np.ndarray
     ) -> np.ndarray:
         """Roughly what this seat gets if the best placed of those after it takes the scene."""
         held, is_ghost = features["narrativium"][:, 1:] * COUNT_SCALE, features["ghost"][:, 1:]
@@ -125,17 +161,16 @@ class Threshold(ObservingAgent):
             return share * scene_worth - failure * self._stakes(features, held - cost, later) - cost * bar
 
         present, skilled, casting = (features[f"{way}_chance"] for way in ("present", "skilled", "casting"))
-        can_spend = held - self.reserve * (later > 0) >= 1
-        lucky = np.full_like(present, dice.MILLION_TO_ONE_CHANCE)
+        spendable, price = self._spendable(held, usable), self._economy.million_to_one_cost
+        lucky = np.full_like(present, self._economy.million_to_one_chance)
+        may_try = (spendable >= price) & (features["scene_improbable"][:, :1] > 0)
         best = np.maximum.reduce(
             [
                 worth(present, (1 - present) ** 2, 0) + _NUDGE,
                 worth(skilled, (1 - skilled) ** 2, 0) - _NUDGE,
-                np.where(can_spend & (casting > 0), worth(casting, (1 - casting) ** 2, 1), -_NEVER),
-                np.where(
-                    can_spend & (features["scene_improbable"][:, :1] > 0), worth(lucky, 1 - lucky, 1), -_NEVER
-                ),
-                np.where(features["tempted"] > 0, self.vice_bar * (later > 0) - 2 * _NUDGE, -_NEVER),
+                np.where((spendable >= 1) & (casting > 0), worth(casting, (1 - casting) ** 2, 1), -_NEVER),
+                np.where(may_try, worth(lucky, 1 - lucky, price), -_NEVER),
+                np.where(features["tempted"] > 0, self._vice(held, usable) - 2 * _NUDGE, -_NEVER),
             ]
         )
         return np.where(features["in_line"] > 0, best * (1 - features["selfishness"]), -np.inf).max(axis=1)

@@ -1,132 +1,41 @@
-"""The solver's compiled part: it lists every position that the engine can reach, and the steps between them.
+"""The player that plays its options out before it chooses."""
 
-A position is the bytes of the plot and of the one adventurer. The story and the score so far change nothing
-that follows, so games that differ only in those meet in one position. Forced steps are positions too, so
-that every scene has one at which it begins.
-"""
-
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from morpork.envs._core.contract import CHANCE, OVER
-from morpork.envs._core.jit import kernel, rule
-from morpork.envs._narrative import engine
-from morpork.envs._narrative.engine import flow, layout
-from morpork.envs._narrative.engine.entry import SOURCES
-from morpork.envs._narrative.engine.offers import offer
+from morpork.agents._base import game_to_play
+from morpork.agents._narrative.guides import usual_guide
+from morpork.agents._narrative.improvement import FIRST_ROUND, Guide, improved_actions
+from morpork.common import whole_number
+from morpork.envs import GameBatch
+from morpork.envs.internal import View, ask_one, rules_of
 
-_OFFSETS: Any = layout.STATE.fields
-KEY_START = _OFFSETS["plot"][1]
-KEY_BYTES = _OFFSETS["party"][1] + layout.HERO.itemsize - KEY_START
-KEY_WORDS = -(-KEY_BYTES // 8)
-
-END = -1  # where a step leads that ends the game
-TOO_MANY = -1
-
-_entry = kernel("the narrative solver", *SOURCES, Path(__file__))
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SHORT = 10  # scenes. A game takes time by the square of its length, so a short one can afford more playouts
+_PLAYOUTS, _PLAYOUTS_IF_SHORT = 256, 1024
+_MOST_PLAYOUTS = 65_536
 
 
-@rule
-def _place(words: np.ndarray, table: np.ndarray, key: np.ndarray) -> int:
-    """The key's place in an open-addressed table of position numbers plus 1, or the free place for it."""
-    digest = np.uint64(0)
-    for index in range(KEY_WORDS):
-        digest = np.multiply(digest ^ key[index], _MULTIPLIER)
-        digest ^= digest >> np.uint64(32)
-    place = int(digest >> np.uint64(32)) & (len(table) - 1)
-    while table[place] != 0:
-        same = True
-        for index in range(KEY_WORDS):
-            same &= words[table[place] - 1, index] == key[index]
-        if same:
-            break
-        place = (place + 1) & (len(table) - 1)
-    return place
+class Search:
+    """With no `guide`, it finds one for each scenario at which it sits."""
 
+    def __init__(
+        self, seed: int | None = None, playouts: int | None = None, guide: Guide | None = None
+    ) -> None:
+        self._guide = guide
+        self._playouts = (
+            0 if playouts is None else whole_number("playouts", playouts, FIRST_ROUND, _MOST_PLAYOUTS)
+        )
+        self.reseed(seed)
 
-@rule
-def _load(keys: np.ndarray, position: int, raw: np.ndarray) -> None:
-    for index in range(KEY_BYTES):
-        raw[KEY_START + index] = keys[position, index]
+    def reseed(self, seed: int | None) -> None:
+        self._rng = np.random.default_rng(seed)
 
+    def act(self, view: View) -> int:
+        return ask_one(self, game_to_play(view, "narrative"))
 
-@_entry
-def explore(
-    keys: np.ndarray,
-    roots: int,
-    table: np.ndarray,
-    states: np.ndarray,
-    raw: np.ndarray,
-    setups: np.ndarray,
-    out: Any,
-) -> int:
-    """Extends the first `roots` keys, which differ, to all that follow from them. Returns their number.
-
-    `raw` is the bytes of `states`, a game to work in. Gives TOO_MANY if the keys or the steps do not fit.
-    """
-    first_step, is_decision, options, targets, chances, payoffs = out
-    state, setup, words = states[0], setups[0], keys.view(np.uint64)
-    for root in range(roots):
-        table[_place(words, table, words[root])] = root + 1
-    count, position, steps = roots, 0, 0
-    while position < count:
-        _load(keys, position, raw)
-        offer(state, setup)
-        to_move, start = state.to_move, steps
-        first_step[position], is_decision[position] = start, to_move != CHANCE and state.num_options > 1
-        steps += int(state.num_options)
-        if steps > len(options):
-            return TOO_MANY
-        for step in range(start, steps):
-            options[step] = state.options[step - start]
-            chances[step] = engine.probability(state, setup, options[step]) if to_move == CHANCE else 1.0
-        for step in range(start, steps):
-            _load(keys, position, raw)
-            state.to_move, state.num_options = to_move, steps - start
-            state.num_events, state.returns[0] = 0, 0.0
-            flow.step(state, setup, options[step])
-            payoffs[step], targets[step] = state.returns[0], END
-            if state.to_move != OVER:
-                for index in range(KEY_BYTES):
-                    keys[count, index] = raw[KEY_START + index]
-                place = _place(words, table, words[count])
-                if table[place] == 0:
-                    count += 1
-                    if count == len(keys):
-                        return TOO_MANY
-                    table[place] = count
-                targets[step] = table[place] - 1
-        position += 1
-    first_step[count] = steps
-    return count
-
-
-@_entry
-def find(words: np.ndarray, table: np.ndarray, key: np.ndarray) -> int:
-    """The number of the position with this key, or -1."""
-    return table[_place(words, table, key)] - 1
-
-
-@_entry
-def depths(first_step: np.ndarray, targets: np.ndarray, waiting: np.ndarray, queue: np.ndarray) -> np.ndarray:
-    """The longest way to each position, so that each step leads deeper. `waiting` counts the steps in."""
-    depth = np.zeros(len(waiting), np.int16)
-    queued = 0
-    for position in range(len(waiting)):
-        if waiting[position] == 0:
-            queue[queued] = position
-            queued += 1
-    for index in range(len(waiting)):
-        position = queue[index]
-        for step in range(first_step[position], first_step[position + 1]):
-            target = targets[step]
-            if target != END:
-                depth[target] = max(depth[target], depth[position] + 1)
-                waiting[target] -= 1
-                if waiting[target] == 0:
-                    queue[queued] = target
-                    queued += 1
-    return depth
+    def act_games(self, games: GameBatch) -> np.ndarray:
+        rules: Any = rules_of(games.game(0))
+        guide = self._guide or usual_guide(rules.adventure, rules.num_players)
+        usual = _PLAYOUTS_IF_SHORT if rules.adventure.scenario.total_scenes <= _SHORT else _PLAYOUTS
+        return improved_actions(games, guide, self._playouts or usual, self._rng)

@@ -1,23 +1,29 @@
 """One decision, and the agent that makes a batch of them."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES, checked_batch
+from morpork.agents._ankh_morpork.compiled import ENGINE_SOURCES, ScriptedAgent, checked_batch
 from morpork.agents._ankh_morpork.heuristic.beliefs import guess_goals
+from morpork.agents._ankh_morpork.heuristic.card_values import Trait, card_traits
 from morpork.agents._ankh_morpork.heuristic.judging import alarm
 from morpork.agents._ankh_morpork.heuristic.lookahead import WORST, option_value
 from morpork.agents._ankh_morpork.heuristic.planning import next_play
-from morpork.agents._ankh_morpork.heuristic.position import MIND, Mind, Observation, read_position
+from morpork.agents._ankh_morpork.heuristic.position import (
+    MIND,
+    Mind,
+    Observation,
+    players_seated,
+    read_position,
+)
 from morpork.agents._ankh_morpork.heuristic.replies import IS_REPLY, reply_value
 from morpork.agents._ankh_morpork.heuristic.weights import WEIGHTS
-from morpork.agents._base import ObservingAgent
-from morpork.envs._ankh_morpork.engine.actions import NUM_ACTIONS, POWER, SKIP, YES
-from morpork.envs._ankh_morpork.engine.board import take_minion
-from morpork.envs._ankh_morpork.engine.data import INCOME, NUM_AREAS
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._core.jit import kernel, rule
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_engine import take_minion
+from morpork.envs.internal.board_game import INCOME, NUM_ACTIONS, NUM_AREAS, POWER, SKIP, YES, Kind, Ruleset
+from morpork.envs.internal.compiled import kernel, rule
 
 _NEVER_DECLINED = np.isin(
     np.arange(len(Kind)),
@@ -32,6 +38,7 @@ _NEVER_DECLINED = np.isin(
     ),
 )
 _TIE_BREAK = 1e-9
+_FEWEST_PLAYERS = 2
 
 
 @rule
@@ -66,27 +73,46 @@ def decide(seen: Observation, mask: np.ndarray, mind: Mind, uniform: float) -> i
 @kernel("the heuristic player", Path(__file__).parent, *ENGINE_SOURCES)
 def _decide_all(
     observations: np.ndarray, masks: np.ndarray, minds: np.ndarray, uniforms: np.ndarray
-) -> np.ndarray:
-    actions = np.zeros(len(masks), np.int64)
+) -> tuple[np.ndarray, int]:
+    """The actions, and how many of its own choices were illegal, so that the first legal one took over."""
+    actions, replaced = np.zeros(len(masks), np.int64), 0
     for row in range(len(masks)):
-        actions[row] = decide(observations[row], masks[row], minds[0], uniforms[row])
+        mind = minds[players_seated(observations[row]) - _FEWEST_PLAYERS]
+        actions[row] = decide(observations[row], masks[row], mind, uniforms[row])
+        replaced += masks[row, actions[row]] == 0
         for action in range(NUM_ACTIONS):  # in case the observation and the mask make no sense together
             if masks[row, actions[row]]:
                 break
             actions[row] = action
-    return actions
+    return actions, replaced
 
 
-class HeuristicAgent(ObservingAgent):
-    """Pursues its own personality, and blocks whoever is close to a win."""
+@lru_cache(maxsize=256)
+def _blank_minds(ruleset: Ruleset) -> bytes:
+    counts = range(_FEWEST_PLAYERS, MAX_SEATS + 1)
+    minds, traits = np.zeros(len(counts), MIND), card_traits(ruleset.setup(MAX_SEATS))
+    minds["weights"] = WEIGHTS
+    minds["setup"] = [ruleset.setups(players) for players in counts]
+    minds["ready_money"] = minds["setup"]["cost"][:, 0].max(1)
+    minds["plays_on"] = traits[:, Trait.AGAIN] > 0
+    minds["above_average"] = traits - traits.mean(0)
+    return minds.tobytes()
 
-    _game = "ankh_morpork"
 
-    def __init__(self, seed: int | None = None) -> None:
-        super().__init__(seed)
-        self._minds = np.zeros(1, MIND)  # working space; nothing is remembered between decisions
-        self._minds["weights"] = WEIGHTS
+class HeuristicAgent(ScriptedAgent):
+    """Pursues its own personality, and blocks whoever is close to a win.
+
+    It is a frozen yardstick: under the standard rules, no change may alter what it chooses.
+    """
+
+    illegal_choices = 0  # so far
+
+    def _learn(self, ruleset: Ruleset) -> None:
+        # Also working space; nothing is remembered between decisions.
+        self._minds = np.frombuffer(bytearray(_blank_minds(ruleset)), MIND)
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         observations, masks = checked_batch(observation, action_mask)
-        return _decide_all(observations, masks, self._minds, self._rng.random(len(masks)))
+        actions, replaced = _decide_all(observations, masks, self._minds, self._rng.random(len(masks)))
+        self.illegal_choices += replaced
+        return actions

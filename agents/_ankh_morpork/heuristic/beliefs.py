@@ -4,9 +4,9 @@ import math
 
 from morpork.agents._ankh_morpork.heuristic.position import ME, Mind, Observation
 from morpork.agents._ankh_morpork.heuristic.weights import NUM_GOALS, Goal
-from morpork.envs._ankh_morpork.engine.observation import PER_PIECE, PER_TURN
-from morpork.envs._ankh_morpork.engine.state import NUM_MEASURES
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.board_engine import NUM_MEASURES
+from morpork.envs.internal.board_game import PER_PIECE, PER_TURN
+from morpork.envs.internal.compiled import rule
 
 _MOST_EVIDENCE = 2.5  # in log-odds either way, so that a bluff never hides a goal altogether
 
@@ -56,5 +56,5 @@ def guess_goals(seen: Observation, mind: Mind, num_players: int) -> None:
                     )
         _normalise(mind, seat)
     mind.no_vimes = 1.0
-    for seat in range(num_players):
+    for seat in range(num_players if mind.setup[0].vimes_wins_outright else 0):
         mind.no_vimes = max(0.0, mind.no_vimes - mind.belief[seat, Goal.DECK.value])

@@ -5,18 +5,15 @@ from enum import IntEnum
 import numpy as np
 
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, flip_card
-from morpork.envs._ankh_morpork.engine.data import (
-    IS_INTERRUPT,
-    MOSSY_LAWN,
+from morpork.envs.internal import Setup
+from morpork.envs.internal.board_engine import NONE
+from morpork.envs.internal.board_game import (
     NUM_CARDS,
-    SYMBOL_COUNT,
-    SYMBOL_NUMBER,
-    SYMBOL_STEP,
-    SYMBOLS,
+    Interrupt,
+    Kind,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.compiled import rule
 
 
 class Trait(IntEnum):
@@ -96,21 +93,20 @@ _AMOUNTS: dict[Trait, dict[Kind, float | None]] = {
 }
 
 
-def _traits(card: int) -> np.ndarray:
+def _traits(setup: Setup, card: int) -> np.ndarray:
     traits = np.zeros(NUM_TRAITS)
-    for place in range(SYMBOL_COUNT[card]):
+    for place in range(setup.symbol_count[card]):
         for trait, amounts in _AMOUNTS.items():
-            amount = amounts.get(SYMBOL_STEP[card, place], 0)
-            traits[trait] += SYMBOL_NUMBER[card, place] if amount is _PRINTED else amount
-    traits[Trait.AGAIN] += Symbol.AGAIN in SYMBOLS[card]
-    if IS_INTERRUPT[card]:
-        traits[Trait.PLACE if card == MOSSY_LAWN else Trait.SAVE] = 1  # the Doctor brings a good card back
+            amount = amounts.get(setup.symbol_step[card, place], 0)
+            traits[trait] += setup.symbol_number[card, place] if amount is _PRINTED else amount
+    traits[Trait.AGAIN] += Symbol.AGAIN in setup.symbols[card]
+    if setup.interrupt[card] != NONE:  # the Doctor brings a good card back
+        traits[Trait.PLACE if setup.interrupt[card] == Interrupt.TAKE_BACK else Trait.SAVE] = 1
     return traits
 
 
-_TRAITS = np.array([_traits(card) for card in range(NUM_CARDS)])
-PLAYS_ON = _TRAITS[:, Trait.AGAIN] > 0
-_ABOVE_AVERAGE = _TRAITS - _TRAITS.mean(0)
+def card_traits(setup: Setup) -> np.ndarray:
+    return np.array([_traits(setup, card) for card in range(NUM_CARDS)])
 
 
 @rule
@@ -119,7 +115,7 @@ def keep_value(mind: Mind, card: int) -> float:
     weights, value = mind.weights[0], 0.0
     for trait in range(NUM_TRAITS):
         weight = weights.keep[trait, mind.goal] + weights.keep_when_alarmed[trait] * mind.alarm
-        value += _ABOVE_AVERAGE[card, trait] * weight
+        value += mind.above_average[card, trait] * weight
     return value
 
 

@@ -2,13 +2,9 @@
 
 from morpork.agents._ankh_morpork.heuristic.judging import chance_on_points, judge
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Slot, fork
-from morpork.envs._ankh_morpork.engine.board import built_up, take_minion
-from morpork.envs._ankh_morpork.engine.data import BIT_COUNT, NUM_AREAS, NUM_EVENTS, NUM_OWNERS, Event
-from morpork.envs._ankh_morpork.engine.effects.gambles import LUCKY
-from morpork.envs._ankh_morpork.engine.events import FOG_CARDS, TROUBLE_FOR_RIOTS
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.state import has
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.board_engine import FOG_CARDS, LUCKY, TROUBLE_FOR_RIOTS, built_up, has, take_minion
+from morpork.envs.internal.board_game import BIT_COUNT, NUM_AREAS, NUM_EVENTS, NUM_OWNERS, Event, Kind
+from morpork.envs.internal.compiled import rule
 
 GOOD_ROLL = (NUM_AREAS + 1 - LUCKY) / NUM_AREAS
 _RIOT_STAKES = 4.0  # between winning and losing on the spot
@@ -27,7 +23,7 @@ def _event_gain(board: Board, mind: Mind, now: float) -> float:
         foggy.deck -= FOG_CARDS
         gain += (judge(foggy, mind) - now) / to_come
     if not has(board.past_events, Event.RIOTS) and BIT_COUNT[board.trouble] >= TROUBLE_FOR_RIOTS:
-        gain += _RIOT_STAKES * (chance_on_points(board, mind, 0) - 1 / board.num_players) / to_come
+        gain += _RIOT_STAKES * (chance_on_points(board, mind, 0, 0) - 1 / board.num_players) / to_come
     return gain
 
 

@@ -10,17 +10,25 @@ import numpy as np
 
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Slot
 from morpork.agents._ankh_morpork.heuristic.weights import Goal
-from morpork.envs._ankh_morpork.engine.board import built_up, inhabited, working_powers
-from morpork.envs._ankh_morpork.engine.data import (
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_engine import (
+    areas_controlled,
+    areas_occupied,
+    built_up,
+    cards_short,
+    has,
+    inhabited,
+    points,
+    seat_after,
+    working_powers,
+    worth,
+)
+from morpork.envs.internal.board_game import (
     ALL_AREAS,
-    AREAS_TO_CONTROL,
-    AREAS_TO_OCCUPY,
     BIT_COUNT,
-    COST,
     DEMON,
     DIMWELL,
     DOLLY_SISTERS,
-    HAND_SIZE,
     INCOME,
     ISLE_OF_GODS,
     NUM_AREAS,
@@ -28,20 +36,13 @@ from morpork.envs._ankh_morpork.engine.data import (
     SMALL_GODS,
     THE_SCOURS,
     THE_SHADES,
-    TROUBLE_TO_WIN,
     UNREAL_ESTATE,
-    WORTH_TO_WIN,
 )
-from morpork.envs._ankh_morpork.engine.effects.cards import cards_short
-from morpork.envs._ankh_morpork.engine.goals import areas_controlled, areas_occupied, points, worth
-from morpork.envs._ankh_morpork.engine.state import has, seat_after
-from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.jit import inlined, rule
+from morpork.envs.internal.compiled import inlined, rule
 
 _ByCondition = tuple[float, float, float, float]
 _NUM_CONDITIONS = Goal.DECK.value  # the goals before it are tested at the start of a turn
 _DOLLARS_PER_STEP = 4
-_READY_MONEY = int(COST.max())  # enough for any building
 _CARDS_PER_TURN = 1.4
 _LAST_CARDS = 12  # with more, the deck will not run out in the coming round
 _ONE_MORE_CARD = 0.4  # the chance that a turn which uses n cards uses another
@@ -68,13 +69,14 @@ def _odds(chance: float) -> float:
 
 
 @inlined
-def _steps_short(board: Board, seat: int) -> _ByCondition:
+def _steps_short(board: Board, mind: Mind, seat: int) -> _ByCondition:
     """At zero or below, the seat meets that condition."""
+    setup = mind.setup[0]
     return (
-        float(AREAS_TO_OCCUPY[board.num_players] - areas_occupied(board, seat)),
-        float(AREAS_TO_CONTROL[board.num_players] - areas_controlled(board, seat)),
-        float(TROUBLE_TO_WIN - BIT_COUNT[board.trouble]),
-        (WORTH_TO_WIN - worth(board, seat)) / _DOLLARS_PER_STEP,
+        float(setup.areas_to_occupy - areas_occupied(board, seat)),
+        float(setup.areas_to_control - areas_controlled(board, seat)),
+        float(setup.trouble_to_win - BIT_COUNT[board.trouble]),
+        (setup.worth_to_win - worth(board, setup, seat)) / _DOLLARS_PER_STEP,
     )
 
 
@@ -93,7 +95,7 @@ def _head_starts(board: Board, mind: Mind, seat: int) -> _ByCondition:
         weights.tied_area * BIT_COUNT[tied & (present | board.estates[seat])]
         + weights.firm_area * BIT_COUNT[control & firm]
         - weights.exposed_area * BIT_COUNT[control & ~firm & board.trouble],
-        weights.trouble_site * (min(BIT_COUNT[inhabited(board)], 10) - TROUBLE_TO_WIN),
+        weights.trouble_site * (min(BIT_COUNT[inhabited(board)], 10) - mind.setup[0].trouble_to_win),
         weights.turns_of_income * _TOTAL_INCOME[working_powers(board, seat)] / _DOLLARS_PER_STEP,
     )
 
@@ -113,7 +115,7 @@ def alarm(board: Board, mind: Mind) -> float:
     """How many rivals are likely to need blocking within a turn or two."""
     total = 0.0
     for seat in range(1, board.num_players):
-        for goal, short in enumerate(_steps_short(board, seat)):
+        for goal, short in enumerate(_steps_short(board, mind, seat)):
             total += mind.belief[seat, goal] * max(0.0, min(1.0, (3 - short) / 2))
     return total
 
@@ -127,7 +129,7 @@ def _rival_means(board: Board, mind: Mind, seat: int) -> float:
         + weights.rival_minion * (board.on_board[seat] - 5)
         + weights.rival_dollar * (board.money[seat] - 10)
         + weights.rival_building * (BIT_COUNT[board.estates[seat]] - 1)
-        + weights.rival_card * (board.hand_size[seat] - HAND_SIZE - 2 * board.penalties[seat])
+        + weights.rival_card * (board.hand_size[seat] - mind.setup[0].hand_size - 2 * board.penalties[seat])
     )
 
 
@@ -146,7 +148,7 @@ def _own_means(board: Board, mind: Mind, deck: int) -> float:
         + weights.building[goal] * BIT_COUNT[board.estates[ME]]
         + weights.minion[goal] * board.on_board[ME]
         + weights.site[goal] * min(BIT_COUNT[board.presence[ME] & ~board.trouble & ~built_up(board)], 2)
-        + weights.ready_dollar[goal] * min(board.money[ME], _READY_MONEY)
+        + weights.ready_dollar[goal] * min(board.money[ME], mind.ready_money)
         - weights.penalty_card * board.penalties[ME]
     )
     turns_left = deck / (_CARDS_PER_TURN * board.num_players)
@@ -154,27 +156,34 @@ def _own_means(board: Board, mind: Mind, deck: int) -> float:
         lasting * min(1.0, 0.2 + turns_left / _TURNS_THAT_COUNT)
         + weights.dollar[goal] * board.money[ME]
         - weights.loan[goal] * board.loans[ME]
-        + weights.spare_card[goal] * max(0, board.hand_size[ME] + board.penalties[ME] - HAND_SIZE)
+        + weights.spare_card[goal]
+        * max(0, board.hand_size[ME] + board.penalties[ME] - mind.setup[0].hand_size)
     )
 
 
+@inlined
+def _score(board: Board, mind: Mind, seat: int, vimes_bonus: int) -> float:
+    return points(board, mind.setup[0], seat) + vimes_bonus * mind.belief[seat, Goal.DECK.value]
+
+
 @rule
-def chance_on_points(board: Board, mind: Mind, deck: int) -> float:
+def chance_on_points(board: Board, mind: Mind, deck: int, vimes_bonus: int) -> float:
     """Of having the most points, once `deck` more cards have been drawn."""
-    mine, spread = points(board, ME), 0.5 + mind.weights[0].point_spread * math.sqrt(50.0 * deck)
+    mine = _score(board, mind, ME, vimes_bonus)
+    spread = 0.5 + mind.weights[0].point_spread * math.sqrt(50.0 * deck)
     total, sharpness = 1.0, 1.0 / spread
     for seat in range(1, board.num_players):
-        total += _exp((points(board, seat) - mine) * sharpness)
+        total += _exp((_score(board, mind, seat, vimes_bonus) - mine) * sharpness)
     return 1.0 / total
 
 
 @rule
 def judge(board: Board, mind: Mind) -> float:
     weights, players = mind.weights[0], board.num_players
-    deck = max(0, board.deck - cards_short(board, board.turn))
-    at_the_end = mind.belief[ME, Goal.DECK.value]
+    deck = max(0, board.deck - cards_short(board, mind.setup[0], board.turn))
+    at_the_end = mind.belief[ME, Goal.DECK.value] * mind.setup[0].vimes_wins_outright
     if mind.no_vimes > 0:
-        at_the_end += mind.no_vimes * chance_on_points(board, mind, deck)
+        at_the_end += mind.no_vimes * chance_on_points(board, mind, deck, mind.setup[0].vimes_bonus)
     # Judged on the deck as it was, or drawing cards would seem to spoil all that one owns.
     my_means = _own_means(board, mind, mind.boards[Slot.NOW.value].deck)
     extras = board.credit + my_means - weights.burnt_card[mind.goal] * deck
@@ -188,7 +197,7 @@ def judge(board: Board, mind: Mind) -> float:
     won, undecided = 0.0, 1.0
     for turns_before in range(players):
         seat = seat_after(board, board.turn, turns_before + 1)
-        shorts, head_starts = _steps_short(board, seat), _head_starts(board, mind, seat)
+        shorts, head_starts = _steps_short(board, mind, seat), _head_starts(board, mind, seat)
         if seat == ME:
             paces, slopes, means = weights.own_pace, weights.own_step, 0.0
         else:

@@ -10,21 +10,18 @@ from morpork.agents._ankh_morpork.heuristic.judging import judge
 from morpork.agents._ankh_morpork.heuristic.options import list_options
 from morpork.agents._ankh_morpork.heuristic.outcomes import draw, take_option
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Slot, fork
-from morpork.envs._ankh_morpork.engine.actions import CARD, POWER, SKIP
-from morpork.envs._ankh_morpork.engine.data import (
+from morpork.envs.internal.board_engine import CALMING_PRICE, NONE, PLACING_PRICE, offer, push
+from morpork.envs.internal.board_game import (
+    CARD,
     ISLE_OF_GODS,
-    SYMBOL_COUNT,
-    SYMBOL_NUMBER,
-    SYMBOL_STEP,
+    POWER,
+    SKIP,
     THE_SCOURS,
     THE_SHADES,
     UNREAL_ESTATE,
+    Kind,
 )
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import offer
-from morpork.envs._ankh_morpork.engine.powers import CALMING_PRICE, PLACING_PRICE
-from morpork.envs._ankh_morpork.engine.state import NONE, push
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.compiled import rule
 
 WORST = -np.inf
 
@@ -33,7 +30,7 @@ WORST = -np.inf
 def _take_best_option(mind: Mind, slot: int) -> float:
     """Resolves the top step on the board in a slot, and returns the value after it."""
     before = fork(mind, Slot.BEFORE_OPTION, mind.boards[slot])
-    list_options(before)
+    list_options(before, mind)
     if before.num_options == 0:
         offer(before, SKIP)
     highest = WORST
@@ -82,17 +79,17 @@ def imagine(mind: Mind, slot: int, action: int) -> float:
 
     Returns the value after it, which for a power that I cannot pay for is WORST.
     """
-    is_power, card, value = action >= POWER, action - CARD, WORST
+    is_power, card, value, setup = action >= POWER, action - CARD, WORST, mind.setup[0]
     if not is_power:
         part_with(mind.boards[slot], mind, card)
         value = judge(mind.boards[slot], mind)
-    for place in range(1 if is_power else SYMBOL_COUNT[card]):
+    for place in range(1 if is_power else setup.symbol_count[card] + 0):
         trial, tried, is_forced = fork(mind, Slot.SYMBOL, mind.boards[slot]), WORST, False
         if is_power:
             _start_power(trial, mind, action - POWER)
-        elif SYMBOL_STEP[card, place] != NONE:
-            push(trial, SYMBOL_STEP[card, place], ME).number = SYMBOL_NUMBER[card, place]
-            is_forced = SYMBOL_STEP[card, place] == Kind.EVENT
+        elif setup.symbol_step[card, place] != NONE:
+            push(trial, setup.symbol_step[card, place], ME).number = setup.symbol_number[card, place]
+            is_forced = setup.symbol_step[card, place] == Kind.EVENT
         while trial.depth and trial.money[ME] >= 0:
             tried = _take_best_option(mind, Slot.SYMBOL)
         if tried > value or is_forced:

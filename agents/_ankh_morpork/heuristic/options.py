@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from morpork.agents._ankh_morpork.heuristic.position import Board
-from morpork.envs._ankh_morpork.engine.actions import SKIP, YES
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.offers import offer
-from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
-from morpork.envs._core.jit import rule
+from morpork.agents._ankh_morpork.heuristic.position import Board, Mind
+from morpork.envs.internal.board_engine import DEFINITIONS, offer
+from morpork.envs.internal.board_game import SKIP, YES, Kind
+from morpork.envs.internal.compiled import rule
 
 # The whole of the engine's switch would need the whole state, hands and deck included.
 _placements = DEFINITIONS[Kind.MINION].offers
@@ -45,7 +43,7 @@ _TAKES_A_CARD = _offering_as(Kind.DISCARD, Kind.CASH_CARDS, Kind.RENEW_HAND)
 
 
 @rule
-def list_options(board: Board) -> None:
+def list_options(board: Board, mind: Mind) -> None:
     """Of the top step, into `board.options`."""
     step = board.pending[board.depth - 1]
     kind = step.kind
@@ -53,7 +51,7 @@ def list_options(board: Board) -> None:
     if PLACES[kind]:
         _placements(board, step)
     elif BUILDS[kind]:
-        _sites(board, step)
+        _sites(board, mind.setup[0], step)
     elif _NAMES_A_PLAYER[kind]:
         _other_players(board, step)
     elif _PAYS_A_PLAYER[kind]:

@@ -10,55 +10,53 @@ from morpork.agents._ankh_morpork.heuristic.gambles import GOOD_ROLL, expected_g
 from morpork.agents._ankh_morpork.heuristic.options import BUILDS, PLACES
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind
 from morpork.agents._ankh_morpork.heuristic.weights import Goal
-from morpork.envs._ankh_morpork.engine.actions import (
-    AREA,
-    CARD,
-    PAY,
-    PIECE,
-    PLAYER,
-    REFUSE,
-    YES,
-    chosen_player,
-    piece_area,
-    piece_owner,
-)
-from morpork.envs._ankh_morpork.engine.board import (
+from morpork.envs.internal.board_engine import (
+    BANK_WINNINGS,
+    EXTORTED_AMOUNT,
+    LOAN_AMOUNT,
+    NONE,
+    SCOURS_INCOME,
+    THEFT_WINNINGS,
+    Step,
     add_building,
     add_minion,
     built_up,
+    cards_short,
+    choose_destination,
+    copy_step,
+    count_down,
     crowd,
+    has,
+    pay_bank,
+    pay_player,
+    place,
+    price,
+    push,
     take_building,
     take_minion,
 )
-from morpork.envs._ankh_morpork.engine.data import (
+from morpork.envs.internal.board_game import (
     ALL_AREAS,
+    AREA,
     BIT_COUNT,
-    COST,
+    CARD,
     ISLE_OF_GODS,
     MAX_BUILDINGS,
     NEIGHBOURS,
     NUM_AREAS,
     NUM_CARDS,
     NUM_GREEN,
+    PAY,
+    PIECE,
+    PLAYER,
+    REFUSE,
+    YES,
+    Kind,
+    chosen_player,
+    piece_area,
+    piece_owner,
 )
-from morpork.envs._ankh_morpork.engine.effects.cards import cards_short
-from morpork.envs._ankh_morpork.engine.effects.gambles import BANK_WINNINGS, THEFT_WINNINGS
-from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT, LOAN_AMOUNT
-from morpork.envs._ankh_morpork.engine.effects.moves import choose_destination
-from morpork.envs._ankh_morpork.engine.effects.placing import place
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.powers import SCOURS_INCOME
-from morpork.envs._ankh_morpork.engine.state import (
-    NONE,
-    Step,
-    copy_step,
-    count_down,
-    has,
-    pay_bank,
-    pay_player,
-    push,
-)
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.compiled import rule
 
 _GIVES_A_CARD = np.isin(np.arange(len(Kind)), (Kind.GIVE_ALMS, Kind.GIVE_CARDS, Kind.GIVE_SOLD_CARD))
 
@@ -107,7 +105,7 @@ def _say_yes(board: Board, mind: Mind, step: Step) -> None:
     elif kind == Kind.DRAW_PER_BUILDING:
         draw(board, mind, BIT_COUNT[board.estates[ME]])
     elif kind == Kind.RENEW_HAND:
-        draw(board, mind, cards_short(board, ME))
+        draw(board, mind, cards_short(board, mind.setup[0], ME))
     elif kind == Kind.DRAW_DISCARDS:
         draw(board, mind, step.number)
         board.deck += step.number
@@ -146,10 +144,10 @@ def _pick_card(board: Board, mind: Mind, step: Step, card: int) -> None:
 
 
 @rule
-def _pick_area(board: Board, step: Step, area: int) -> None:
+def _pick_area(board: Board, mind: Mind, step: Step, area: int) -> None:
     kind = step.kind
     if BUILDS[kind]:
-        paid = pay_bank(board, ME, COST[area] // 2 if kind == Kind.BUILD_HALF_PRICE else COST[area])
+        paid = pay_bank(board, ME, price(mind.setup[0], step, area))
         if board.building[area] != NONE:
             board.money[board.building[area]] += paid
         add_building(board, area, ME)
@@ -247,6 +245,6 @@ def take_option(board: Board, mind: Mind, action: int) -> None:
     elif action >= PIECE:
         _pick_piece(board, step, action)
     elif action >= AREA:
-        _pick_area(board, step, action - AREA)
+        _pick_area(board, mind, step, action - AREA)
     elif action >= CARD:
         _pick_card(board, mind, step, action - CARD)

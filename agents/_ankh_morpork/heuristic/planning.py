@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from morpork.agents._ankh_morpork.heuristic.card_values import PLAYS_ON, keep_value
+from morpork.agents._ankh_morpork.heuristic.card_values import keep_value
 from morpork.agents._ankh_morpork.heuristic.judging import judge
 from morpork.agents._ankh_morpork.heuristic.lookahead import WORST, imagine
 from morpork.agents._ankh_morpork.heuristic.position import Board, Mind, Slot, fork
-from morpork.envs._ankh_morpork.engine.actions import CARD, NUM_ACTIONS, POWER, SKIP
-from morpork.envs._ankh_morpork.engine.data import (
-    EFFECT,
-    MOSSY_LAWN,
+from morpork.envs.internal.board_engine import NONE
+from morpork.envs.internal.board_game import (
+    CARD,
+    NUM_ACTIONS,
     NUM_CARDS,
+    POWER,
+    SKIP,
     THE_SCOURS,
     UNREAL_ESTATE,
+    Kind,
 )
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.state import NONE
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.compiled import rule
 
 _NOTICEABLE = 1e-9  # a smaller gain is a rounding error
 
@@ -26,7 +27,7 @@ def _best_card(board: Board, mind: Mind, mask: np.ndarray, now: float) -> tuple[
     """The card to play next, and the value after it and a card that it lets me play."""
     last_card, highest, runner_up = NONE, WORST, WORST
     for card in range(NUM_CARDS):
-        if mask[CARD + card] and not PLAYS_ON[card] and card != MOSSY_LAWN:
+        if mask[CARD + card] and not mind.plays_on[card] and mind.setup[0].interrupt[card] == NONE:
             fork(mind, Slot.PLAN, board)
             value = imagine(mind, Slot.PLAN, CARD + card)
             runner_up = max(runner_up, min(value, highest))
@@ -34,12 +35,12 @@ def _best_card(board: Board, mind: Mind, mask: np.ndarray, now: float) -> tuple[
                 last_card, highest = card, value
     best = last_card
     for card in range(NUM_CARDS):
-        if mask[CARD + card] and PLAYS_ON[card]:
+        if mask[CARD + card] and mind.plays_on[card]:
             fork(mind, Slot.PLAN, board)
             value = imagine(mind, Slot.PLAN, CARD + card)
             if last_card != NONE:
                 value = max(value, imagine(mind, Slot.PLAN, CARD + last_card))
-            if EFFECT[card] == Kind.PLAY_TWO:
+            if mind.setup[0].effect[card] == Kind.PLAY_TWO:
                 value += max(0.0, runner_up - now)
             value += mind.weights[0].chain
             if value > highest:
@@ -68,7 +69,8 @@ def next_play(board: Board, mind: Mind, mask: np.ndarray) -> int:
             gain = imagine(mind, Slot.PLAN, CARD + card) - card_first
         if gain > best_gain:
             best, best_gain = power, gain
-    can_take_back = best == SKIP and mask[CARD + MOSSY_LAWN] and mind.card != NONE
-    if can_take_back and keep_value(mind, mind.card) > keep_value(mind, MOSSY_LAWN):
-        return CARD + MOSSY_LAWN
+    for card in range(NUM_CARDS if best == SKIP and mind.card != NONE else 0):
+        takes_back = mask[CARD + card] and mind.setup[0].interrupt[card] != NONE  # no other is played now
+        if takes_back and keep_value(mind, mind.card) > keep_value(mind, card):
+            return CARD + card
     return best

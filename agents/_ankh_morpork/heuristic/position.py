@@ -9,29 +9,31 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from morpork.agents._ankh_morpork.heuristic.weights import NUM_GOALS, WEIGHTS, Goal
-from morpork.envs._ankh_morpork.engine.board import judge_control
-from morpork.envs._ankh_morpork.engine.data import (
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_engine import NONE, SETUP, STATE, STEP, judge_control, push
+from morpork.envs.internal.board_game import (
     MAX_MINIONS,
     NUM_AREAS,
     NUM_CARDS,
+    NUM_DECISION_KINDS,
     NUM_EVENTS,
     NUM_GREEN,
     NUM_OWNERS,
     NUM_PERSONALITIES,
+    PER_DECK_CARD,
+    PER_DOLLAR,
+    PER_PIECE,
+    Kind,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
-from morpork.envs._ankh_morpork.engine.observation import PER_DECK_CARD, PER_DOLLAR, PER_PIECE
-from morpork.envs._ankh_morpork.engine.state import NONE, STATE, STEP, push
-from morpork.envs._core.contract import MAX_SEATS
-from morpork.envs._core.jit import record, rule
+from morpork.envs.internal.compiled import record, rule
 
 Board: TypeAlias = Any
 Mind: TypeAlias = Any
 Observation: TypeAlias = Any
 
 ME = 0
-_MOST = 500  # above any count in a game, and too small to overflow
+_MOST = 500  # above any count that an observation can show, and too small to overflow
 _MAX_PENDING = 4  # a `build` still to come, a second placement, and a lifted minion leave one to spare
 _GOAL_OF = np.array([Goal.OCCUPY, *[Goal.CONTROL] * 3, Goal.TROUBLE, Goal.WEALTH, Goal.DECK])
 
@@ -62,9 +64,14 @@ class Slot(IntEnum):
     GAMBLE = 6
 
 
-# All that one decision works with.
+# All that one decision works with. There is one for each number of players.
 MIND = record(
     weights=(WEIGHTS.dtype, (1,)),
+    setup=(SETUP, (1,)),
+    # Worked out from the setup.
+    ready_money=np.int64,  # enough for any building
+    plays_on=(np.int8, NUM_CARDS),  # another card may be played after this one
+    above_average=(np.float64, (NUM_CARDS, WEIGHTS["keep"].shape[1])),  # in each of `card_values.Trait`
     goal=np.int64,
     progress=np.float64,  # towards the goal, where 1 is met
     card=np.int64,  # the one in play or just played, or NONE
@@ -118,8 +125,13 @@ def _read_areas(seen: Observation, board: Board) -> None:
 
 
 @rule
+def players_seated(seen: Observation) -> int:
+    return 2 + (seen.players[2].seated > 0) + (seen.players[3].seated > 0)
+
+
+@rule
 def _read_players(seen: Observation, board: Board) -> None:
-    board.num_players = 2 + (seen.players[2].seated > 0) + (seen.players[3].seated > 0)
+    board.num_players = players_seated(seen)
     board.turn = ME
     for seat in range(MAX_SEATS):
         player = seen.players[seat]

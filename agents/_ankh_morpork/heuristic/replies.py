@@ -5,23 +5,33 @@ import numpy as np
 from morpork.agents._ankh_morpork.heuristic.card_values import part_with
 from morpork.agents._ankh_morpork.heuristic.judging import judge
 from morpork.agents._ankh_morpork.heuristic.position import ME, Board, Mind, Observation, Slot, fork
-from morpork.envs._ankh_morpork.engine.actions import (
+from morpork.envs.internal.board_engine import (
+    EXTORTED_AMOUNT,
+    NONE,
+    SHIELD_PRICE,
+    add_minion,
+    has,
+    pay_bank,
+    pay_player,
+    reach,
+    take_building,
+    take_minion,
+)
+from morpork.envs.internal.board_game import (
     AREA,
     CARD,
+    NEIGHBOURS,
+    NUM_AREAS,
     PAY,
     PIECE,
     PLAYER,
     SKIP,
+    Event,
+    Kind,
     piece_area,
     piece_owner,
 )
-from morpork.envs._ankh_morpork.engine.board import add_minion, reach, take_building, take_minion
-from morpork.envs._ankh_morpork.engine.data import EFFECT, NEIGHBOURS, NUM_AREAS, Event
-from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT
-from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.replies import SHIELD_PRICE
-from morpork.envs._ankh_morpork.engine.state import NONE, has, pay_bank, pay_player
-from morpork.envs._core.jit import rule
+from morpork.envs.internal.compiled import rule
 
 IS_REPLY = np.isin(
     np.arange(len(Kind)),
@@ -30,7 +40,7 @@ IS_REPLY = np.isin(
 
 # The scrolls that are worth Wallace Sonky. Others pay me, or cost too little.
 _HARMFUL = np.isin(
-    EFFECT,
+    np.arange(len(Kind)),
     (
         Kind.ROB_ONE,
         Kind.ROB_ALL,
@@ -47,14 +57,15 @@ _HARMFUL = np.isin(
 
 
 @rule
-def _scroll_hurts(board: Board, card: int) -> bool:
-    if card == NONE:
+def _scroll_hurts(board: Board, mind: Mind) -> bool:
+    effect = NONE if mind.card == NONE else mind.setup[0].effect[mind.card] + 0
+    if effect == NONE:
         return False
-    if EFFECT[card] == Kind.EXTORT_BUILDING:
+    if effect == Kind.EXTORT_BUILDING:
         return board.estates[ME] != 0
-    if EFFECT[card] == Kind.ROB_ONE or EFFECT[card] == Kind.ROB_ALL:
+    if effect == Kind.ROB_ONE or effect == Kind.ROB_ALL:
         return board.money[ME] > 1
-    return _HARMFUL[card]
+    return _HARMFUL[effect]
 
 
 @rule
@@ -104,7 +115,7 @@ def reply_value(seen: Observation, board: Board, mind: Mind, action: int) -> flo
     """Comparable only between the answers to one step."""
     step = board.pending[board.depth - 1]
     if step.kind == Kind.STOP_SCROLL:
-        return 1.0 * ((action != SKIP) == _scroll_hurts(board, mind.card))
+        return 1.0 * ((action != SKIP) == _scroll_hurts(board, mind))
     if step.kind == Kind.SHIELD:
         return _shield_gain(seen, board, mind, action) if AREA <= action < PLAYER else 0.0
     after = fork(mind, Slot.PLAN, board)

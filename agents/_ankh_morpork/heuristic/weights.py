@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from morpork.envs._core.jit import record
+from morpork.envs.internal.compiled import record
 
 
 class Goal(IntEnum):

@@ -9,16 +9,15 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from morpork.agents._champion.features import (
+from morpork.agents._board_network.features import (
     CONTROL,
     NUM_GOALS,
     STEPS_SHORT,
     Features,
 )
-from morpork.agents._champion.traits import CARD_TRAITS, NUM_TRAITS
-from morpork.envs._ankh_morpork.engine.actions import CARD
-from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_CARDS, NUM_OWNERS
-from morpork.envs._core.contract import MAX_SEATS
+from morpork.agents._board_network.traits import CARD_TRAITS, NUM_TRAITS
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_game import CARD, NUM_AREAS, NUM_CARDS, NUM_OWNERS
 
 _RULED_OUT = -30.0  # as a logit
 _MONSTERS = NUM_OWNERS - MAX_SEATS  # trolls and demons
@@ -38,7 +37,7 @@ class Dense(nn.Linear):
         return torch.baddbmm(self.bias[:, None], self.weight.expand(len(columns), -1, -1), columns)
 
 
-def _bent(values: Tensor) -> Tensor:
+def _leaky_relu(values: Tensor) -> Tensor:
     """Leaky, because half of a layer of plain ReLUs dies in a long run."""
     return nn.functional.leaky_relu_(values, 0.05)
 
@@ -66,7 +65,7 @@ class Belief(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         """Log likelihoods, up to a constant for each player: (players, goal, batch)."""
-        return self.head(_bent(self.second(_bent(self.first(self._inputs(features))))))
+        return self.head(_leaky_relu(self.second(_leaky_relu(self.first(self._inputs(features))))))
 
     def logits(self, features: Features) -> Tensor:
         """With the count of the cards as the prior, for each player taken alone."""
@@ -113,7 +112,7 @@ class Policy(nn.Module):
         goals = torch.cat([features.goal[None], belief[1:]])
         threats = features.nearness * goals[:, :, None]
         players = torch.cat([features.players, goals, threats.flatten(1, 2)], 1)
-        rivals = _bent(self.player(players[1:]))
+        rivals = _leaky_relu(self.player(players[1:]))
         trunk = torch.cat(
             [
                 players[0],
@@ -129,7 +128,7 @@ class Policy(nn.Module):
             ]
         )
         for layer in self.layers:
-            trunk = _bent(layer(trunk))
+            trunk = _leaky_relu(layer(trunk))
         out = dict(zip(self.outputs, self.head(trunk).split(list(self.outputs.values())), strict=True))
 
         urgency = threats[1:, :, 1:4].mean(2)
@@ -176,6 +175,6 @@ class Critic(nn.Module):
         inputs = [features.players, goals, belief, nearness.mean(2), nearness.sum(1), hands / 2]
         inputs += [plays_next, plays_last, suspected]
         tower = self.player(torch.cat(inputs, 1)) + self.table(features.table)
-        tower = _bent(torch.addcmul(tower, active, self.step(features.step))) * seated
-        tower = _bent(self.own(tower) + self.others(tower.sum(0) / 2))
+        tower = _leaky_relu(torch.addcmul(tower, active, self.step(features.step))) * seated
+        tower = _leaky_relu(self.own(tower) + self.others(tower.sum(0) / 2))
         return self.head(tower)[:, 0] + (1 - features.seated) * _RULED_OUT

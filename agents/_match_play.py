@@ -1,4 +1,4 @@
-"""Seating one agent against others, in each seat in turn on the same deals."""
+"""Playing one agent against others, in each seat in turn on the same deals."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morpork.envs import BatchEnv, Record
-from morpork.envs._core.asking import Agent, ask_each
-from morpork.envs._core.dealing import new_slots, next_deal
-from morpork.envs._core.rules import Rules, win_share
+from morpork.envs.internal import Agent, Rules, ask_each, play_deal, win_share
 
 
 class Outcomes(NamedTuple):
@@ -19,6 +17,7 @@ class Outcomes(NamedTuple):
     score: np.ndarray  # its share of the win in a competitive game, and otherwise its return
     ending: np.ndarray
     personality: np.ndarray  # the one that it was dealt
+    final_personality: np.ndarray  # the one that it held at the end
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -35,10 +34,12 @@ def play_games(
     *,
     on_record: Callable[[int, Record], None] | None = None,
     names: Sequence[str] = (),
+    before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
 ) -> Outcomes:
     """With n players, game number g is deal g // n with the agent in seat g % n.
 
     `on_record` is given each game's number and record, in which the agent and the others are called `names`.
+    `before_step` is given the batch, the actions that are about to be taken, and their slots.
     """
     players = rules.num_players
     deal, seat = np.divmod(np.array(games), players)
@@ -46,10 +47,10 @@ def play_games(
     if personality is not None:
         options["personalities"] = [_casting(personality, own, players) for own in seat[:players]]
     # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.name, len(games), threads=1, **options)
+    batch = BatchEnv(rules.env_id(), len(games), threads=1, **options)
     step = batch.reset(seed, deals=deal)
     playing = np.arange(len(games))
-    dealt = batch._states["personality"][playing, seat]
+    dealt, final = batch.dealt_personalities[playing, seat], np.zeros(len(games), np.int64)
     returns, ending = np.zeros(len(games)), np.zeros(len(games), np.int64)
     taken: list[list[int]] = [[] for _ in games] if on_record else []
 
@@ -60,12 +61,15 @@ def play_games(
 
     while len(playing):
         actions = ask_each([agent, *others], seated(step.to_move[playing], playing), batch, step, playing)
+        if before_step:
+            before_step(batch, actions, playing)
         step = batch.step(actions, playing)
         if on_record:
             for slot, action in zip(playing.tolist(), actions.tolist(), strict=True):
                 taken[slot].append(action)
         returns[playing] += step.rewards[playing, seat[playing]]
         ending[step.done] = step.ending[step.done]
+        final[step.done] = step.personalities[step.done, seat[step.done]]
         playing = playing[~step.done[playing]]
     if on_record:
         for slot, number in enumerate(games):
@@ -75,21 +79,12 @@ def play_games(
                 names=[names[each] for each in seated(np.arange(players), slot)] if names else None,
                 **rules.options(),
             )
-            _play_again(record, new_slots(seed, [deal[slot]])[0], taken[slot])
+            play_deal(record, seed, deal[slot], taken[slot])
             on_record(number, record)
     # Rounded, because rewards are float32 and a third is not exact.
     score = win_share(returns, players).round(6) if rules.competitive else returns
-    return Outcomes(deal, seat, score, ending, dealt)
+    return Outcomes(deal, seat, score, ending, dealt, final)
 
 
 def _casting(personality: str, seat: int, players: int) -> list[str | None]:
     return [personality if other == seat else None for other in range(players)]
-
-
-def _play_again(record: Record, slot: Any, actions: list[int]) -> None:
-    """A batch keeps no chance outcomes, but a slot's first deal gives the same ones again."""
-    game, rules = record.game, record.game._rules
-    state, setup, remaining = game._states[0], rules.setup[0], iter(actions)
-    next_deal(slot)
-    while not game.is_terminal:
-        record.apply(rules.kernels.sample_outcome(state, setup, slot) if game.is_chance else next(remaining))

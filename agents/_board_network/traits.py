@@ -2,20 +2,28 @@
 
 import numpy as np
 
-from morpork.envs._ankh_morpork.engine import data
-from morpork.envs._ankh_morpork.engine.data import NUM_CARDS, SYMBOL_NUMBER, SYMBOL_STEP, SYMBOLS, Symbol
-from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_game import (
+    NUM_CARDS,
+    STANDARD,
+    Interrupt,
+    Kind,
+    Symbol,
+)
+
+_PRINTED = STANDARD.setup(MAX_SEATS)  # the champion reads every card as it is printed
+_SAVERS = (Interrupt.STOP_PLAYER, Interrupt.STOP_REMOVAL, Interrupt.REVIVE)
 
 
 def _count(*kinds: Kind) -> np.ndarray:
-    return np.isin(SYMBOL_STEP, kinds).sum(1)
+    return np.isin(_PRINTED.symbol_step, kinds).sum(1)
 
 
 def _total(*kinds: Kind) -> np.ndarray:
-    return (np.isin(SYMBOL_STEP, kinds) * SYMBOL_NUMBER).sum(1)
+    return (np.isin(_PRINTED.symbol_step, kinds) * _PRINTED.symbol_number).sum(1)
 
 
-_CHAINS = (SYMBOLS == Symbol.AGAIN).sum(1) + _count(Kind.PLAY_TWO)
+_CHAINS = (_PRINTED.symbols == Symbol.AGAIN).sum(1) + _count(Kind.PLAY_TWO)
 _TRAITS = {
     "places": _count(Kind.MINION, Kind.PLACE_IN_TROUBLE, Kind.PLACE_AT_BUILDING, Kind.PLACE_QUIETLY)
     + _total(Kind.PLACE_NEAR_UNIVERSITY),
@@ -38,8 +46,8 @@ _TRAITS = {
     "sheds": _count(Kind.DISCARD, Kind.CASH_CARDS, Kind.RENEW_HAND, Kind.SELL_CARD),
     "takes_cards": _count(Kind.DEMAND_CARDS, Kind.STEAL_CARD, Kind.DRAW_DISCARDS, Kind.SWAP_HANDS),
     "event": _count(Kind.EVENT),
-    "interrupt": (SYMBOLS == Symbol.INTERRUPT).sum(1),
-    "saves": np.isin(np.arange(NUM_CARDS), (data.GASPODE, data.SUSAN, data.FRESH_START_CLUB, data.IGOR)),
+    "interrupt": (_PRINTED.symbols == Symbol.INTERRUPT).sum(1),
+    "saves": np.isin(_PRINTED.interrupt, _SAVERS),
     "chains": _CHAINS,
 }
 CARD_TRAITS = np.stack(list(_TRAITS.values()), 1).astype(np.float32)

@@ -10,16 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from morpork.agents._champion.traits import CARD_TRAITS, HAND_TRAITS
-from morpork.envs._ankh_morpork.engine import data
-from morpork.envs._ankh_morpork.engine.observation import (
+from morpork.agents._board_network.traits import CARD_TRAITS, HAND_TRAITS
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_game import (
     AREA_FEATURES,
     GOALS,
     OBSERVATION,
     PLAYER_FEATURES,
+    STANDARD,
+    data,
+    spans,
 )
-from morpork.envs._ankh_morpork.layout import spans
-from morpork.envs._core.contract import MAX_SEATS
 
 NUM_GOALS = len(GOALS)
 OCCUPY, CONTROL, TROUBLE, WEALTH, DECK = range(NUM_GOALS)
@@ -28,9 +29,10 @@ MAY_BE_UNITS = np.where(np.arange(NUM_GOALS) == CONTROL, 4, 1)  # the observatio
 STEPS_SHORT = (-1, 0, 1, 2, 3)  # the levels of `Features.nearness`
 _DOLLARS_A_STEP = 5
 _CARDS_A_STEP = 5
+_STANDARD = [STANDARD.setup(players) for players in (2, 3, 4)]  # it measures by these under any ruleset
 
 
-SPANS, _AREA_SPANS, _PLAYER_SPANS = map(spans, (OBSERVATION, AREA_FEATURES, PLAYER_FEATURES))
+SPANS, _AREA_SPANS, PLAYER_SPANS = map(spans, (OBSERVATION, AREA_FEATURES, PLAYER_FEATURES))
 INPUTS = SPANS["gone"].stop  # the observation's leading floats that are read
 
 
@@ -76,7 +78,7 @@ class FeatureReader(nn.Module):
         areas = np.arange(data.NUM_AREAS)
         tables = {
             "reach": (data.NEIGHBOURS[:, None] >> areas & 1) + np.eye(data.NUM_AREAS),
-            "cost": data.COST[:, None],
+            "cost": _STANDARD[-1].cost[:, None],
             "estate_uses": [
                 data.INCOME / 2,
                 np.isin(areas, (data.DOLLY_SISTERS, data.DIMWELL)),
@@ -85,8 +87,8 @@ class FeatureReader(nn.Module):
                 areas == data.ISLE_OF_GODS,
             ],
             "goal_of": np.eye(NUM_GOALS)[GOAL_OF].T,
-            "to_occupy": data.AREAS_TO_OCCUPY,
-            "to_control": data.AREAS_TO_CONTROL,
+            "to_occupy": [0, 0, *(setup.areas_to_occupy for setup in _STANDARD)],
+            "to_control": [0, 0, *(setup.areas_to_control for setup in _STANDARD)],
             "may_be_unit": MAY_BE_UNITS[:, None],
             "steps_short": np.array(STEPS_SHORT)[:, None],
             "card_traits": CARD_TRAITS.T,
@@ -107,7 +109,7 @@ class FeatureReader(nn.Module):
             return board[_AREA_SPANS[name]].unflatten(0, (-1, data.NUM_AREAS))
 
         def by_seat(first: str, last: str | None = None) -> Tensor:
-            return seats[:, _PLAYER_SPANS[first].start : _PLAYER_SPANS[last or first].stop]
+            return seats[:, PLAYER_SPANS[first].start : PLAYER_SPANS[last or first].stop]
 
         # Each of these is (players, area, batch), or (1, area, batch).
         everyone = by_area("minions") * 4
@@ -146,8 +148,8 @@ class FeatureReader(nn.Module):
             [
                 self.to_occupy[table_size] - by_seat("occupied")[:, 0] * 8,
                 self.to_control[table_size] - by_seat("controlled")[:, 0] * 8,
-                (data.TROUBLE_TO_WIN - whole("trouble") * 8).expand_as(seated),
-                ((data.WORTH_TO_WIN - by_seat("worth")[:, 0] * 32) / _DOLLARS_A_STEP).ceil(),
+                (_STANDARD[-1].trouble_to_win - whole("trouble") * 8).expand_as(seated),
+                ((_STANDARD[-1].worth_to_win - by_seat("worth")[:, 0] * 32) / _DOLLARS_A_STEP).ceil(),
                 (whole("deck") * (64 / _CARDS_A_STEP) - 1).expand_as(seated),
             ],
             1,

@@ -1,0 +1,37 @@
+"""Checking the arrays that an agent's `act_batch` is given."""
+
+from typing import Any
+
+import numpy as np
+
+from morpork.common import InputError
+
+
+def _rows(what: str, values: Any, dtype: type) -> np.ndarray:
+    """From any layout: contiguous and writable, as PyTorch asks, and so that Numba need not compile again."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{what} must be an array of numbers ({error})") from None
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"{what} must be a row of numbers for each game, not {array.dtype} of shape {array.shape}"
+        )
+    return array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")
+
+
+def checked_mask(action_mask: Any) -> np.ndarray:
+    return _rows("action_mask", action_mask, np.int8)
+
+
+def checked_arrays(
+    observation: Any, action_mask: Any, observation_size: int, num_actions: int, what: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """As float32 and int8."""
+    seen, mask = _rows("observation", observation, np.float32), checked_mask(action_mask)
+    if seen.shape[1] != observation_size or mask.shape != (len(seen), num_actions):
+        raise InputError(
+            f"arrays of shapes {seen.shape} and {mask.shape} are not a batch of {what}, "
+            f"whose shapes are (games, {observation_size}) and (games, {num_actions})"
+        )
+    return seen, mask

@@ -1,0 +1,1 @@
+"""The network of `champion`, which scores each legal action by where the engine says that it leads."""
