@@ -1,3 +1,3 @@
-"""The training recipes and narrative scenarios that ship with the package, as TOML files."""
+"""The recipes, rulesets and scenarios that ship with the package, as TOML files."""
 
 __all__: list[str] = []

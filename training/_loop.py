@@ -12,7 +12,7 @@ from morpork.training._checkpoints import Progress
 from morpork.training._monitor import Monitor, match_results, monitoring
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import BaseRecipe
-from morpork.training._runs import TrainingError, stop_requests
+from morpork.training._runs import TrainingError, remove_unfinished_files, stop_requests
 
 
 class TrainingLoop(ABC):
@@ -34,6 +34,10 @@ class TrainingLoop(ABC):
     def _save(self) -> None:
         """Writes a checkpoint and the weights."""
 
+    def _must_save(self) -> bool:
+        """Now, however recent the last checkpoint is."""
+        return False
+
     def run(self) -> dict[str, Any]:
         """Trains until the recipe's budget is spent, or a signal asks to stop. Only the first rank writes."""
         logging: Any = (
@@ -42,20 +46,22 @@ class TrainingLoop(ABC):
         results: dict[str, float] = {}
         with stop_requests() as stop_request, logging as monitor:
             self._save()
+            if self._ranks.is_first:
+                remove_unfinished_files(self._folder)
             saved_at, must_stop = time.monotonic(), False
             while self._fraction_done() < 1 and not must_stop:
                 decisions_before = self.progress.decisions
                 metrics = self.iterate()
                 if monitor:
                     results = self._report(monitor, metrics, decisions_before) or results
-                is_due = time.monotonic() - saved_at >= self._recipe.checkpoint_seconds
+                is_due = time.monotonic() - saved_at >= self._recipe.checkpoint_seconds or self._must_save()
                 must_stop, is_due = map(
                     any, zip(*self._ranks.gather((stop_request.is_set(), is_due)), strict=True)
                 )
                 if is_due or must_stop or self._fraction_done() == 1:
                     self._save()
                     saved_at = time.monotonic()
-        progress = self.progress.model_dump(exclude={"version"})
+        progress = self.progress.model_dump(exclude={"version", "checksum"})
         return {
             "out": str(self._folder),
             "finished": self._fraction_done() == 1,

@@ -1,5 +1,6 @@
 """What a run shows while it goes: a progress bar, and TensorBoard logs."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 import numpy as np
 from rich import progress
 from rich.console import Console
+from tensorboard.backend.event_processing.event_accumulator import SCALARS, EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 
 from morpork import agents
-from morpork.agents._seating import play_games
+from morpork.agents.internal import play_games
+from morpork.common import InputError, user_path
 from morpork.training._recipe import BaseRecipe
 
 LOG_FOLDER = "tensorboard"
@@ -34,6 +37,20 @@ def match_results(agent: agents.Agent, recipe: BaseRecipe) -> dict[str, float]:
         for number, ending in enumerate(rules.endings):
             results[f"{group}/ending_{ending}"] = float(np.mean(outcomes.ending == number))
     return results
+
+
+def history(out: str | os.PathLike[str]) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """All that a run has logged: for each tag, the counts of decisions and the values at them."""
+    folder = user_path(out) / LOG_FOLDER
+    if not folder.is_dir():
+        raise InputError(f"{folder.parent} is not a run folder: it has no {LOG_FOLDER}")
+    log = EventAccumulator(str(folder), {SCALARS: 0}).Reload()  # 0 keeps every point
+    logged = {tag: log.Scalars(tag) for tag in sorted(log.Tags()[SCALARS])}
+    return {
+        tag: (np.array([each.step for each in points]), np.array([each.value for each in points]))
+        for tag, points in logged.items()
+        if points
+    }
 
 
 class Monitor:

@@ -1,19 +1,25 @@
 """The processes that `torchrun` started, or the only one."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import torch
 from torch import distributed
 
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
+
+# Ranks wait for each other while one plays a match or saves. One that has died is noticed at once even so.
+_PATIENCE = timedelta(days=7)
 
 
 class Ranks(NamedTuple):
     rank: int = 0
     size: int = 1
+    group: Any = None  # for all but the gradients
 
     @property
     def is_first(self) -> bool:
@@ -23,17 +29,26 @@ class Ranks(NamedTuple):
         """Every rank's value, in rank order. All must call it."""
         values = [value] * self.size
         if self.size > 1:
-            distributed.all_gather_object(values, value)
+            distributed.all_gather_object(values, value, self.group)
         return values
 
     def wait_for_all(self) -> None:
         self.gather(None)
 
 
+def _has_a_gpu_for_each_rank() -> bool:
+    """NCCL cannot share one, and the ranks must agree on a backend."""
+    rank = int(os.environ.get("LOCAL_RANK", "0"))
+    ranks, gpus = max(int(os.environ.get("LOCAL_WORLD_SIZE", "1")), rank + 1), torch.cuda.device_count()
+    if ranks > gpus and rank == 0:
+        print(f"morpork: there are {ranks} ranks and {gpus} GPUs, so all train on the CPU.", file=sys.stderr)
+    return ranks <= gpus
+
+
 def choose_device(name: str) -> torch.device:
     name = name.strip().lower()
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        name = "cuda" if torch.cuda.is_available() and _has_a_gpu_for_each_rank() else "cpu"
     if name == "cpu":
         return torch.device(name)
     kind, _, number = name.partition(":")
@@ -55,8 +70,8 @@ def joined_ranks(device: torch.device) -> Iterator[Ranks]:
     is_ours = not distributed.is_initialized()
     if is_ours:
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    group = distributed.new_group(backend="gloo", timeout=_PATIENCE)
     try:
-        yield Ranks(distributed.get_rank(), distributed.get_world_size())
+        yield Ranks(distributed.get_rank(), distributed.get_world_size(), group)
     finally:
-        if is_ours:
-            distributed.destroy_process_group()
+        distributed.destroy_process_group(None if is_ours else group)

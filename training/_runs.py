@@ -11,8 +11,7 @@ from typing import Any, Literal
 
 import filelock
 
-from morpork.envs._core.files import write_atomically
-from morpork.envs._core.inputs import InputError, Model, MorporkError, quoted, read_file, validated
+from morpork.common import InputError, Model, MorporkError, quoted, read_file, validated, write_atomically
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
 _MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
@@ -40,6 +39,12 @@ def save_file(path: Path, content: bytes) -> None:
         raise TrainingError(
             f"cannot write {path}: {error.strerror}. What was saved before is intact"
         ) from error
+
+
+def remove_unfinished_files(folder: Path) -> None:
+    """Those that a killed process was writing."""
+    for path in folder.rglob(".*.part"):
+        path.unlink()
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -70,12 +75,16 @@ def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None
         if key not in ADJUSTABLE and value != getattr(started, key):
             raise InputError(
                 f"the run in {folder} has {key} = {quoted(getattr(started, key))}, not {quoted(value)}. "
-                f"Resume it as its {MANIFEST_FILE} says, or start another from its weights with --init"
+                f"Give its {MANIFEST_FILE} as the recipe, or start another run from its weights with --init"
             )
 
 
+def holds_run(folder: Path) -> bool:
+    return (folder / MANIFEST_FILE).exists()
+
+
 def check_unused(folder: Path) -> None:
-    if (folder / MANIFEST_FILE).exists():
+    if holds_run(folder):
         raise InputError(f"{folder} already holds a run. Go on with --resume, or choose another folder")
     leftovers = {folder / _LOCK_FILE, *folder.glob(f".*-{MANIFEST_FILE}.part")}
     if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - leftovers):

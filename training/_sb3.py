@@ -4,61 +4,25 @@ import io
 import math
 import time
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any
 
 import numpy as np
 import torch
-from pydantic import Field, model_validator
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from morpork.agents._loading import SB3_MODEL_FILE, SB3_PREFIX, as_opponents
-from morpork.agents._network import Shape
-from morpork.agents._sb3 import Sb3Agent, Trunk, load_model
-from morpork.envs._core.batch import MAX_ENVS
-from morpork.envs._core.inputs import InputError, user_path, validated
-from morpork.envs._core.vec_env import SingleSeatVecEnv
+from morpork.agents.internal import SB3_MODEL_FILE, SB3_PREFIX, as_opponents
+from morpork.agents.internal.sb3 import Sb3Agent, Trunk, load_model
+from morpork.common import InputError, user_path, validated
+from morpork.envs.internal.sb3 import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
 from morpork.training._loop import TrainingLoop
 from morpork.training._ppo import annealed
 from morpork.training._ranks import Ranks
-from morpork.training._recipe import MAX_ROLLOUT, BaseRecipe, Count, Fraction, Positive, Weight
+from morpork.training._recipe import Sb3Recipe
 from morpork.training._runs import save_file
-
-
-class Sb3Recipe(BaseRecipe):
-    """Keys that MaskablePPO has an argument for keep its names. docs/libraries.md explains each."""
-
-    network: Shape = Shape()
-    num_envs: Annotated[Count, Field(le=MAX_ENVS)] = 512
-    n_steps: Count = 32
-    batch_size: Annotated[Count, Field(ge=2)] = 1024
-    n_epochs: Annotated[Count, Field(le=100)] = 1
-    learning_rate: Positive = 1e-3
-    final_learning_rate: Weight = 0.0
-    gamma: Fraction = 1.0
-    gae_lambda: Fraction = 0.9
-    clip_range: Positive = 0.2
-    ent_coef: Weight = 0.01
-    vf_coef: Weight = 0.5
-    max_grad_norm: Positive = 0.5
-    reward_scale: Positive = 1.0
-
-    @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
-        if len(self.num_players) > 1:
-            raise InputError(f"maskable_ppo takes one num_players, not {list(self.num_players)}")
-        rollout = self.num_envs * self.n_steps
-        # A last minibatch of one sample has no standard deviation, which SB3 turns into a NaN loss.
-        if rollout > MAX_ROLLOUT or rollout % self.batch_size:
-            raise InputError(
-                f"num_envs x n_steps ({rollout:,}) must be a multiple of batch_size ({self.batch_size:,}), "
-                f"and at most {MAX_ROLLOUT:,}"
-            )
-        return self
-
 
 _PASSED_ON = {
     *("n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda"),
@@ -85,10 +49,11 @@ def _new_model(recipe: Sb3Recipe, device: torch.device, iteration: int) -> Maska
     (rules,) = recipe.tables()
     if rules.num_players > 1 and not recipe.opponents:
         raise InputError("maskable_ppo plays one seat, so the recipe must name `opponents` for the others")
+    opponents = [recipe.given(name) for name in recipe.opponents]
     env = SingleSeatVecEnv(
         recipe.game,
         recipe.num_envs,
-        as_opponents(recipe.opponents or "random", recipe.game),  # a party of one never asks them
+        as_opponents(opponents or "random", recipe.game),  # a party of one never asks them
         personality=recipe.personality,
         threads=recipe.threads,
         **rules.options(),
@@ -115,6 +80,12 @@ def _copy_policy(source: MaskablePPO, model: MaskablePPO, name: object) -> None:
         model.policy.load_state_dict(source.policy.state_dict())
     except RuntimeError:
         raise InputError(f"the recipe's network must be that of {name}: {source.policy_kwargs}") from None
+
+
+def _refuse_unless_finite(_layer: Any, _inputs: Any, logits: torch.Tensor) -> None:
+    """PyTorch's distributions would refuse them too, but with an error like any other."""
+    if not logits.isfinite().all():
+        raise FloatingPointError
 
 
 class Sb3Trainer(TrainingLoop):
@@ -158,20 +129,21 @@ class Sb3Trainer(TrainingLoop):
         return metrics | {"speed/decisions_per_second": decisions / seconds}
 
     def _learn(self, decisions: int) -> bool:
-        """False if PyTorch refused logits that were not finite."""
+        """False if the logits stopped being finite."""
         try:
-            self.model.learn(decisions, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        except ValueError as error:
-            if "invalid values" not in str(error):
-                raise
+            with self.model.policy.action_net.register_forward_hook(_refuse_unless_finite):
+                self.model.learn(decisions, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        except FloatingPointError:
             return False
         return True
 
     def _agent(self) -> Sb3Agent:
-        return Sb3Agent(self.model, seed=0)
+        return Sb3Agent(self.model, self._recipe.game, seed=0)
 
     def _save(self) -> None:
-        vars(self.model)["morpork"] = self.progress.model_dump()  # SB3 saves and restores every attribute
+        vars(self.model)["morpork"] = self.progress.model_dump(
+            exclude={"checksum"}
+        )  # SB3 saves every attribute
         content = io.BytesIO()
         self.model.save(content, exclude=["_last_obs", "_last_episode_starts"])
         save_file(self._folder / SB3_MODEL_FILE, content.getvalue())

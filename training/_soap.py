@@ -24,7 +24,9 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for weights in group["params"]:
-                state, gradient = self.state[weights], weights.grad
+                if (gradient := weights.grad) is None:
+                    continue
+                state = self.state[weights]
                 if not state:
                     state |= {"mean": torch.zeros_like(weights), "square": torch.zeros_like(weights)}
                     state["step"] = torch.zeros(())
