@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from morpork.envs._core.asking import Agent
-from morpork.envs._core.inputs import InputError, printable, quoted, user_path, whole_number
+from morpork.common import InputError, printable, quoted, user_path, whole_number
+from morpork.envs.internal import Rules, is_agent
 
 OnProgress = Callable[[float], None] | None  # is told the share of the work that is done
 
@@ -15,6 +15,11 @@ OnProgress = Callable[[float], None] | None  # is told the share of the work tha
 def required_seed(seed: Any) -> int:
     """None will not do: a measurement can always be repeated."""
     return whole_number("seed", seed, 0, 2**64 - 1)
+
+
+def house_rules(table: Rules) -> dict[str, Any]:
+    """For a result: its `rules`, unless they are the standard ones."""
+    return {key: value for key, value in table.options().items() if key == "rules"}
 
 
 def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
@@ -38,7 +43,7 @@ def by_label(agents: Iterable[Any]) -> dict[str, Any]:
             label = printable(label)
         except InputError as error:
             raise InputError(f"the agent's name {quoted(label)} {error}") from None
-        if isinstance(agent, Agent):
+        if is_agent(agent):
             objects[label] += 1
             label += f" {objects[label]}" * (objects[label] > 1)
         if label in labelled:

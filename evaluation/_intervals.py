@@ -1,7 +1,7 @@
 """95% intervals. The games of one deal are not independent, so the deal is the unit."""
 
 import numpy as np
-from scipy import stats
+from scipy import special  # scipy.stats would add half a second to the start of every command
 
 
 def _variance_of_mean(scores: np.ndarray, deals: np.ndarray) -> tuple[float, int]:
@@ -17,7 +17,7 @@ def mean_interval(scores: np.ndarray, deals: np.ndarray) -> list[float] | None:
     variance, count = _variance_of_mean(scores, deals)
     if count < 2:
         return None
-    margin = stats.t.ppf(0.975, count - 1) * variance**0.5
+    margin = special.stdtrit(count - 1, 0.975) * variance**0.5
     return [float(scores.mean() - margin), float(scores.mean() + margin)]
 
 
@@ -27,7 +27,7 @@ def share_interval(shares: np.ndarray, deals: np.ndarray) -> list[float]:
     mean = float(shares.mean())
     # Deals that all went alike say nothing of the variance, and each then counts as one game.
     games = mean * (1 - mean) / variance if variance > 1e-12 else count
-    quantile = stats.t.ppf(0.975, count - 1) if count > 1 else stats.norm.ppf(0.975)
+    quantile = special.stdtrit(count - 1, 0.975) if count > 1 else special.ndtri(0.975)
     pull = quantile**2 / games
     centre = (mean + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
-from morpork.envs._core.inputs import InputError, Names
-from morpork.evaluation._bench import environments, sb3, search, service, trainer
+from morpork.common import InputError, Names
+from morpork.evaluation._bench import dataset, environments, forward_model, sb3, search, service, trainer
 from morpork.evaluation._bench.service import Latency
 from morpork.evaluation._bench.timing import Comparison
 
@@ -16,7 +16,10 @@ BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "aec": environments.aec,
     "batch": environments.batch,
     "cores": environments.cores,
+    "forward-model": forward_model.beside_batch_env,
     "trainer": trainer.beside_its_network,
+    "own-parts": trainer.with_users_parts,
+    "dataset": dataset.beside_eval,
     "vec-env": sb3.vec_env,
     "sb3": sb3.beside_maskable_ppo,
     "search": search.beside_the_champion,

@@ -7,7 +7,7 @@ import pettingzoo
 
 from morpork import agents
 from morpork.envs import BatchEnv
-from morpork.envs._core.rules import GAMES
+from morpork.envs.internal import GAMES
 from morpork.evaluation._bench.timing import Comparison, Work, compare, use_cores
 
 _BATCH_SIZE = 1024

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from morpork import agents
-from morpork.agents._loading import as_opponents
-from morpork.envs._core.inputs import read_config, validated
-from morpork.envs._core.single_seat import SingleSeatEnv
+from morpork.agents.internal import as_opponents
+from morpork.envs.internal.gymnasium import SingleSeatEnv
 from morpork.evaluation._bench.timing import Comparison, Work, compare, use_cores
+from morpork.evaluation._bench.trainer import iterations
 
 _NUM_ENVS = 1024
 _OPPONENTS = {"ankh_morpork": "eager", "narrative": "heuristic"}  # as in the shipped recipes
@@ -36,7 +36,7 @@ def vec_env(rounds: int) -> list[Comparison]:
     use_cores(1)
     from stable_baselines3.common.vec_env import DummyVecEnv
 
-    from morpork.envs._core.vec_env import SingleSeatVecEnv
+    from morpork.envs.internal.sb3 import SingleSeatVecEnv
 
     comparisons = []
     for game, name in _OPPONENTS.items():
@@ -51,26 +51,14 @@ def beside_maskable_ppo(rounds: int) -> list[Comparison]:
     """Both learn one seat against `eager`, with equal networks, games, rollouts, minibatches and epochs."""
     import torch
 
-    from morpork.training._loop import TrainingLoop
-    from morpork.training._ranks import Ranks
-    from morpork.training._recipe import BaseRecipe, Recipe
-    from morpork.training._sb3 import Sb3Recipe, Sb3Trainer
-    from morpork.training._trainer import Trainer
+    from morpork.training.internal import BaseRecipe, Ranks, Recipe, load_recipe, new_trainer
 
-    theirs = validated(Sb3Recipe, *read_config("recipe", "sb3-ankh-morpork"))
+    theirs = load_recipe("sb3-ankh-morpork")
     rollout = theirs.num_envs * theirs.n_steps
     shared = theirs.model_dump(include={*BaseRecipe.model_fields, "network", "num_envs"} - {"algorithm"})
     ours = Recipe(**shared, rollout=rollout, minibatches=rollout // theirs.batch_size, epochs=theirs.n_epochs)
 
-    def iterations(trainer: TrainingLoop) -> Work:
-        def iterate() -> int:
-            before = trainer.progress.decisions
-            trainer.iterate()
-            return trainer.progress.decisions - before
-
-        return iterate
-
     with tempfile.TemporaryDirectory() as unused:
         place = (Path(unused), torch.device("cpu"), Ranks())
-        work, peer = iterations(Trainer(ours, *place)), iterations(Sb3Trainer(theirs, *place))
+        work, peer = (iterations(new_trainer(recipe, *place)) for recipe in (ours, theirs))
     return [compare("Trainer against eager", work, "MaskablePPO", peer, rounds, seconds=1.0)]

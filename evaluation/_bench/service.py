@@ -1,28 +1,35 @@
 """How long the HTTP service takes to answer, as a client on the same machine sees it."""
 
 import json
+import os
 import random
 import re
+import selectors
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from itertools import cycle
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from morpork.common import MorporkError
 from morpork.envs import BatchEnv
-from morpork.envs._core.inputs import MorporkError
-from morpork.envs._core.rules import View
+from morpork.envs.internal import View
+from morpork.evaluation._bench.timing import Comparison
 
-_VIEWS_A_ROUND = 100
+_VIEWS_A_ROUND = 40
+_ALTERNATIONS = 2
+_SECONDS_A_WAITER = 0.002  # for the server to take its request in, or to see that it has gone
 _TIMEOUT_SECONDS = 300
+_DERIVED = ("prompt", "ending")  # never read from a view, and unknown to an older peer
 
 
 class Latency(NamedTuple):
@@ -63,12 +70,12 @@ class _Client(HTTPConnection):
 
 
 @contextmanager
-def _server(*agents: str) -> Iterator[int]:
+def _server(python: str, *agents: str) -> Iterator[int]:
     """Gives its port once nothing is left to compile."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "morpork", "serve", "--port=0", f"--database={folder}/games.sqlite3"]
+        command = [python, "-m", "morpork", "serve", "--port=0", f"--database={folder}/games.sqlite3"]
         command += [f"--agent={agent}" for agent in agents]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stdout is not None
                 address = re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())
@@ -87,23 +94,77 @@ def _views(count: int) -> list[View]:
     rng, batch = np.random.default_rng(0), BatchEnv("ankh_morpork", 1, num_players=4, seed=0)
     step, views = batch.reset(), []
     for _ in range(count):
-        views.append(batch.view(0))
+        views.append({key: value for key, value in batch.view(0).items() if key not in _DERIVED})
         step = batch.step([rng.choice(step.action_mask[0].nonzero()[0])])
     return views
 
 
-def _play(port: int, agent: str, seed: int) -> list[float]:
-    """A person who moves at random against three bots. Gives the wait after each of their moves."""
-    rng, waits = random.Random(seed), []
+class _Person:
+    """Moves at random against three bots, game after game, and fetches only the new log."""
+
+    def __init__(self, port: int, agent: str, seed: int) -> None:
+        self._port, self._agent, self._rng = port, agent, random.Random(seed)
+        with closing(_Client(port)) as client:
+            self._deal(client)
+
+    def _deal(self, client: _Client) -> None:
+        seats = [{"name": "Person"}, *[{"agent": self._agent}] * 3]
+        self._rng.shuffle(seats)
+        game = client.call("/games", {"seats": seats})[0]
+        self._path, self._token = f"/games/{game['id']}", next(filter(None, game["tokens"]))
+        self._state = client.call(self._path, token=self._token)[0]
+
+    def play(self, seconds: float) -> list[float]:
+        """Gives the wait after each move."""
+        waits: list[float] = []
+        deadline = time.perf_counter() + seconds
+        with closing(_Client(self._port)) as client:
+            while not waits or time.perf_counter() < deadline:
+                if self._state["view"]["result"] is not None:
+                    self._deal(client)
+                state = self._state
+                move = {
+                    "action": self._rng.choice(state["view"]["legal"])["id"],
+                    "decision": state["decision"],
+                }
+                path = f"{self._path}/actions?log_from={state.get('log_from', 0) + len(state['log'])}"
+                self._state, wait = client.call(path, move, self._token)
+                waits.append(wait)
+        return waits
+
+
+def _at_once(people: list[_Person], seconds: float) -> tuple[float, list[float]]:
+    """Moves a second, until the last reply is in, and the waits."""
+    started = time.perf_counter()
+    with ThreadPoolExecutor(len(people)) as threads:
+        waits = [wait for each in threads.map(lambda person: person.play(seconds), people) for wait in each]
+    return len(waits) / (time.perf_counter() - started), waits
+
+
+@contextmanager
+def _waiting(port: int, states: list[tuple[str, str]]) -> Iterator[None]:
+    """A client for each path and token, that waits for a change that never comes."""
+    with ExitStack() as stack, selectors.DefaultSelector() as replies:
+        for path, token in states:
+            client = stack.enter_context(closing(_Client(port)))
+            client.request("GET", f"/v1{path}", headers={"Authorization": f"Bearer {token}"})
+            replies.register(client.sock, selectors.EVENT_READ)
+        time.sleep(len(states) * _SECONDS_A_WAITER)
+        yield
+        if replies.select(0):
+            raise MorporkError("the service answered a client that should have been left waiting")
+    time.sleep(len(states) * _SECONDS_A_WAITER)
+
+
+def _idle_games(port: int, count: int) -> list[tuple[str, str]]:
+    states: list[tuple[str, str]] = []
     with closing(_Client(port)) as client:
-        game = client.call("/games", {"seats": [{"name": "Person"}, *[{"agent": agent}] * 3]})[0]
-        path, token = f"/games/{game['id']}", game["tokens"][0]
-        state = client.call(path, token=token)[0]
-        while state["view"]["result"] is None:
-            move = {"action": rng.choice(state["view"]["legal"])["id"], "decision": state["decision"]}
-            state, seconds = client.call(f"{path}/actions", move, token)
-            waits.append(seconds)
-    return waits
+        while len(states) < count:
+            game = client.call("/games", {"seats": [{"name": "Person"}] * 4})[0]
+            for token in game["tokens"]:
+                tag = client.call(f"/games/{game['id']}", token=token)[0]["tag"]
+                states.append((f"/games/{game['id']}?after={tag}&wait=60", token))
+    return states[:count]
 
 
 @contextmanager
@@ -128,25 +189,72 @@ def _searching(port: int, views: list[View], milliseconds: int) -> Iterator[None
         searches.result()
 
 
+def _act_times(ports: list[int], agent: str, views: list[View]) -> list[list[float]]:
+    """For each server, and last for the first one's /v1/health."""
+    with ExitStack() as stack:
+        clients = [stack.enter_context(closing(_Client(port))) for port in ports]
+        rows = [
+            [
+                *(each.call("/act", {"agent": agent, "view": view})[1] for each in clients),
+                clients[0].call("/health")[1],
+            ]
+            for view in views
+        ]
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _throughput(name: str, speeds: list[float], peer: str, peer_speeds: list[float]) -> Comparison:
+    ratios = [ours / theirs for ours, theirs in zip(speeds, peer_speeds, strict=True)]
+    return Comparison(
+        name, median(speeds), peer, median(peer_speeds), median(ratios), min(ratios), max(ratios)
+    )
+
+
 def latencies(
-    rounds: int, agent: str = "champion", games: int = 50, search_milliseconds: int = 2000
-) -> list[Latency]:
-    views = _views(rounds * _VIEWS_A_ROUND)
-    with _server(agent, "search") as port:
-        acts, trivial, alone, beside_search = [], [], [], []
-        with closing(_Client(port)) as client:
-            for view in views:
-                acts.append(client.call("/act", {"agent": agent, "view": view})[1])
-                trivial.append(client.call("/health")[1])
-        for seed in range(rounds):
-            alone += _play(port, agent, seed)
+    rounds: int,
+    agents: Sequence[str] = ("champion", "hard"),
+    games: int = 50,
+    waiters: int = 500,
+    search_milliseconds: int = 2000,
+) -> list[Comparison | Latency]:
+    """MORPORK_PEER_PYTHON may name the Python of another installation, whose server is then a peer."""
+    agent, views, peer_python = (
+        agents[0],
+        _views(rounds * _VIEWS_A_ROUND),
+        os.environ.get("MORPORK_PEER_PYTHON"),
+    )
+    with ExitStack() as servers:
+        port = servers.enter_context(_server(sys.executable, *agents, "search"))
+        peers = [servers.enter_context(_server(peer_python, agent))] if peer_python else []
+        acts, *peer_acts, trivial = _act_times([port, *peers], agent, views)
+
+        person, idle = _Person(port, agent, 0), _idle_games(port, waiters)
+        alone, beside_search, beside_waiters = [], [], []
+        for _ in range(_ALTERNATIONS):
+            alone += person.play(rounds / 4)
+            with _waiting(port, idle):
+                beside_waiters += person.play(rounds / 4)
             with _searching(port, views, search_milliseconds):
-                beside_search += _play(port, agent, seed)
-        with ThreadPoolExecutor(games) as threads:
-            played = threads.map(lambda seed: _play(port, agent, seed), range(games))
-            crowded = [wait for waits in played for wait in waits]
+                beside_search += person.play(rounds / 8)
+
+        sides = [*((port, each) for each in agents), *((each, agent) for each in peers)]
+        crowds = [[_Person(*side, seed) for seed in range(games)] for side in sides]
+        measured = [[_at_once(crowd, rounds * 0.8) for crowd in crowds] for _ in range(_ALTERNATIONS)]
+    speeds = [[each[side][0] for each in measured] for side in range(len(sides))]
+    peer = (
+        (f"the peer, {agent}", speeds[-1])
+        if peers
+        else (f"one game alone, {agent}", [len(alone) / sum(alone)] * _ALTERNATIONS)
+    )
+    crowded = [wait for each in measured for wait in each[0][1]]
     return [
+        *(
+            _throughput(f"Moves in {games} games, {name}", each, *peer)
+            for name, each in zip(agents, speeds, strict=False)
+        ),
+        *(_latency(f"/v1/act, {agent}", acts, "the peer", each) for each in peer_acts),
         _latency(f"/v1/act, {agent}", acts, "/v1/health", trivial),
         _latency(f"A move, {games} games at once", crowded, "one game alone", alone),
+        _latency(f"A move while {waiters} clients wait", beside_waiters, "one game alone", alone),
         _latency("A move during a search", beside_search, "one game alone", alone),
     ]

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
 
 Work = Callable[[], int]  # does a little, and says how many decisions that was
 

@@ -1,1 +1,1 @@
-"""What the study and the tournament share: tables, plots and the page that holds them."""
+"""What every report shares: tables, plots and the page that holds them."""

@@ -1,13 +1,19 @@
 """A report: a folder with one self-contained page, and a CSV file and a PNG for each of its sections."""
 
 import base64
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from morpork.evaluation._reporting.tables import Finding, write_csv
+from morpork.common import InputError, refuse_to_overwrite, user_path, write_atomically
+from morpork.evaluation._arguments import empty_folder
+from morpork.evaluation._reporting.tables import Finding, Row, as_csv
 
+PAGE = "report.html"
+_CLAIM = "UNFINISHED"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem;
        color: #222; background: #fff; }
@@ -20,13 +26,26 @@ th, td { padding: 0.2rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left
 """
 
 
+class Report(NamedTuple):
+    """All of it is plain text."""
+
+    title: str
+    introduction: str
+    summary: Sequence[str]
+    findings: Sequence[Finding]
+    plot: Callable[[Finding], bytes]  # gives a PNG
+    method: Callable[[list[Row]], str] = lambda rows: ""  # a badge beside a section's title
+    listings: Mapping[str, str] = {}  # by caption, at the foot of the page
+    files: Mapping[str, str] = {}  # further ones, by name
+
+
 def _cell(value: Any) -> str:
     if value is None:
         return ""
     return f"{value:.3f}" if isinstance(value, float) else escape(str(value))
 
 
-def section(finding: Finding, image: bytes, method: str = "") -> str:
+def _section(finding: Finding, image: bytes, method: str) -> str:
     head = "".join(f"<th>{escape(key.replace('_', ' '))}</th>" for key in finding.rows[0])
     body = "\n".join(
         "<tr>" + "".join(f"<td>{_cell(value)}</td>" for value in row.values()) + "</tr>"
@@ -44,17 +63,21 @@ def section(finding: Finding, image: bytes, method: str = "") -> str:
 </section>"""
 
 
-def page(title: str, introduction: str, summary: Iterable[str], sections: Iterable[str]) -> str:
-    """`sections` are HTML, and the rest is text."""
-    points, body = "\n".join(f"<li>{escape(line)}</li>" for line in summary), "\n".join(sections)
+def _page(report: Report, sections: Iterable[str]) -> str:
+    listings = (
+        f"<details><summary>{escape(caption)}</summary><pre>{escape(text)}</pre></details>"
+        for caption, text in report.listings.items()
+    )
+    points = "\n".join(f"<li>{escape(line)}</li>" for line in report.summary)
+    body = "\n".join([*sections, *listings])
     return f"""<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title>
+<title>{escape(report.title)}</title>
 <style>{_STYLE}</style>
-<h1>{escape(title)}</h1>
-<p>{escape(introduction)}</p>
+<h1>{escape(report.title)}</h1>
+<p>{escape(report.introduction)}</p>
 <ul>
 {points}
 </ul>
@@ -63,11 +86,38 @@ def page(title: str, introduction: str, summary: Iterable[str], sections: Iterab
 """
 
 
-def write_report(folder: Path, findings: Iterable[Finding], images: Mapping[str, bytes], html: str) -> str:
-    """Returns the path of the page."""
-    for finding in findings:
-        write_csv(folder / f"{finding.name}.csv", finding.rows)
-        (folder / f"{finding.name}.png").write_bytes(images[finding.name])
-    path = folder / "report.html"
-    path.write_text(html, encoding="utf-8")
-    return str(path)
+@contextmanager
+def report_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Claims a new or empty folder while a report is being made, so that no other can begin there."""
+    folder = user_path(path)
+    claim = folder / _CLAIM
+    try:
+        if not os.path.lexists(claim):
+            empty_folder(folder)
+        claim.touch(exist_ok=False)  # of two that found the folder empty, only one can do this
+    except FileExistsError:
+        raise InputError(
+            f"another report is being made in {folder}; choose another folder or, if that one was killed, "
+            f"delete {claim}"
+        ) from None
+    try:
+        yield folder
+    finally:
+        claim.unlink(missing_ok=True)
+
+
+def write_report(folder: Path, report: Report) -> str:
+    """Writes all of it or none, and the page last. Returns the path of the page."""
+    files, sections = {name: text.encode() for name, text in report.files.items()}, []
+    for finding in report.findings:
+        image = report.plot(finding)
+        files |= {f"{finding.name}.csv": as_csv(finding.rows), f"{finding.name}.png": image}
+        sections.append(_section(finding, image, report.method(finding.rows)))
+    files[PAGE] = _page(report, sections).encode()
+    with ExitStack() as undo:
+        for name, content in files.items():
+            refuse_to_overwrite(folder / name)
+            write_atomically(folder / name, content)
+            undo.callback((folder / name).unlink)
+        undo.pop_all()
+    return str(folder / PAGE)

@@ -4,9 +4,9 @@ import csv
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from morpork.envs._core.files import write_atomically
+from morpork.common import write_atomically
 
 Row = dict[str, Any]
 
@@ -23,6 +23,19 @@ class Finding:
     rows: list[Row]
 
 
+class Grid(NamedTuple):
+    """A table in short, as text to print."""
+
+    caption: str
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def seat_name(seat: int) -> str:
+    """In every table. Seat 0 starts."""
+    return f"Seat {seat}"
+
+
 def column(rows: list[Row], key: str) -> list[Any]:
     return [row[key] for row in rows]
 
@@ -36,9 +49,13 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
-def write_csv(path: Path, rows: list[Row]) -> None:
+def as_csv(rows: list[Row]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]) if rows else [])
     writer.writeheader()
     writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-    write_atomically(path, text.getvalue().encode())
+    return text.getvalue().encode()
+
+
+def write_csv(path: Path, rows: list[Row]) -> None:
+    write_atomically(path, as_csv(rows))

@@ -1,67 +1,47 @@
 """How a strategy plays a scenario, followed exactly or sampled, in one form that the analyses share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.agents._base import RandomAgent
-from morpork.agents._narrative.optimal import Optimal
-from morpork.agents._narrative.solver import Flow, Solution
+from morpork.agents import Agent
+from morpork.agents.internal import RandomAgent
+from morpork.agents.internal.narrative import Flow, Optimal, Solution
+from morpork.common import InputError
 from morpork.envs import BatchEnv, Game
-from morpork.envs._core.asking import Agent, ask_each
-from morpork.envs._core.inputs import InputError
-from morpork.envs._narrative import engine
-from morpork.envs._narrative.adventure import Adventure
-from morpork.envs._narrative.engine import actions as act
-from morpork.envs._narrative.engine import layout
-from morpork.envs._narrative.engine import observation as seen
-from morpork.envs._narrative.engine.entry import work_out_options
-from morpork.evaluation._intervals import mean_interval
+from morpork.envs.internal import ask, ask_each, remembers, states_of, tell_rules
+from morpork.envs.internal.narrative import NONE, Adventure, NarrativeRules, engine, layout, work_out_options
+from morpork.envs.internal.narrative import actions as act
+from morpork.evaluation._study.chronicle import Chronicle, Chronicler
+from morpork.evaluation._study.figures import Figure, Weights, mean_of
 
-# The narrativium that each action spends, by use.
-USES = {use: np.zeros(act.NUM_ACTIONS) for use in ("million to one", "spells", "cheating Death")}
-USES["million to one"][act.MILLION_TO_ONE] = USES["cheating Death"][act.CHEAT_DEATH] = 1
-USES["spells"][act.BLOCKS["cast"]] = range(1, 6)
-COSTS = np.sum(list(USES.values()), axis=0)
+MAX_GAMES = 50_000
+USES = {"million to one": "million_to_one", "spells": "cast", "cheating Death": "cheat_death"}
+_OF_DECIDER = ("narrativium", "goal", "triumphs")
 
 
-class Figure(NamedTuple):
-    """An exact value, or a mean over games with half the width of its 95% interval."""
-
-    value: float
-    margin: float = 0.0
-    games: int = 0
-
-    def columns(self, name: str) -> dict[str, Any]:
-        sampled = self.games > 0
-        return {
-            name: self.value,
-            "ci95_low": self.value - self.margin if sampled else None,
-            "ci95_high": self.value + self.margin if sampled else None,
-            "method": "estimate" if sampled else "exact",
-            "games": self.games or None,
-        }
-
-
-def mean_of(samples: np.ndarray) -> Figure:
-    mean, interval = float(samples.mean()), mean_interval(samples, np.arange(len(samples)))
-    assert interval is not None  # a study has at least two games
-    return Figure(mean, interval[1] - mean, len(samples))
+def among(actions: np.ndarray, *blocks: str) -> np.ndarray:
+    return np.isin(actions, np.r_[tuple(act.BLOCKS[block] for block in blocks)])
 
 
 class Decisions(NamedTuple):
-    """A row for each decision. It counts for its `weight` of one game."""
+    """A row for each decision."""
 
-    weight: np.ndarray
-    game: np.ndarray
+    weights: Weights
     action: np.ndarray
+    cost: np.ndarray  # in narrativium
+    seat: np.ndarray
     scenes_played: np.ndarray
     scene: np.ndarray
     held: np.ndarray  # the decider's narrativium
     for_goal: np.ndarray  # the scene would meet the decider's goal
     was_passed: np.ndarray  # the decider does not have the spotlight
+
+    def spent_on(self, use: str) -> Figure:
+        """Points in a game."""
+        return self.weights.per_game(self.cost * among(self.action, USES[use]))
 
 
 @dataclass(frozen=True)
@@ -69,38 +49,30 @@ class Play:
     score: Figure  # the mean over the seats
     decisions: Decisions
     returns: np.ndarray | None = None  # by game and seat, if sampled
-
-    def per_game(self, amounts: np.ndarray) -> Figure:
-        """The expected sum of an amount given for each decision."""
-        if self.returns is None:
-            return Figure(float(amounts @ self.decisions.weight))
-        return mean_of(self._by_game(amounts))
-
-    def share(self, part: np.ndarray, whole: np.ndarray) -> Figure | None:
-        """The ratio of two expected sums, or None if the second is nothing."""
-        total = float(whole @ self.decisions.weight)
-        if total == 0:
-            return None
-        ratio = float(part @ self.decisions.weight) / total
-        if self.returns is None:
-            return Figure(ratio)
-        # The delta method, over games, because the decisions of one game are not independent.
-        spread = mean_of(self._by_game(part - ratio * whole))
-        return Figure(ratio, spread.margin / total, spread.games)
-
-    def _by_game(self, amounts: np.ndarray) -> np.ndarray:
-        return np.bincount(self.decisions.game, amounts, self.score.games)
+    chronicle: Chronicle | None = None
+    lead: Figure | None = None  # to add to `returns`, if those are of another player
 
 
-def _decisions(weight: Any, game: Any, action: Any, plot: np.ndarray, held: Any, for_goal: Any) -> Decisions:
-    passed = plot["actor"] != plot["spotlight"]
+def _decisions(adventure: Adventure, weights: Weights, action: Any, plot: np.ndarray, hero: Any) -> Decisions:
+    """`hero` has the decider's narrativium, goal and triumphs."""
+    scene = plot["scenes"][:, 0]
+    tag = adventure.setup[0].scenes["goal"][scene]
+    for_goal = (tag != NONE) & (tag == hero["goal"]) & (hero["triumphs"] >> np.maximum(tag, 0) & 1 == 0)
     return Decisions(
-        weight, game, action, plot["scenes_played"], plot["scenes"][:, 0], held, for_goal, passed
+        weights,
+        action,
+        adventure.costs[action],
+        plot["actor"],
+        plot["scenes_played"],
+        scene,
+        hero["narrativium"],
+        for_goal,
+        plot["actor"] != plot["spotlight"],
     )
 
 
 class UnsteadyError(InputError):
-    """An agent chooses at random without saying how, so it has no policy to follow exactly."""
+    """An agent remembers, or chooses at random without saying how, so it has no policy to follow exactly."""
 
 
 def exact_flow(solution: Solution, agent: Agent) -> Flow:
@@ -109,11 +81,14 @@ def exact_flow(solution: Solution, agent: Agent) -> Flow:
         return solution.best_flow
     if isinstance(agent, RandomAgent):
         return solution.uniform_flow()
+    if hasattr(agent, "act_games") or remembers(agent):
+        raise UnsteadyError(f"{type(agent).__name__} does not choose by the position alone")
+    tell_rules(agent, solution.rules)
 
     def choices(games: list[Game], observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if hasattr(agent, "act_batch"):
             return np.asarray(agent.act_batch(observations.copy(), masks.copy()))
-        return np.array([agent.act(game.view(0)) for game in games])
+        return np.array([agent.act(game.view(game.to_move)) for game in games])
 
     def policy(games: list[Game], observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if hasattr(agent, "probabilities"):
@@ -126,20 +101,15 @@ def exact_flow(solution: Solution, agent: Agent) -> Flow:
             )
         return chosen[:, None] == np.arange(engine.NUM_ACTIONS)
 
-    return solution.flow(policy)
+    return solution.flow(policy, agent)
 
 
 def followed(solution: Solution, agent: Agent) -> Play:
     flow = exact_flow(solution, agent)
-    plot, hero = solution.records(flow.positions, "plot"), solution.records(flow.positions, "party")
-    tag = solution.rules.setup[0].scenes["goal"][plot["scenes"][:, 0]]
-    for_goal = (
-        (tag != layout.NONE) & (tag == hero["goal"]) & (hero["triumphs"] >> np.maximum(tag, 0) & 1 == 0)
-    )
-    games = np.zeros(len(plot), np.int64)
-    return Play(
-        Figure(flow.value), _decisions(flow.chances, games, flow.actions, plot, hero["narrativium"], for_goal)
-    )
+    plot = solution.plots(flow.positions)
+    hero = solution.parties(flow.positions)[np.arange(len(plot)), plot["actor"]]
+    weights = Weights(flow.chances)
+    return Play(Figure(flow.value), _decisions(solution.rules.adventure, weights, flow.actions, plot, hero))
 
 
 def sampled(
@@ -150,41 +120,76 @@ def sampled(
     *,
     gift_at: int | None = None,
     scored_as: Adventure | None = None,
+    with_chronicle: bool = False,
+    before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
 ) -> Play:
     """Plays `games` deals. With two agents, the second has seat `game % seats` and the first all the others.
 
-    `gift_at` hands the spotlight one more point as that scene begins or, if it is forced, the next that is
-    not. `scored_as` pays the same games by another scenario, which may differ only in its scores.
+    `gift_at` hands that seat one more point as that scene begins or, if it is forced, the next that is not.
+    `scored_as` pays the same games by another scenario, which may differ only in its scores.
     """
-    batch = BatchEnv("narrative", games, seed=seed, scenario=adventure)
-    scorer = scored_as and BatchEnv("narrative", games, seed=seed, scenario=scored_as)
-    step, active = batch.reset(), np.arange(games)
+    batch = BatchEnv("narrative", games, seed=seed, scenario=adventure, threads=1)
+    scorer = scored_as and BatchEnv("narrative", games, seed=seed, scenario=scored_as, threads=1)
+    step, active, states = batch.reset(), np.arange(games), states_of(batch)
     if scorer:
         scorer.reset()
+    chronicler = Chronicler(batch) if with_chronicle else None
     returns, rows = np.zeros((games, batch.num_players)), []
     owed = np.full(games, gift_at is not None)
     while len(active):
-        plot = batch._states["plot"][active]
+        plot = states["plot"][active]
         due = owed[active] & (plot["scenes_played"] >= (gift_at or 0)) & (plot["phase"] == layout.FACE_SCENE)
-        for slot in active[due]:
-            _give_point(batch, step, slot)
-            owed[slot] = False
+        if due.any():
+            _give_points(adventure, batch, step, active[due])
+            owed[active[due]] = False
         seats = step.to_move[active]
         which = (seats == active % batch.num_players) * (len(agents) - 1)
         actions = ask_each(agents, which, batch, step, active)
-        held = batch._states["party"]["narrativium"][active, seats]
-        for_goal = step.observation[active, seen.BLOCKS["scene_goal"].start] > 0
-        rows.append(_decisions(np.full(len(active), 1 / games), active, actions, plot, held, for_goal))
+        rows.append((active, actions, plot, *(states["party"][key][active, seats] for key in _OF_DECIDER)))
+        if before_step:
+            before_step(batch, actions, active)
+        if chronicler:
+            chronicler.before_step(actions, active)
         step = batch.step(actions, active)
         returns += (scorer.step(actions, active) if scorer else step).rewards
         active = active[~step.done[active]]
-    decisions = Decisions(*(np.concatenate(column) for column in zip(*rows, strict=True)))
-    return Play(mean_of(returns.mean(axis=1)), decisions, returns)
+    game, actions, plot, *hero = (np.concatenate(column) for column in zip(*rows, strict=True))
+    decider = dict(zip(_OF_DECIDER, hero, strict=True))
+    decisions = _decisions(adventure, Weights.sampled(game, games), actions, plot, decider)
+    return Play(
+        mean_of(returns.mean(axis=1)), decisions, returns, chronicler.chronicle() if chronicler else None
+    )
 
 
-def _give_point(batch: BatchEnv, step: Any, slot: int) -> None:
-    game, seat = batch._game(slot), int(step.to_move[slot])
-    purse = game._states["party"]["narrativium"]
-    purse[0, seat] = min(purse[0, seat] + 1, layout.MAX_NARRATIVIUM)
-    work_out_options(game._states, game._rules.setup)
-    step.observation[slot], step.action_mask[slot] = game._observe(seat)
+def regret_by_play(solution: Solution, agent: Agent, games: int, seed: int) -> Figure:
+    """How far an agent falls short, as the sum of what its choices lose. That has little noise."""
+    batch = BatchEnv("narrative", games, seed=seed, scenario=solution.rules.adventure, threads=1)
+    step, active, losses = batch.reset(), np.arange(games), np.zeros(games)
+    while len(active):
+        actions = ask(agent, batch, step, active)
+        for slot, action in zip(active, actions, strict=True):
+            position = solution.find(states_of(batch)[slot : slot + 1])
+            assert position is not None
+            options, steps = solution.choices(position)
+            losses[slot] += solution.values[position] - solution.worth(steps[options == action]).sum()
+        step = batch.step(actions, active)
+        active = active[~step.done[active]]
+    return mean_of(np.maximum(losses, 0))
+
+
+def give_point(adventure: Adventure, states: np.ndarray, seat: int) -> None:
+    """In each of the games. Their options are then out of date."""
+    economy, purses = adventure.scenario.narrativium, states["party"]["narrativium"]
+    holders = slice(states["num_players"][0]) if economy.shared_pool else seat
+    purses[:, holders] = np.minimum(purses[:, holders] + 1, economy.cap)
+
+
+def _give_points(adventure: Adventure, batch: BatchEnv, step: Any, slots: np.ndarray) -> None:
+    rules = NarrativeRules(adventure)
+    for slot in slots:
+        state = states_of(batch)[slot : slot + 1]
+        give_point(adventure, state, slot % batch.num_players)
+        work_out_options(state, rules.setup)
+        rules.kernels.observe(
+            state, rules.setup, step.to_move[slot], step.observation[slot], step.action_mask[slot]
+        )

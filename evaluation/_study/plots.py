@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from morpork.evaluation._reporting.plotting import as_png, short
 from morpork.evaluation._reporting.tables import Finding, Row, column, groups
 from morpork.evaluation._study.findings import MOST_HELD
+from morpork.evaluation._study.graph import draw_graph
 
 _COLOURS = {
     "roll": "#BBBBBB",
@@ -23,13 +25,17 @@ _COLOURS = {
 _RAREST_CELL = 0.002  # times a game
 
 
-def _margins(rows: list[Row]) -> list[float]:
-    return [(row["ci95_high"] - row["ci95_low"]) / 2 if row["games"] else 0 for row in rows]
+def _margins(rows: list[Row], key: str) -> np.ndarray:
+    """How far each interval reaches below its figure, and above."""
+    reaches = [
+        (row["ci95_low"] - row[key], row["ci95_high"] - row[key]) if row["games"] else (0, 0) for row in rows
+    ]
+    return np.abs(reaches).T
 
 
 def _lines(axes: Axes, rows: list[Row], x: str, y: str, by: str) -> None:
     for name, group in groups(rows, by).items():
-        axes.errorbar(column(group, x), column(group, y), _margins(group), marker="o", label=short(name))
+        axes.errorbar(column(group, x), column(group, y), _margins(group, y), marker="o", label=short(name))
     axes.set(xlabel=x.replace("_", " "), ylabel=y)
     axes.grid(axis="y", alpha=0.3)
     axes.legend()
@@ -48,13 +54,16 @@ def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, a
     return axes
 
 
-def _strategies(figure: Figure, rows: list[Row]) -> None:
-    axes = figure.subplots()
+def _bars(amount: str, axis: str, label: str, figure: Figure, rows: list[Row]) -> None:
+    """`label` is a template of a row's columns."""
+    axes, is_share = figure.subplots(), amount in ("chance", "share")
     figure.set_figheight(1.1 + 0.35 * len(rows))
-    bars = axes.barh(range(len(rows)), column(rows, "score"), xerr=_margins(rows))
-    axes.bar_label(bars, fmt="%.2f", padding=4)
-    axes.set_yticks(range(len(rows)), [short(name) for name in column(rows, "strategy")])
-    axes.set(xlabel="mean score", ylim=(len(rows) - 0.4, -0.6))
+    bars = axes.barh(range(len(rows)), column(rows, amount), xerr=_margins(rows, amount))
+    axes.bar_label(bars, fmt="{:.1%}" if is_share else "{:.2f}", padding=4)
+    axes.set_yticks(range(len(rows)), [short(label.format_map(row)) for row in rows])
+    axes.set(xlabel=axis, xlim=(0, None), ylim=(len(rows) - 0.4, -0.6))
+    if is_share:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _spend_or_save(figure: Figure, rows: list[Row]) -> None:
@@ -112,15 +121,25 @@ def _party(figure: Figure, rows: list[Row]) -> None:
 
 
 def _sweep(figure: Figure, rows: list[Row]) -> None:
-    axes = figure.subplots()
-    if not all(type(value) in (int, float) for value in column(rows, "value")):
-        rows = [row | {"value": textwrap.fill(short(str(row["value"])), 16)} for row in rows]
-    _lines(axes, rows, "value", "score", "strategy")
-    axes.set(xlabel=rows[0]["key"], xticks=list(dict.fromkeys(axes.convert_xunits(column(rows, "value")))))
+    sweeps = groups(rows, "key")
+    figure.set_figheight(0.4 + 3.2 * len(sweeps))
+    for axes, (key, swept) in zip(
+        figure.subplots(len(sweeps), squeeze=False)[:, 0], sweeps.items(), strict=True
+    ):
+        if not all(type(value) in (int, float) for value in column(swept, "value")):
+            swept = [row | {"value": textwrap.fill(short(str(row["value"])), 16)} for row in swept]
+        _lines(axes, swept, "value", "score", "strategy")
+        axes.set(xlabel=key, xticks=list(dict.fromkeys(axes.convert_xunits(column(swept, "value")))))
 
 
 _PLOTS: dict[str, Callable[[Figure, list[Row]], None]] = {
-    "strategies": _strategies,
+    "strategies": partial(_bars, "score", "mean score", "{strategy}"),
+    "finale": partial(_bars, "chance", "chance", "{finale}: {measure}"),
+    "endings": partial(_bars, "chance", "chance", "{ending}"),
+    "branches": draw_graph,
+    "deaths": partial(_bars, "deaths", "deaths in a game", "{name}"),
+    "spotlight": partial(_bars, "share", "share of the party's", "{character}: {measure}"),
+    "unspent": partial(_bars, "points", "points held at the end", "{character}"),
     "spend_or_save": _spend_or_save,
     "scenes": _scenes,
     "uses": _uses,
@@ -132,10 +151,11 @@ _PLOTS: dict[str, Callable[[Figure, list[Row]], None]] = {
 
 
 def method_of(rows: list[Row]) -> str:
-    games = max(row["games"] or 0 for row in rows)
+    counts = {row["games"] for row in rows if row["games"]}
+    games = max(counts, default=0)
     if not games:
         return "exact"
-    estimates = f"estimates from {games:,} games"
+    estimates = f"estimates from {'up to ' * (len(counts) > 1)}{games:,} games"
     return estimates if all(row["games"] for row in rows) else f"partly exact, partly {estimates}"
 
 

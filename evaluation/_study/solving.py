@@ -4,33 +4,50 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
-from morpork.agents._loading import as_agent
-from morpork.agents._narrative.solver import MAX_STATES, Solution, solved
-from morpork.envs._core.files import refuse_to_overwrite
-from morpork.envs._core.inputs import InputError, user_path
-from morpork.envs._narrative import book, view
-from morpork.envs._narrative.adventure import ScenarioSource, load_adventure
-from morpork.envs._narrative.engine import layout
-from morpork.envs._narrative.names import action_name
-from morpork.evaluation._arguments import by_label, listed
+from morpork.agents import Agent
+from morpork.agents.internal import as_agent
+from morpork.agents.internal.narrative import MAX_STATES, Optimal, Solution, checked_max_states, solved
+from morpork.common import refuse_to_overwrite, user_path, whole_number
+from morpork.envs.internal.narrative import (
+    ScenarioSource,
+    action_name,
+    book,
+    layout,
+    load_adventure,
+    story,
+    view,
+)
+from morpork.evaluation._arguments import by_label, listed, required_seed
 from morpork.evaluation._reporting.tables import Row, write_csv
-from morpork.evaluation._study.plays import USES, exact_flow
+from morpork.evaluation._study.figures import Figure
+from morpork.evaluation._study.plays import (
+    MAX_GAMES,
+    USES,
+    UnsteadyError,
+    exact_flow,
+    followed,
+    regret_by_play,
+)
 
 
 def _policy_rows(solution: Solution) -> Iterator[Row]:
     adventure, flow = solution.rules.adventure, solution.best_flow
-    plots, heroes = (view.fields(solution.records(flow.positions, part)) for part in ("plot", "party"))
-    for position, action, chance, plot, hero in zip(
-        flow.positions, flow.actions.tolist(), flow.chances, plots, heroes, strict=True
+    plots, parties = view.fields(solution.plots(flow.positions)), solution.parties(flow.positions)
+    for position, action, chance, plot, party in zip(
+        flow.positions, flow.actions.tolist(), flow.chances, plots, map(view.fields, parties), strict=True
     ):
+        actor, hero = plot["actor"], party[plot["actor"]]
         sheet = view.adventurer(adventure, hero)
+        others = (
+            story.sheet(adventure, seat, view.adventurer(adventure, each))
+            for seat, each in enumerate(party)
+            if seat != actor
+        )
         yield {
             "scenes_played": plot["scenes_played"],
             "phase": view.PHASES[plot["phase"]],
             "scenes_in_sight": "; ".join(
-                adventure.scenario.scenes[kind].title for kind in plot["scenes"] if kind != layout.NONE
+                adventure.scenario.scenes[kind].label for kind in plot["scenes"] if kind != layout.NONE
             ),
             "ease": " ".join(map(str, plot["ease"])),
             "goal": None if hero["goal"] == layout.NONE else adventure.goals[hero["goal"]],
@@ -41,10 +58,19 @@ def _policy_rows(solution: Solution) -> Iterator[Row]:
                 key: "; ".join(f"{name} {points}" for name, points in sheet[key].items() if points)
                 for key in ("skills", "spells", "tracks", "injuries")
             },
-            "action": action_name(adventure, action, plot["phase"], 0, 1),
+            "action": action_name(adventure, action, plot["phase"], actor, len(party)),
             "value": float(solution.values[position]),
             "chance_reached": float(chance),
+            **({"character": adventure.who(actor), "others": " ".join(others)} if len(party) > 1 else {}),
         }
+
+
+def _shortfall(solution: Solution, agent: Agent, games: int, seed: int) -> Row:
+    try:
+        regret = Figure(max(solution.value - exact_flow(solution, agent).value, 0.0))
+    except UnsteadyError:
+        regret = regret_by_play(solution, agent, games, seed)
+    return {"value": solution.value - regret.value, "regret": regret.value, "regret_ci95": regret.interval}
 
 
 def solve(
@@ -54,33 +80,31 @@ def solve(
     agents: Any = None,
     policy: str | os.PathLike[str] | None = None,
     max_states: int = MAX_STATES,
+    games: int = 200,
+    seed: int = 0,
 ) -> dict[str, Any]:
-    """Solves a scenario for one adventurer, and gives the exact value of `agents` (names or objects).
+    """Solves a scenario, and gives the exact value of `agents` (names or objects).
 
-    `policy` is a new CSV file to write, with a row for each position that the best policy can reach.
+    `policy` is a new CSV file to write, with a row for each position that the best policy can reach. An agent
+    that has no exact value, such as `search`, plays `games` deals of `seed` for an estimate.
+
+    A value is exact if the agent is deterministic or has `probabilities`. One that reads views is shown each
+    position without its story or its score so far. An estimated regret is the mean sum of what each choice
+    lost, with a 95% interval.
     """
     adventure = load_adventure(scenario, settings)
-    if adventure.scenario.num_players != 1:
-        raise InputError(
-            f"the solver takes one adventurer, and the scenario has {adventure.scenario.num_players}; "
-            "use --set num_players=1"
-        )
+    games, seed = whole_number("games", games, 2, MAX_GAMES), required_seed(seed)
     if policy is not None:
         refuse_to_overwrite(user_path(policy))
-    players = {name: as_agent(agent, "narrative", 0) for name, agent in by_label(listed(agents)).items()}
-    solution = solved(adventure, max_states)
-    flow = solution.best_flow
-    values = [(name, exact_flow(solution, player).value) for name, player in players.items()]
+    players = {name: as_agent(agent, "narrative", seed) for name, agent in by_label(listed(agents)).items()}
+    solution = solved(adventure, checked_max_states(max_states), adventure.scenario.num_players)
+    decisions = followed(solution, Optimal()).decisions
+    rows = [{"agent": name, **_shortfall(solution, player, games, seed)} for name, player in players.items()]
     if policy is not None:
         write_csv(user_path(policy), list(_policy_rows(solution)))
     return {
         "value": solution.value,
         "states": solution.num_states,
-        "points_spent": {
-            use: float(np.dot(costs[flow.actions], flow.chances)) for use, costs in USES.items()
-        },
-        "agents": [
-            {"agent": name, "value": value, "regret": max(solution.value - value, 0.0)}
-            for name, value in values
-        ],
+        "points_spent": {use: decisions.spent_on(use).value for use in USES},
+        "agents": rows,
     }

@@ -6,15 +6,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from morpork.agents._narrative.optimal import Optimal
-from morpork.agents._narrative.scripted import Threshold
-from morpork.agents._narrative.solver import Solution, TooLargeError, solved
-from morpork.envs._core.asking import Agent
-from morpork.envs._narrative.adventure import Adventure, load_adventure
+from morpork.agents import Agent
+from morpork.agents.internal.narrative import (
+    Optimal,
+    Solution,
+    Threshold,
+    UnsolvableError,
+    best_guide,
+    dealt_games,
+    solved,
+    tuned,
+)
+from morpork.envs.internal.narrative import Adventure, load_adventure
+from morpork.evaluation._study.chronicle import Chronicle, of_best_policy
 from morpork.evaluation._study.plays import Play, UnsteadyError, followed, sampled
-from morpork.evaluation._study.tuning import tuned
+from morpork.evaluation._study.reference import searched
 
-OPTIMAL = "optimal"
+OPTIMAL, SEARCH = "optimal", "search"
 _TUNING_SHARE = 4  # each setting is tried on one game in so many
 
 
@@ -26,6 +34,7 @@ class Subject:
     games: int
     seed: int
     max_states: int
+    search_games: int = 0  # of the deals, how many `search` plays if the scenario cannot be solved
 
     @property
     def tuning_deals(self) -> tuple[int, int]:
@@ -34,31 +43,53 @@ class Subject:
 
     @cached_property
     def solution(self) -> Solution | None:
-        if self.adventure.scenario.num_players == 1:
-            with suppress(TooLargeError):
-                return solved(self.adventure, self.max_states)
+        with suppress(UnsolvableError):
+            return solved(self.adventure, self.max_states, self.adventure.scenario.num_players)
         return None
 
     @cached_property
     def plays(self) -> dict[str, Play]:
-        """Best first."""
-        players = {OPTIMAL: Optimal(), **self.strategies} if self.solution else self.strategies
-        plays = {name: self._play(agent) for name, agent in players.items()}
-        return dict(sorted(plays.items(), key=lambda item: (item[0] != OPTIMAL, -item[1].score.value)))
+        """The reference, and then the others from the best down."""
+        plays = {name: self._play(agent) for name, agent in self.strategies.items()}
+        ranked = dict(sorted(plays.items(), key=lambda item: -item[1].score.value))
+        if self.solution:
+            return {OPTIMAL: self._play(Optimal())} | ranked
+        if not self.search_games:
+            return ranked
+        scripted = [self.strategies[name] for name in ranked if name in self.tunable]
+        guide = best_guide(self.adventure, self.adventure.scenario.num_players, scripted)
+        return {SEARCH: searched(self.adventure, guide, self.games, self.search_games, self.seed)} | ranked
+
+    @property
+    def reference(self) -> str:
+        """What regret is measured against."""
+        return next(iter(self.plays))
 
     @property
     def best(self) -> str:
-        return next(iter(self.plays))
+        """Whose play the report describes. A reference that played fewer deals would give loose figures."""
+        return next(name for name, play in self.plays.items() if play.score.games in (0, self.games))
+
+    @cached_property
+    def chronicle(self) -> Chronicle | None:
+        if self.solution:
+            return of_best_policy(self.solution)
+        if self.best == SEARCH:
+            return self.plays[SEARCH].chronicle
+        player = self.strategies[self.best]
+        return sampled(self.adventure, [player], self.games, self.seed, with_chronicle=True).chronicle
 
     def varied(self, settings: Mapping[str, Any]) -> "Subject":
-        return replace(self, adventure=load_adventure(self.adventure.data(), settings))
+        """With no search, which is too slow to repeat for each variant."""
+        return replace(self, adventure=load_adventure(self.adventure.data(), settings), search_games=0)
 
     def only(self, names: Iterable[str]) -> "Subject":
         return replace(self, strategies={name: self.strategies[name] for name in names})
 
     def retuned(self, settings: Iterable[str]) -> "Subject":
+        games = dealt_games(self.adventure, None, *self.tuning_deals)
         strategies = {
-            name: tuned(agent, self.adventure, *self.tuning_deals, settings)
+            name: tuned(agent, games, settings)
             if name in self.tunable and isinstance(agent, Threshold)
             else agent
             for name, agent in self.strategies.items()

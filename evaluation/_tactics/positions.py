@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from morpork.agents import Agent
+from morpork.common import InputError
 from morpork.envs import Game
-from morpork.envs._core.asking import Agent
-from morpork.envs._core.inputs import InputError
+from morpork.envs.internal import Rules
 from morpork.evaluation._self_play import self_play
 from morpork.evaluation._tactics.proof import solving_cards
 
@@ -20,21 +21,19 @@ class Position(NamedTuple):
     cards: list[int]  # each of them does the task
 
 
-def _turn_starts(source: Agent, players: int, seed: int, deals: range) -> dict[int, list[Game]]:
+def _turn_starts(source: Agent, rules: Rules, seed: int, deals: range) -> dict[int, list[Game]]:
     starts: dict[int, list[Game]] = {deal: [] for deal in deals}
-    self_play(source, players, seed, deals, lambda deal, game, _: starts[deal].append(game.clone()))
+    self_play(source, rules, seed, deals, lambda deal, game, _: starts[deal].append(game))
     return starts
 
 
-def find_positions(task: str, source: Agent, players: int, seed: int) -> Iterator[Position]:
+def find_positions(task: str, source: Agent, rules: Rules, seed: int) -> Iterator[Position]:
     """The first position of each game that has one, in the order of the deals."""
     latest = 0
     for start in count(0, _DEALS_PER_BLOCK):
         if start - latest > _MAX_BARREN_GAMES:
             raise InputError(f"{_MAX_BARREN_GAMES:,} games of the source gave no position to {task}")
-        for deal, games in _turn_starts(
-            source, players, seed, range(start, start + _DEALS_PER_BLOCK)
-        ).items():
+        for deal, games in _turn_starts(source, rules, seed, range(start, start + _DEALS_PER_BLOCK)).items():
             for game in games:
                 if cards := solving_cards(task, game):
                     latest = deal

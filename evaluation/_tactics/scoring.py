@@ -4,25 +4,24 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads each of its parts on first use
 
-from morpork.agents._loading import as_agent
+from morpork.agents import Agent
+from morpork.agents.internal import as_agent
+from morpork.common import whole_number
 from morpork.envs import Game
-from morpork.envs._ankh_morpork.engine.actions import SKIP
-from morpork.envs._ankh_morpork.vocabulary import CARDS
-from morpork.envs._core.asking import Agent, ask_one
-from morpork.envs._core.inputs import whole_number
-from morpork.envs._core.rules import make_rules
-from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
+from morpork.envs.internal import ask_one, make_rules, states_of
+from morpork.envs.internal.board_game import CARDS, SKIP
+from morpork.evaluation._arguments import OnProgress, agent_label, house_rules, required_seed
 from morpork.evaluation._reporting.tables import Row, column, groups
-from morpork.evaluation._self_play import GAME, GOAL_NAMES
+from morpork.evaluation._self_play import GAME, goal_name
 from morpork.evaluation._tactics.positions import find_positions
 from morpork.evaluation._tactics.proof import (
     INTERRUPTS,
     TASKS,
-    apply_within_turn,
     is_done,
-    question,
+    make_last_turn,
+    step_kinds,
     target_of,
 )
 
@@ -40,14 +39,16 @@ def play_turn(start: Game, agent: Agent, rivals: Agent, rng: np.random.Generator
             option = ask_one(agent, game)
             moves.append(game.action_name(option))
         else:
-            option = SKIP if question(game) in INTERRUPTS else ask_one(rivals, game)
-        apply_within_turn(game, option)
+            option = SKIP if step_kinds(game).item() in INTERRUPTS else ask_one(rivals, game)
+        make_last_turn(game)
+        game.apply(option)
+        states_of(game)["turns_begun"] = states_of(start)["turns_begun"]  # for the agents' views
     return game, moves
 
 
 def _rate(attempts: list[Row]) -> dict[str, Any]:
     solved = sum(column(attempts, "solved"))
-    interval = stats.binomtest(solved, len(attempts)).proportion_ci(method="wilson")
+    interval = scipy.stats.binomtest(solved, len(attempts)).proportion_ci(method="wilson")
     return {"positions": len(attempts), "rate": solved / len(attempts), "ci95": [*map(float, interval)]}
 
 
@@ -56,6 +57,7 @@ def tactics(
     *,
     source: Any = "heuristic",
     num_players: int = 4,
+    rules: Any = None,
     positions: int = 200,
     seed: int = 0,
     on_progress: OnProgress = None,
@@ -63,22 +65,31 @@ def tactics(
     """How often `agent` reaches its goal, and breaks the next player's, when one card allows that.
 
     The positions, so many of each kind, come from the self-play of `source`. Agents are names or objects.
+
+    They never depend on the agent being tested. A position counts only if a search finds a way that needs no
+    die, event, draw, second card or power, whatever rivals reply, and if the game then lasts until it
+    matters.
+
+    The result has `reach` and `block`. Each has the `positions`, the `rate` solved with Wilson's `ci95`, the
+    same `by_goal`, and the `failures`. A failure has its `deal`, `goal`, `solving_cards`, the agent's
+    `moves`, whether it `won` the game in that turn, and the `view` at the start.
     """
-    players = make_rules(GAME, num_players=num_players).num_players
+    table = make_rules(GAME, num_players=num_players, rules=rules)
     positions = whole_number("positions", positions, 1, MAX_POSITIONS)
     seed = required_seed(seed)
     result = {
         "agent": agent_label(agent),
         "source": agent_label(source),
-        "num_players": players,
+        "num_players": table.num_players,
         "seed": seed,
+        **house_rules(table),
     }
     for number, task in enumerate(TASKS):
         own_seed, source_seed = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
         tested, rivals = as_agent(agent, GAME, own_seed), as_agent(source, GAME, source_seed)
         # All are found before any is played, so that the agent cannot sway the source's generator.
         found = []
-        for position in islice(find_positions(task, rivals, players, seed), positions):
+        for position in islice(find_positions(task, rivals, table, seed), positions):
             found.append(position)
             if on_progress:
                 on_progress((number + len(found) / positions / 2) / len(TASKS))
@@ -88,7 +99,7 @@ def tactics(
             attempts.append(
                 {
                     "deal": deal,
-                    "goal": GOAL_NAMES[start._personality(target_of(task, start))],
+                    "goal": goal_name(start, target_of(task, start)),
                     "solved": is_done(task, end),
                     "solving_cards": [CARDS[card] for card in cards],
                     "moves": moves,

@@ -5,18 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morpork.envs import Game
-from morpork.envs._core.inputs import MorporkError
+from morpork import agents
+from morpork.common import MorporkError
+from morpork.envs import Game, GameBatch
 from morpork.evaluation._intervals import mean_interval, share_interval
 from morpork.evaluation._reporting.tables import Row
-from morpork.evaluation._self_play import GOAL_NAMES
+from morpork.evaluation._self_play import GOAL_NAMES, goal_name
 
 GOALS = list(dict.fromkeys(GOAL_NAMES))  # in the order of the belief's columns
+GOAL_OF = np.array([GOALS.index(name) for name in GOAL_NAMES])  # by personality
 ALL_GOALS = "All"
 SCORED_TURN = 5
 LAST_TURN = 15
 _MODELS = {"belief": "champion", "counting": "counting"}
 _BINS = 10
+_CERTAIN = 1e-9  # a log loss that is only rounding
 _SIGHTINGS_PER_CALL = 2048
 
 
@@ -38,35 +41,37 @@ class Guesses(NamedTuple):
         return self.belief[truth].astype(float), self.counting[truth].astype(float)
 
 
+def guess_goals(games: GameBatch, observers: np.ndarray, seats: np.ndarray) -> list[np.ndarray]:
+    """The chance that an observer in each game gives to each goal of one seat, by each of the models."""
+    rows, pooled = np.arange(len(games)), np.eye(len(GOALS))[GOAL_OF]
+    return [agents.beliefs(games, model, seat=observers)[rows, seats] @ pooled for model in _MODELS.values()]
+
+
 class Onlookers:
     """Watches self-play, and has every other seat guess at the goal of a player whose turn has ended."""
 
     def __init__(self) -> None:
-        self._sightings: list[tuple[int, int, int, int, np.ndarray]] = []
+        self._sightings: list[tuple[int, int, int, int, int, Game]] = []
         self._parts: list[Guesses] = []
 
     def watch(self, deal: int, game: Game, ended: range) -> None:
         players = game.num_players
         for turn in ended:
             earlier, seat = divmod(turn, players)  # not `turns_taken`, which Zorgo resets
-            goal = GOALS.index(GOAL_NAMES[game._personality(seat)])
+            goal = GOALS.index(goal_name(game, seat))
             for places in range(1, players) if earlier < LAST_TURN else ():
                 if len(self._sightings) == _SIGHTINGS_PER_CALL:
                     self._guess()
-                observation = game._observe((seat - places) % players)[0]
-                self._sightings.append((deal, earlier + 1, goal, places, observation))
+                self._sightings.append((deal, earlier + 1, goal, (seat - places) % players, seat, game))
 
     def guesses(self) -> Guesses:
         self._guess()
         return Guesses(*map(np.concatenate, zip(*self._parts, strict=True)))
 
     def _guess(self) -> None:
-        from morpork.agents._champion.beliefs import goal_beliefs  # loads PyTorch
-
-        deals, turns, goals, places, observations = map(np.array, zip(*self._sightings, strict=True))
-        rows = np.arange(len(deals))
-        chances = [goal_beliefs(observations, model)[rows, places] for model in _MODELS.values()]
-        guesses = Guesses(deals, turns, goals, *chances)
+        *columns, games = zip(*self._sightings, strict=True)
+        deals, turns, goals, observers, seats = map(np.array, columns)
+        guesses = Guesses(deals, turns, goals, *guess_goals(GameBatch.from_games(games), observers, seats))
         for name, truths in zip(_MODELS, guesses.on_the_truth(), strict=True):
             for row in np.flatnonzero(~(truths > 0)):
                 raise MorporkError(
@@ -99,15 +104,20 @@ def giveaway(guesses: Guesses) -> Iterator[Row]:
 
 
 def belief_score(guesses: Guesses) -> Iterator[Row]:
-    then = guesses.where(guesses.turns == SCORED_TURN)
+    if row := reduction(guesses.where(guesses.turns == SCORED_TURN)):
+        yield row
+
+
+def reduction(then: Guesses) -> Row | None:
+    """The share of counting's log loss that the belief removes. None if counting has none."""
     loss, baseline = -np.log(then.on_the_truth())
-    if not baseline.any():
-        return
+    if baseline.max(initial=0) < _CERTAIN:
+        return None
     ratio = loss.mean() / baseline.mean()
     # The delta method: these vary as the reduction does, and their mean is the reduction.
     reductions = 1 - ratio - (loss - ratio * baseline) / baseline.mean()
     low, high = mean_interval(reductions, then.game) or (None, None)
-    yield {
+    return {
         "log_loss": float(loss.mean()),
         "counting_log_loss": float(baseline.mean()),
         "reduction": float(1 - ratio),

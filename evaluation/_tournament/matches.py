@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from morpork.agents._loading import as_agent
-from morpork.agents._seating import Outcomes
-from morpork.envs._core.rules import make_rules
+from morpork.agents.internal import Outcomes, as_agent
+from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import by_label
 from morpork.evaluation._matches import DEALS_PER_BLOCK, play_block
 from morpork.evaluation._self_play import GAME
@@ -21,10 +20,14 @@ class Entrant(NamedTuple):
 class Match(NamedTuple):
     """One seat of `agent` against a table of `against`."""
 
-    players: int
+    rules: Rules
     agent: Entrant
     against: Entrant
     deals: int
+
+    @property
+    def players(self) -> int:
+        return self.rules.num_players
 
     @property
     def is_mirror(self) -> bool:
@@ -51,24 +54,27 @@ def entrants_of(agents: Sequence[Any]) -> list[Entrant]:
     ]
 
 
-def schedule(entrants: Sequence[Entrant], counts: Sequence[int], games: int, slow_games: int) -> list[Match]:
+def schedule(
+    entrants: Sequence[Entrant], tables: Sequence[Rules], games: int, slow_games: int
+) -> list[Match]:
     """Every ordered pair, but that a slow agent takes only a single seat, unless all the agents are slow."""
     are_all_slow = all(entrant.is_slow for entrant in entrants)
     matches = []
-    for players, (first, agent), (second, against) in product(counts, *[list(enumerate(entrants))] * 2):
+    for rules, (first, agent), (second, against) in product(tables, *[list(enumerate(entrants))] * 2):
+        players = rules.num_players
         if players == 2 and first > second:
             continue  # the same match as its reverse
         if against.is_slow and (players > 2 or first == second) and not are_all_slow:
             continue
         wanted = slow_games if agent.is_slow or against.is_slow else games
-        matches.append(Match(players, agent, against, deals=-(-wanted // players)))
+        matches.append(Match(rules, agent, against, deals=-(-wanted // players)))
     return matches
 
 
 def play_match(match: Match, seed: int, advance: Callable[[int], None]) -> Outcomes:
-    rules, parts = make_rules(GAME, num_players=match.players), []
+    parts = []
     for deals in match.blocks(match.deals):
         games = range(deals.start * match.players, deals.stop * match.players)
-        parts.append(play_block([match.agent.source, match.against.source], rules, seed, games))
+        parts.append(play_block([match.agent.source, match.against.source], match.rules, seed, games))
         advance(len(games))
     return Outcomes.joined(parts)

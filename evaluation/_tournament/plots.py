@@ -1,6 +1,7 @@
 """A plot for each table of the tournament, with a panel for each number of players."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,19 @@ from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES
-from morpork.evaluation._reporting.plotting import PALETTE, as_png, short
-from morpork.evaluation._reporting.tables import Finding, Row, column, groups
+from morpork.envs.internal.board_game import ENDINGS, PERSONALITIES
+from morpork.evaluation._reporting.plotting import (
+    PALETTE,
+    as_png,
+    dots,
+    error_bars,
+    name_rows,
+    short,
+    tick_labels,
+)
+from morpork.evaluation._reporting.tables import Finding, Row, column, groups, seat_name
 from morpork.evaluation._self_play import POOLED_LORDS
-from morpork.evaluation._tournament.beliefs import GOALS
+from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
 from morpork.evaluation._tournament.standings import OVERALL
 from morpork.evaluation._tournament.summary import featured
 
@@ -23,26 +32,15 @@ _ROLES = [
     *PERSONALITIES[:4],
     POOLED_LORDS,
     *PERSONALITIES[4:],
-    *(f"Seat {seat}" for seat in range(4)),
+    *(seat_name(seat) for seat in range(4)),
 ]
 _MARKERS = "osD^v"
 
 Result = dict[str, Any]
 
 
-def _labels(names: Sequence[Any]) -> list[str]:
-    # The end of a long path is what tells one run from another.
-    return [short(str(name)[::-1], 24)[::-1] for name in names]
-
-
 def _present(order: Sequence[Any], rows: list[Row], key: str) -> list[Any]:
     return [name for name in order if name in column(rows, key)]
-
-
-def _errors(rows: list[Row], key: str) -> np.ndarray:
-    """A missing interval is not drawn."""
-    low, value, high = (np.array(column(rows, each), float) for each in ("ci95_low", key, "ci95_high"))
-    return np.maximum([value - low, high - value], 0)
 
 
 def _panels(figure: Any, rows: list[Row], **sharing: bool) -> Iterator[tuple[Axes, int, list[Row]]]:
@@ -53,19 +51,14 @@ def _panels(figure: Any, rows: list[Row], **sharing: bool) -> Iterator[tuple[Axe
         yield axes, players, group
 
 
-def _name_rows(axes: Axes, names: Sequence[Any]) -> None:
-    axes.set_yticks(range(len(names)), _labels(names))
-    axes.set_ylim(len(names) - 0.5, -0.5)
-
-
 def _dots(axes: Axes, rows: list[Row], key: str, names: Sequence[str], figure: str, style: str) -> None:
     places = [names.index(name) for name in column(rows, key)]
-    axes.errorbar(column(rows, figure), places, xerr=_errors(rows, figure), fmt="o", markersize=4, capsize=2)
+    dots(axes, rows, figure, places)
     for place, value in zip(places, column(rows, figure), strict=True):
         axes.annotate(
             format(value, style), (value, place), (0, 5), textcoords="offset points", ha="center", size=8
         )
-    _name_rows(axes, names)
+    name_rows(axes, names)
     axes.set_ylim(top=-0.9)
     axes.margins(x=0.1)
     axes.grid(axis="y", alpha=0.3)
@@ -90,9 +83,9 @@ def _win_rates(figure: Any, rows: list[Row], key: str, order: Sequence[Any], lab
         slant: dict[str, Any] = (
             {} if key == "seat" else {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
         )
-        axes.set_xticks(range(len(names)), _labels(names), size=8, **slant)
+        axes.set_xticks(range(len(names)), tick_labels(names), size=8, **slant)
         axes.set_title(f"{players} players (par {1 / players:.0%})", size="medium")
-        _name_rows(axes, agents)
+        name_rows(axes, agents)
     figure.supxlabel(f"win rate in %, {label}", size="medium")
 
 
@@ -122,7 +115,7 @@ def _personalities(figure: Figure, rows: list[Row], result: Result) -> None:
     for axes, players, group in _panels(upper, own, sharex=True):
         _dots(axes, group, "personality", _present(_ROLES, own, "personality"), "win_rate", ".0%")
         axes.axvline(1 / players, color="grey", linestyle="--", linewidth=1)
-    name = _labels([result["featured"]])[0]
+    name = tick_labels([result["featured"]])[0]
     upper.supxlabel(f"win rate in self-play of {name}, with its 95% interval (dashed: par)", size="medium")
     _win_rates(lower, rows, "personality", _ROLES, "in each agent's self-play")
 
@@ -144,7 +137,7 @@ def _endings(figure: Figure, rows: list[Row], result: Result) -> None:
             colour = "white" if ending == next(iter(bars)) else "black"
             axes.bar_label(bars[ending], labels, label_type="center", size=8, color=colour)
             left += shares
-        _name_rows(axes, agents)
+        name_rows(axes, agents)
         axes.set_xticks([0.25, 0.5, 0.75, 1])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(handles=[*bars.values()], loc="outside lower center", ncols=len(bars))
@@ -185,12 +178,34 @@ def _calibration(figure: Figure, rows: list[Row], result: Result) -> None:
         axes.plot([0, 1], [0, 1], color="grey", linestyle="--", linewidth=1, label="perfect")
         for (model, bins), marker in zip(groups(group, "model").items(), _MARKERS, strict=False):
             bins = [row for row in bins if row["forecasts"] >= FEWEST_SHOWN]
-            points = column(bins, "forecast"), column(bins, "observed"), _errors(bins, "observed")
+            points = column(bins, "forecast"), column(bins, "observed"), error_bars(bins, "observed")
             axes.errorbar(*points, marker=marker, markersize=4, elinewidth=0.7, label=model)
         axes.set(xlabel="chance given to a goal", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
         if axes is figure.axes[0]:
             axes.set_ylabel("how often it was true")
             figure.legend(loc="outside lower center", ncols=3)
+
+
+def _worth(key: str, figure: Figure, rows: list[Row], result: Result) -> None:
+    """A panel for each goal, with the best over all goals at the top."""
+    rows = groups(rows, "players")[max(column(rows, "players"))]
+    by_goal = groups(rows, "goal")
+    names = column(sorted(by_goal[ALL_GOALS], key=lambda row: -row["worth"]), key)
+    figure.set_size_inches(12, 1.6 + 0.16 * max(len(names), 16))
+    goals = _present([ALL_GOALS, *GOALS], rows, "goal")
+    panels = figure.subplots(1, len(goals), sharex=True, squeeze=False)[0]
+    for axes, goal in zip(panels, goals, strict=True):
+        for is_rough, colour in ((True, "lightgrey"), (False, PALETTE[0])):
+            shown = [row for row in by_goal[goal] if (row["ci95_low"] is None) == is_rough]
+            dots(axes, shown, "worth", [names.index(name) for name in column(shown, key)], color=colour)
+        axes.axvline(0, color="grey", linewidth=1)
+        axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
+        axes.set_title(goal, size="medium")
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0, symbol=None))
+    panels[0].set_yticks(range(len(names)), [short(name, 32) for name in names], size=8)
+    figure.supxlabel(
+        f"points of chance to win among {rows[0]['players']} players, with the 95% interval", size="medium"
+    )
 
 
 _PLOTS: dict[str, Callable[[Figure, list[Row], Result], None]] = {
@@ -200,6 +215,8 @@ _PLOTS: dict[str, Callable[[Figure, list[Row], Result], None]] = {
     "personalities": _personalities,
     "seats": _seats,
     "endings": _endings,
+    "cards": partial(_worth, "card"),
+    "areas": partial(_worth, "area"),
     "giveaway": _giveaway,
     "belief": _belief,
     "calibration": _calibration,
@@ -211,5 +228,7 @@ def png(finding: Finding, result: Result) -> bytes:
         figure.set_figheight(2 + 0.3 * len(groups(finding.rows, "agent")))
         _PLOTS[finding.name](figure, finding.rows, result)
 
-    of_one = f" (self-play of {_labels([result['featured']])[0]})"
-    return as_png(draw, finding.title + of_one * (finding.name in ("giveaway", "calibration")))
+    of_one = f" (self-play of {tick_labels([result['featured']])[0]})"
+    return as_png(
+        draw, finding.title + of_one * (finding.name in ("cards", "areas", "giveaway", "calibration"))
+    )

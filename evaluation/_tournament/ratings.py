@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # which loads each of its parts on first use
 
 ANCHOR_RATING = 1000
 _ELO = 400 / np.log(10)  # 400 points are ten times the strength
@@ -25,14 +25,15 @@ def _fit(design: np.ndarray, offset: np.ndarray, wins: np.ndarray, losses: np.nd
 
     def cost(strengths: np.ndarray) -> tuple[float, np.ndarray]:
         odds = design @ strengths + offset
-        return games @ np.logaddexp(0, odds) - wins @ odds, (games * special.expit(odds) - wins) @ design
+        slope = (games * scipy.special.expit(odds) - wins) @ design
+        return games @ np.logaddexp(0, odds) - wins @ odds, slope
 
     def curvature(strengths: np.ndarray) -> np.ndarray:
-        chance = special.expit(design @ strengths + offset)
+        chance = scipy.special.expit(design @ strengths + offset)
         return design.T * (games * chance * (1 - chance)) @ design
 
     guess = np.linalg.lstsq(design, np.log((wins + 0.5) / (losses + 0.5)) - offset)[0]
-    return optimize.minimize(cost, guess, jac=True, hess=curvature, method="trust-exact").x
+    return scipy.optimize.minimize(cost, guess, jac=True, hess=curvature, method="trust-exact").x
 
 
 def rate(scores: Sequence[Score], agents: int, anchor: int, players: int, seed: int) -> np.ndarray:

@@ -1,14 +1,16 @@
 """The words of the tournament's report."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from morpork.evaluation._reporting import pages
+from morpork.envs.internal.board_game import house_rules_text, load_ruleset
+from morpork.evaluation._reporting.pages import Report
 from morpork.evaluation._reporting.tables import Finding, groups
 from morpork.evaluation._self_play import GOAL_NAMES
 from morpork.evaluation._tournament import plots, summary
 from morpork.evaluation._tournament.ratings import ANCHOR_RATING
+from morpork.evaluation._tournament.worth import FEWEST_POSITIONS
 
 # The title and the explanation of each table.
 _SECTIONS = {
@@ -38,6 +40,19 @@ _SECTIONS = {
         "How games end",
         "In self-play: a player meets their personality's goal, the deck runs out, or riots break out.",
     ),
+    "cards": (
+        "What each card is worth",
+        "At the start of a turn in the self-play of {featured}, the player draws one card early, and the "
+        "game is played out once for each card that it could be, with the same luck. A card's worth is "
+        "the change in the chance to win against the other cards there. The goal is the one then held. "
+        f"A figure from fewer than {FEWEST_POSITIONS} positions has no interval, and is drawn in grey. The "
+        "plot is of the largest table. With so many figures, a few will stand out by luck alone.",
+    ),
+    "areas": (
+        "What each area is worth",
+        "From the same positions, the change in the chance to win when the player is given a building in "
+        "an area that has none, and so its City Area card. Nothing is paid for it.",
+    ),
     "giveaway": (
         "How fast each goal gives itself away",
         "When a player's turn has ended in self-play, every other seat guesses at the goal that the player "
@@ -48,7 +63,8 @@ _SECTIONS = {
     "belief": (
         "The belief against counting",
         "The mean log loss, in nats, of those guesses after a player's fifth turn, over five goals, and how "
-        "much lower the belief's is. The belief is the champion's, whichever agent plays.",
+        "much lower the belief's is. The belief is the champion's, whichever agent plays, so it misreads "
+        "other styles: `morpork readability` fits a reader to the agent.",
     ),
     "calibration": (
         "Is the belief calibrated?",
@@ -65,6 +81,9 @@ def _introduction(result: dict[str, Any]) -> str:
         "each deal is played from every seat. Self-play has as many games, each of a new deal. Intervals "
         "are 95%, and take the deal as the unit."
     )
+    if "rules" in result:
+        changes = (house_rules_text(load_ruleset(result["rules"]), count) for count in result["num_players"])
+        text += " The house rules: " + " ".join(dict.fromkeys(line for lines in changes for line in lines))
     if slow := result["slow_agents"]:
         text += (
             f" Agents that cannot play in batches ({', '.join(slow)}) count as slow, and their matches have "
@@ -92,15 +111,17 @@ def _headlines(result: dict[str, Any]) -> Iterator[str]:
     yield from summary.belief_lines(result)
 
 
-def write(folder: Path, result: dict[str, Any]) -> str:
-    """Returns the path of the page."""
+def of_tournament(result: dict[str, Any]) -> Report:
     findings = [
         Finding(name, title, explanation.format(**result, rating=ANCHOR_RATING), rows)
         for name, (title, explanation) in _SECTIONS.items()
         if (rows := result["tables"][name])
     ]
-    images = {finding.name: plots.png(finding, result) for finding in findings}
-    sections = [pages.section(finding, images[finding.name]) for finding in findings]
-    html = pages.page("An Ankh-Morpork tournament", _introduction(result), _headlines(result), sections)
-    (folder / "summary.md").write_text(summary.markdown(result), encoding="utf-8")
-    return pages.write_report(folder, findings, images, html)
+    return Report(
+        "An Ankh-Morpork tournament",
+        _introduction(result),
+        list(_headlines(result)),
+        findings,
+        partial(plots.png, result=result),
+        files={"summary.md": summary.markdown(result)},
+    )

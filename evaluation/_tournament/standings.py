@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents._seating import Outcomes
-from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES
+from morpork.agents.internal import Outcomes
+from morpork.envs.internal.board_game import ENDINGS
 from morpork.evaluation._intervals import share_interval
-from morpork.evaluation._reporting.tables import Row
-from morpork.evaluation._self_play import GOAL_NAMES, POOLED_LORDS, Tables
+from morpork.evaluation._reporting.tables import Row, seat_name
+from morpork.evaluation._self_play import SelfPlay, by_personality
 from morpork.evaluation._tournament.matches import Results
 from morpork.evaluation._tournament.ratings import Score, rate
 
@@ -19,13 +19,6 @@ OVERALL = "Overall"
 def _share(shares: np.ndarray, deals: np.ndarray, name: str = "win_rate") -> Row:
     low, high = share_interval(shares, deals)
     return {name: float(shares.mean()), "ci95_low": low, "ci95_high": high, "games": len(shares)}
-
-
-def _by_personality(dealt: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    for number in np.unique(dealt).tolist():
-        yield PERSONALITIES[number], dealt == number
-    if (is_lord := np.array(GOAL_NAMES)[dealt] == POOLED_LORDS).any():
-        yield POOLED_LORDS, is_lord
 
 
 def _sides(results: Results) -> Iterator[tuple[int, str, str, Outcomes]]:
@@ -71,8 +64,8 @@ def against_the_field(results: Results) -> Iterator[Row]:
             fields.setdefault((players, agent), []).append(games)
     for (players, agent), parts in fields.items():
         games = Outcomes.joined(parts)
-        seats = [(f"Seat {seat}", games.seat == seat) for seat in range(players)]
-        groups: list[tuple[str, Any]] = [(OVERALL, slice(None)), *_by_personality(games.personality), *seats]
+        seats = [(seat_name(seat), games.seat == seat) for seat in range(players)]
+        groups: list[tuple[str, Any]] = [(OVERALL, slice(None)), *by_personality(games.personality), *seats]
         for name, chosen in groups:
             yield {
                 "players": players,
@@ -82,17 +75,17 @@ def against_the_field(results: Results) -> Iterator[Row]:
             }
 
 
-def personalities(tables: Tables) -> Iterator[Row]:
-    for name, chosen in _by_personality(tables.dealt):
+def personalities(tables: SelfPlay) -> Iterator[Row]:
+    for name, chosen in by_personality(tables.dealt):
         yield {"personality": name, **_share(tables.shares[chosen], chosen.nonzero()[0])}
 
 
-def seats(tables: Tables) -> Iterator[Row]:
+def seats(tables: SelfPlay) -> Iterator[Row]:
     for seat, shares in enumerate(tables.shares.T):
         yield {"seat": seat, **_share(shares, np.arange(len(shares)))}
 
 
-def endings(tables: Tables) -> Iterator[Row]:
+def endings(tables: SelfPlay) -> Iterator[Row]:
     for ending in np.unique(tables.ending).tolist():
         is_so = (tables.ending == ending).astype(float)
         yield {"ending": ENDINGS[ending], **_share(is_so, np.arange(len(is_so)), "share")}

@@ -2,17 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from morpork.evaluation._reporting.tables import Row, groups
+from morpork.evaluation._reporting.tables import Grid, Row, groups
 from morpork.evaluation._tournament.beliefs import SCORED_TURN
 from morpork.evaluation._tournament.ratings import ANCHOR_RATING
-
-
-class Grid(NamedTuple):
-    caption: str
-    headings: list[str]
-    rows: list[list[str]]
 
 
 def featured(result: dict[str, Any], table: str) -> list[Row]:

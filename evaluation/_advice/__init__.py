@@ -1,0 +1,1 @@
+"""Advice at the table of the narrative game."""

@@ -1,0 +1,147 @@
+"""The three stages of balancing: searching, judging the finalists, and checking the winner."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from morpork import agents, training
+from morpork.common import InputError
+from morpork.evaluation._balance.journal import Journal
+from morpork.evaluation._balance.search import search
+from morpork.evaluation._balance.space import Candidate, Space
+from morpork.evaluation._compare.figures import play
+from morpork.evaluation._exploit import settings_for
+from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._reporting.tables import Row
+from morpork.evaluation._self_play import GOAL_NAMES
+from morpork.training.internal import holds_run
+
+BEFORE, AFTER, TUNED = "before", "after", "the tuned player"
+# Each stage has deals of its own, so that none is judged on those that it was chosen by.
+_FIRST_DEALS = {"search": 0, "final": 10**7, "check": 2 * 10**7}
+_AIM = 0.5  # of the tolerance: the search leaves room for noise, and for what tuned players will find
+_COST_OF_SIZE = 0.002  # one more changed number weighs as much as a fifth of a point beyond the aim
+
+
+class Request(NamedTuple):
+    agent: str
+    styles: list[str]
+    tolerance: float
+    trials: int
+    games: int
+    finalists: int
+    decisions: int  # 0: nobody is tuned
+    check_games: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Stages:
+    space: Space
+    request: Request
+    journal: Journal
+
+    def _rates(self, stage: str, name: str, player: Callable[[], Any], candidate: Candidate) -> list[Row]:
+        """Each goal's win rate when the player takes every seat. `player` is called only if it must play."""
+        games = self.request.games if stage == "search" else self.request.check_games
+        what = f"{stage} by {name}: {self.space.described(candidate)}"
+
+        def measure() -> list[Row]:
+            table, seats = self.space.table(candidate), [player()] * 2
+            figures = play(
+                seats, table, self.request.seed, games, every_seat=True, first_deal=_FIRST_DEALS[stage]
+            )
+            rows = []
+            for goal in dict.fromkeys(GOAL_NAMES):
+                if sample := figures.get(("personalities", goal)):
+                    low, high = share_interval(sample.values, sample.deals)
+                    rate = {"win_rate": float(sample.values.mean()), "ci95_low": low, "ci95_high": high}
+                    rows.append({"goal": goal, **rate, "seats": len(sample.values)})
+            return rows
+
+        return self.journal.measured(what, measure)
+
+    def gap(self, rates: list[Row]) -> float:
+        """Of the goal that is furthest from par."""
+        return max(abs(row["win_rate"] - 1 / self.space.players) for row in rates)
+
+    def _excess(self, rates: list[Row], allowed: float) -> float:
+        """Unlike the gap, it falls when any goal comes nearer."""
+        return math.hypot(*(max(self.gap([row]) - allowed, 0) for row in rates))
+
+    def _row(self, heading: str, candidate: Candidate, rates: list[Row]) -> Row:
+        changes, gap = self.space.described(candidate), self.gap(rates)
+        print(f"{heading}, {changes}: the furthest goal is {100 * gap:.1f} points from par", file=sys.stderr)
+        return {"changes": changes, "size": self.space.size(candidate), "gap": gap}
+
+    def search(self) -> tuple[list[Row], list[Candidate]]:
+        """The trials, and the finalists: the smallest change within the tolerance, and the cheapest."""
+        request = self.request
+        rows: dict[Candidate, Row] = {}
+
+        def cost_of(candidate: Candidate) -> float:
+            rates = self._rates("search", request.agent, lambda: request.agent, candidate)
+            row = self._row(f"Trial {len(rows) + 1} of at most {request.trials}", candidate, rates)
+            goals = dict.fromkeys(GOAL_NAMES) | {rate["goal"]: rate["win_rate"] for rate in rates}
+            rows[candidate] = {"trial": len(rows) + 1, **row, **goals}
+            return self._excess(rates, _AIM * request.tolerance) + _COST_OF_SIZE * row["size"]
+
+        costs = search(self.space, request.trials, request.seed, cost_of)
+        if not costs:
+            raise InputError("no ruleset was found in these ranges that can be played")
+        within = sorted(
+            (each for each in rows if rows[each]["gap"] <= request.tolerance), key=self.space.size
+        )
+        finalists = dict.fromkeys([*within[:1], *sorted(costs, key=costs.__getitem__)])
+        return list(rows.values()), list(finalists)[: request.finalists]
+
+    def run_folder(self, candidate: Candidate) -> Path | None:
+        name = "-".join(str(value).lower() for value in candidate)
+        return self.journal.folder / f"tuned-{name}" if self.request.decisions else None
+
+    def _tuned(self, candidate: Candidate) -> Any:
+        """Trains the agent under the candidate, or goes on with that, and gives the player."""
+        request, folder = self.request, self.run_folder(candidate)
+        if folder is None:
+            return request.agent
+        settings = settings_for(request.agent) | {
+            "rules": self.space.ruleset(candidate).changes() or {},
+            "num_players": self.space.players,
+            "decisions": request.decisions,
+            "seed": request.seed,
+            "temperature": getattr(agents.load(request.agent), "temperature", 1.0),
+        }
+        run = training.train(
+            "tuning", folder, resume=holds_run(folder), init=request.agent, settings=settings
+        )
+        if not run["finished"]:
+            raise KeyboardInterrupt  # which the trainer held back until it had saved
+        return folder
+
+    def _judges_name(self) -> str:
+        return TUNED if self.request.decisions else self.request.agent
+
+    def judge(self, finalists: list[Candidate]) -> tuple[list[Row], Candidate]:
+        """The winner is the smallest change within the tolerance, or else the one that comes nearest."""
+        rows, ranks = [], {}
+        for number, candidate in enumerate(finalists, 1):
+            rates = self._rates("final", self._judges_name(), partial(self._tuned, candidate), candidate)
+            row = self._row(f"Finalist {number} of {len(finalists)}", candidate, rates)
+            rows += [{"changes": row["changes"], **rate} for rate in rates]
+            ranks[candidate] = self._excess(rates, self.request.tolerance), row["size"]
+        return rows, min(ranks, key=ranks.__getitem__)
+
+    def check(self, winner: Candidate) -> Iterator[Row]:
+        """The first rows are those of the player who judged."""
+        names = dict.fromkeys([self.request.agent, *self.request.styles])
+        checks = [(TUNED, AFTER)] * bool(self.request.decisions)
+        for name, when in (*checks, *((name, when) for name in names for when in (AFTER, BEFORE))):
+            candidate = winner if when == AFTER else self.space.start
+            player = partial(self.run_folder, winner) if name == TUNED else partial(str, name)
+            rates = self._rates("check", name, player, candidate)
+            self._row(f"Check by {name}", candidate, rates)
+            yield from ({"player": name, "rules": when, **rate} for rate in rates)

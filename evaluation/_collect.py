@@ -1,0 +1,108 @@
+"""Playing games to keep as a dataset."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from morpork.agents.internal import as_agent
+from morpork.common import InputError, whole_number
+from morpork.envs.internal import Agent, Rules, ask_each, make_rules
+from morpork.evaluation._arguments import OnProgress, agent_label, empty_folder, listed, required_seed
+from morpork.evaluation._dataset_files import (
+    GAMES_PER_SHARD,
+    MAX_GAMES,
+    Manifest,
+    Shard,
+    dealt_batch,
+    lasting_options,
+    save_shard,
+    seated_agents,
+)
+
+if TYPE_CHECKING:
+    from morpork.evaluation._dataset import Decisions
+
+
+def collect(
+    agents: Any,
+    out: str | os.PathLike[str],
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    game: str = "ankh_morpork",
+    num_players: int | None = None,
+    scenario: Any = None,
+    rules: Any = None,
+    on_progress: OnProgress = None,
+) -> "Decisions":
+    """Plays games into the new or empty folder `out`, and returns them as `load_dataset` does.
+
+    `agents` is one or a list, of names or objects. They take the seats in turn, and move on with each game.
+
+    There are at most 1,000,000 games, each on a deal that no match or training run uses. No observation is
+    stored, so a decision takes about two bytes. A collection that is stopped keeps its finished files:
+
+    - `dataset.json` has the `version`, the `environment`, its `options`, the `seed`, the `agents` and the
+      counts.
+    - `games-NNNNNNN.safetensors` has up to 1,024 games from that number on: their `actions` end to end, and
+      each one's `lengths`, `returns` and `endings`.
+    """
+    table = make_rules(game, num_players=num_players, scenario=scenario, rules=rules)
+    games, seed, agents = whole_number("games", games, 1, MAX_GAMES), required_seed(seed), listed(agents)
+    if not agents:
+        raise InputError("agents names no agent")
+
+    def players(start: int) -> list[Agent]:
+        seeds = np.random.SeedSequence([seed, start]).generate_state(len(agents)).tolist()
+        return [as_agent(agent, table.env_id(), own) for agent, own in zip(agents, seeds, strict=True)]
+
+    players(0)  # a wrong name leaves no folder
+    folder = empty_folder(out)
+    labels = tuple(map(agent_label, agents))
+    manifest = Manifest(environment=table.env_id(), options=lasting_options(table), seed=seed, agents=labels)
+    for start in range(0, games, GAMES_PER_SHARD):
+        numbers = np.arange(start, min(start + GAMES_PER_SHARD, games))
+        manifest = save_shard(folder, manifest, _play(players(start), table, seed, numbers))
+        if on_progress:
+            on_progress(manifest.games / games)
+    return load_dataset(folder)
+
+
+def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisions":
+    """A PyTorch dataset of the decisions in collected games. `agents` keeps only theirs, by name or place.
+
+    Rows are in the order of play, and each is a dict of tensors:
+
+    - `observation`, `action_mask`, `action`: what the deciding seat saw, and did.
+    - `game`, `seat`, `agent`: the game's number, the seat, and its agent's place in the list.
+    - `personality`, `personalities`: those held then by that seat and by each; -1 in the narrative game.
+    - `outcome`, `returns`, `ending`: what the whole game paid that seat and each, and how it ended.
+
+    The dataset's `summary` has the `agents`, `personality_names` and `endings` that those numbers stand for,
+    and the counts of `games` and `decisions`. Its first use plays all the games again, and keeps every eighth
+    position in memory, or fewer past 2 GiB. Rows are made a batch at a time, so read them by slices or
+    through a `DataLoader` with its default `collate_fn`.
+    """
+    from morpork.evaluation._dataset import Decisions  # loads PyTorch
+
+    return Decisions(folder, agents)
+
+
+def _play(agents: list[Agent], rules: Rules, seed: int, numbers: np.ndarray) -> Shard:
+    batch, step = dealt_batch(rules, seed, numbers)
+    playing, slots, actions = np.arange(len(numbers)), [], []
+    returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)
+    while len(playing):
+        whose = seated_agents(numbers[playing], step.to_move[playing], len(agents))
+        slots.append(playing)
+        actions.append(ask_each(agents, whose, batch, step, playing))
+        step = batch.step(actions[-1], playing)
+        returns[playing] += step.rewards[playing]
+        ending[step.done] = step.ending[step.done]
+        playing = playing[~step.done[playing]]
+    slot = np.concatenate(slots)
+    by_game = np.concatenate(actions)[np.argsort(slot, kind="stable")]
+    return Shard(
+        by_game.astype(np.int16), np.bincount(slot).astype(np.int32), returns.astype(np.float32), ending
+    )

@@ -1,0 +1,1 @@
+"""Two agents, rulesets or scenarios on the same deals."""

@@ -1,0 +1,128 @@
+"""Playing one side of a comparison, and the figures that its games give."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from morpork.agents.internal import Outcomes
+from morpork.envs import BatchEnv
+from morpork.envs.internal import Rules, states_of, win_share
+from morpork.envs.internal.narrative import NarrativeRules, layout
+from morpork.evaluation._compare.differences import Sample
+from morpork.evaluation._matches import blocks, play_block
+from morpork.evaluation._reporting.tables import seat_name
+from morpork.evaluation._self_play import by_personality
+from morpork.evaluation._study.plays import USES, among
+
+OVERALL = "overall"
+Figures = dict[tuple[str, str], Sample]  # by table and row
+Facts = dict[str, np.ndarray]  # each has a row for each game
+
+
+class _Watcher:
+    """Notes what a match's outcomes leave out."""
+
+    def __init__(self, rules: Rules, games: int) -> None:
+        self.rules, self.games = rules, games
+        self.facts: Facts = {}
+
+    def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
+        """A batch restarts a game in the step that ends it, so the step is taken first on copies."""
+        copies = batch.games()[slots]
+        copies.step(actions)
+        self.note(batch, actions, slots, states_of(copies))
+
+    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def fact(self, name: str, *shape: int) -> np.ndarray:
+        if name not in self.facts:
+            self.facts[name] = np.zeros((self.games, *shape))
+        return self.facts[name]
+
+
+class _BoardWatcher(_Watcher):
+    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
+        players = self.rules.num_players
+        self.fact("turns")[slots] = after["turns_begun"]
+        self.fact("dealt", players)[slots] = batch.dealt_personalities[slots]
+        self.fact("returns", players)[slots] = after["returns"][:, :players]
+
+
+class _StoryWatcher(_Watcher):
+    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
+        party = after["party"][:, : self.rules.num_players]
+        self.fact("scenes")[slots] = after["plot"]["scenes_played"]
+        self.fact("died", self.rules.num_players)[slots] += party["status"] != layout.LIVING
+        self.fact("unspent")[slots] = party["narrativium"].mean(axis=1)
+        costs = cast(NarrativeRules, self.rules).adventure.costs[actions]
+        for use, block in USES.items():
+            self.fact(use)[slots] += costs * among(actions, block)
+
+
+def _board_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool) -> Iterator[Any]:
+    score, deal, seat, dealt = games.score, games.deal, games.seat, games.personality
+    if every_seat:
+        players = rules.num_players
+        score, dealt = (
+            win_share(facts["returns"], players).round(6).ravel(),
+            facts["dealt"].astype(int).ravel(),
+        )
+        deal, seat = np.repeat(deal, players), np.tile(np.arange(players), len(deal))
+    yield (
+        OVERALL,
+        "Win rate",
+        Sample(np.full(len(deal), 1 / rules.num_players) if every_seat else score, deal),
+    )
+    for name, chosen in by_personality(dealt):
+        yield "personalities", name, Sample(score[chosen], deal[chosen])
+    for number in np.unique(seat).tolist():
+        yield "seats", seat_name(number), Sample(score[seat == number], deal[seat == number])
+    yield "length", "Turns", Sample(facts["turns"], games.deal, is_share=False)
+
+
+def _story_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool) -> Iterator[Any]:
+    deal, died = games.deal, facts["died"] > 0
+    yield OVERALL, "Mean score", Sample(games.score, deal, is_share=False)
+    yield "deaths", "A character's risk of death", Sample(died.mean(axis=1), deal)
+    if rules.num_players > 1:
+        yield "deaths", "Somebody dies", Sample(died.max(axis=1).astype(float), deal)
+    for use in USES:
+        yield "narrativium", f"Points spent on {use}", Sample(facts[use], deal, is_share=False)
+    yield "narrativium", "Points that a character has left", Sample(facts["unspent"], deal, is_share=False)
+    yield "length", "Scenes", Sample(facts["scenes"], deal, is_share=False)
+
+
+def play(
+    agents: Sequence[Any],
+    rules: Rules,
+    seed: int,
+    games: int,
+    advance: Callable[[int], None] = lambda games: None,
+    every_seat: bool = False,
+    first_deal: int = 0,
+    **options: Any,
+) -> Figures:
+    """The first agent against the others, in the very games that `evaluate` would play.
+
+    With `every_seat` the agents are all one, so each deal is played only once, and counts for all its seats.
+    `options` are those of `play_games`.
+    """
+    watcher, figures_of = (
+        (_BoardWatcher, _board_figures) if rules.competitive else (_StoryWatcher, _story_figures)
+    )
+    parts, noted = [], []
+    for block in blocks(rules, games, first_deal, every_seat):
+        watching = watcher(rules, len(block))
+        parts.append(play_block(agents, rules, seed, block, before_step=watching.before_step, **options))
+        noted.append(watching.facts)
+        advance(len(block))
+    outcomes = Outcomes.joined(parts)
+    facts = {name: np.concatenate([each[name] for each in noted]) for name in noted[0]}
+    figures = {
+        (table, name): sample for table, name, sample in figures_of(rules, outcomes, facts, every_seat)
+    }
+    for number, name in enumerate(rules.endings):
+        figures["endings", name] = Sample(1.0 * (outcomes.ending == number), outcomes.deal)
+    return figures

@@ -1,0 +1,107 @@
+"""A comparison in words, for the terminal and the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from morpork.evaluation._reporting.tables import Grid, Row
+
+Result = dict[str, Any]
+
+TITLES = {
+    "overall": "Over all games",
+    "personalities": "Win rate by the personality dealt",
+    "seats": "Win rate by seat",
+    "deaths": "Deaths",
+    "narrativium": "Narrativium in a game",
+    "length": "The length of a game",
+    "endings": "How games end",
+}
+
+
+def is_share(result: Result, table: str) -> bool:
+    return result["figure"] == "win_rate" if table == "overall" else table not in ("narrativium", "length")
+
+
+def _change(amount: float, of_share: bool) -> str:
+    return f"{100 * amount:+.1f}" if of_share else f"{amount:+.3f}"
+
+
+def _difference(row: Row, of_share: bool) -> str:
+    text = _change(row["difference"], of_share) + " points" * of_share
+    if row["ci95_low"] is None:
+        return text
+    return f"{text} ({_change(row['ci95_low'], of_share)} to {_change(row['ci95_high'], of_share)})"
+
+
+def setting(result: Result) -> str:
+    a, b = result["a"], result["b"]
+    who = result["agent"] or "Each"
+    who += f", as {result['personality']}," * bool(result["personality"])
+    if result["against"]:
+        who += (
+            f" plays {'against' if result['figure'] == 'win_rate' else 'with'} {', '.join(result['against'])}"
+        )
+    else:
+        who += " plays against itself" if result["personality"] else " takes every seat"
+    counts = " and ".join(dict.fromkeys(str(side["num_players"]) for side in (a, b)))
+    each = "run" if len(a["runs"]) + len(b["runs"]) > 2 else "side"
+    return (
+        f"A is {a['name']}, and B is {b['name']}. {who}, at a table of {counts}, "
+        f"in {result['games']:,} games a {each} on the deals of seed {result['seed']}. Intervals are 95%."
+    )
+
+
+def _judged(row: Row, subject: str, of_share: bool) -> str:
+    text = f"B less A is {_difference(row, of_share)} in {subject}"
+    if row["ci95_low"] is None:
+        return f"{text}, but one deal cannot tell that from noise."
+    if row["ci95_low"] == row["ci95_high"] == 0:
+        return f"A and B did not differ in {subject} on any deal."
+    if not row["within_noise"]:
+        return f"{text}: B's is {'higher' if row['difference'] > 0 else 'lower'}, beyond noise."
+    text += ", which is within noise."
+    if row["games_to_settle"]:
+        runs = f"{row['runs_to_settle']:,} runs of " if row["runs_to_settle"] else ""
+        enough = f"{runs}{row['games_to_settle']:,} games"
+        text += f" If it is really that large, about {enough} a side would settle it."
+    return text
+
+
+def verdict(result: Result) -> str:
+    """With one agent in every seat the win rate is par, so it is then of the personality that moved most."""
+    tables = result["tables"]
+    shared = [row for row in tables.get("personalities", []) if row["difference"] is not None]
+    if not (result["every_seat"] and shared):
+        return _judged(tables["overall"][0], result["figure"].replace("_", " "), is_share(result, "overall"))
+    row = max(shared, key=lambda row: (not row["within_noise"], abs(row["difference"])))
+    return f"Of {len(shared)} win rates by personality, {row['name']} moves most. " + _judged(
+        row, "that win rate", of_share=True
+    )
+
+
+def clear_rows(rows: list[Row]) -> str:
+    names = [row["name"] for row in rows if row["within_noise"] is False]
+    return f"Beyond noise: {'; '.join(names)}." if names else "No difference here is beyond noise."
+
+
+def shown_tables(result: Result) -> dict[str, list[Row]]:
+    tables = result["tables"].items()
+    return {name: rows for name, rows in tables if not (name == "overall" and result["every_seat"])}
+
+
+def grids(result: Result) -> Iterator[Grid]:
+    for table, rows in shown_tables(result).items():
+        of_share = is_share(result, table)
+        lines = [
+            [
+                row["name"],
+                *(
+                    "" if row[side] is None else format(row[side], ".1%" if of_share else ".3f")
+                    for side in "ab"
+                ),
+                "" if row["difference"] is None else _difference(row, of_share).replace(" points", ""),
+                {True: "within", False: "beyond", None: ""}[row["within_noise"]],
+            ]
+            for row in rows
+        ]
+        yield Grid(TITLES[table], ["", "A", "B", "B less A", "Noise"], lines)

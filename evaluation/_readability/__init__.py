@@ -1,0 +1,1 @@
+"""How soon an agent gives its goal away."""

@@ -1,0 +1,91 @@
+"""Measuring readability from start to finish."""
+
+from typing import Any
+
+from morpork.common import InputError, whole_number
+from morpork.envs.internal import make_rules
+from morpork.evaluation._arguments import OnProgress, agent_label, house_rules, listed, required_seed
+from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._reporting.tables import Row
+from morpork.evaluation._self_play import GAME
+from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS, SCORED_TURN, Guesses, giveaway, reduction
+
+MAX_GAMES = 20_000  # each keeps about 20 kB of clues
+MIN_FIT_GAMES = 100
+_FIRST_FITTED_DEAL = 10**7  # beyond any that is scored
+_FEWEST_GAMES = 20  # that reach a turn, for it to count as the one by which the goal is read
+
+
+def _score(guesses: Guesses) -> dict[str, Any]:
+    """Where counting alone is certain, as with open personalities, play has nothing to give away."""
+    row = reduction(guesses.where(guesses.turns <= SCORED_TURN))
+    interval = None if row is None or row["ci95_low"] is None else [row["ci95_low"], row["ci95_high"]]
+    return {"readability": row and row["reduction"], "ci95": interval}
+
+
+def _read_by(rows: list[Row], goal: str) -> int | None:
+    common = (row for row in rows if row["goal"] == goal and row["games"] >= _FEWEST_GAMES)
+    return next((row["turns"] for row in common if row["probability"] >= 0.5), None)
+
+
+def readability(
+    agent: Any,
+    against: Any = None,
+    *,
+    num_players: int = 4,
+    rules: Any = None,
+    games: int = 2000,
+    fit_games: int = 4000,
+    seed: int = 0,
+    on_progress: OnProgress = None,
+) -> dict[str, Any]:
+    """How soon an agent of the board game gives its goal away, ready for JSON.
+
+    A reader is fitted to `fit_games` of the agent's games, and then guesses in `games` others. The agent
+    takes every seat, unless `against` is given.
+    """
+    from morpork.evaluation._readability import reader, sightings  # loads PyTorch
+
+    table, seed = make_rules(GAME, num_players=num_players, rules=rules), required_seed(seed)
+    games = whole_number("games", games, 1, MAX_GAMES)
+    fit_games = whole_number("fit_games", fit_games, MIN_FIT_GAMES, MAX_GAMES)
+    others, done = listed(against, [agent]), 0
+    if not others:
+        raise InputError("against names no agent")
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if on_progress:
+            on_progress(done / (games + fit_games))
+
+    (studied, _), (unseen, outcomes) = (
+        sightings.watch([agent, *others], table, seed, count, first_deal, against is None, advance)
+        for count, first_deal in ((fit_games, _FIRST_FITTED_DEAL), (games, 0))
+    )
+    if studied is None or unseen is None:
+        raise InputError("under these rules no game outlasts the agent's first turn, so nothing can be read")
+    guesses = unseen.guesses._replace(belief=reader.read(studied, unseen, seed))
+    by_turn = list(giveaway(guesses))
+    result = {
+        "agent": agent_label(agent),
+        "against": [agent_label(each) for each in listed(against)],
+        "num_players": table.num_players,
+        **house_rules(table),
+        "games": games,
+        "fit_games": fit_games,
+        "seed": seed,
+        **_score(guesses),
+        "read_by_turn": _read_by(by_turn, ALL_GOALS),
+        "to_the_champion": _score(unseen.guesses),
+        "by_goal": {
+            name: _score(guesses.where(guesses.goal == goal)) | {"read_by_turn": _read_by(by_turn, name)}
+            for goal, name in enumerate(GOALS)
+            if goal in guesses.goal
+        },
+        "by_turn": by_turn,
+    }
+    if against is None:
+        return result
+    interval = share_interval(outcomes.score, outcomes.deal)
+    return result | {"win_rate": float(outcomes.score.mean()), "win_rate_ci95": interval}

@@ -1,0 +1,80 @@
+"""What a rival can see of a player whose turn has just ended."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from morpork.agents.internal import Outcomes
+from morpork.envs import BatchEnv
+from morpork.envs.internal import Rules, states_of
+from morpork.envs.internal.board_game import OBSERVATION
+from morpork.evaluation._matches import blocks, play_block
+from morpork.evaluation._tournament.beliefs import GOAL_OF, LAST_TURN, Guesses, guess_goals
+
+
+class Sightings(NamedTuple):
+    guesses: Guesses  # whose belief is the champion's
+    clues: np.ndarray  # a row for each guess
+
+
+def _clues(observations: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """All that the observer sees of that player, wherever it sits, and how the game stands."""
+    seen, rows = observations.view(OBSERVATION)[:, 0], np.arange(len(places))
+    return np.column_stack(
+        [
+            structured_to_unstructured(seen["players"][rows, places]),
+            *(seen["areas"][name][rows, places] for name in ("minions", "building", "control")),
+            seen["areas"]["trouble"],
+            seen["trouble"],
+            seen["deck"],
+        ]
+    )
+
+
+class _Onlooker:
+    """Of one block of games. `seats` has the seat to watch in each, or is None for all."""
+
+    def __init__(self, deals: np.ndarray, seats: np.ndarray | None) -> None:
+        self._deals, self._seats = deals, seats
+        self._ended = np.zeros(len(deals), np.int64)  # turns that have been looked at
+        self.parts: list[tuple[np.ndarray, ...]] = []
+
+    def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
+        begun, players = states_of(batch)["turns_begun"], batch.num_players
+        while len(slots := slots[self._ended[slots] < begun[slots] - 1]):
+            earlier, seats = np.divmod(self._ended[slots], players)
+            self._ended[slots] += 1
+            wanted = (earlier < LAST_TURN) & (self._seats is None or seats == self._seats[slots])
+            if wanted.any():
+                self._look(batch, slots[wanted], seats[wanted], earlier[wanted] + 1)
+
+    def _look(self, batch: BatchEnv, slots: np.ndarray, seats: np.ndarray, turns: np.ndarray) -> None:
+        # Rivals see nearly the same, so they take turns to look.
+        deals, players, games = self._deals[slots], batch.num_players, batch.games()[slots]
+        places = 1 + (deals + turns) % (players - 1)
+        observers, goals = (seats - places) % players, GOAL_OF[batch.current_personalities[slots, seats]]
+        clues = _clues(games.observe(observers), places)
+        self.parts.append((deals, turns, goals, *guess_goals(games, observers, seats), clues))
+
+
+def watch(
+    agents: Sequence[Any],
+    rules: Rules,
+    seed: int,
+    games: int,
+    first_deal: int,
+    every_seat: bool,
+    advance: Callable[[int], None],
+) -> tuple[Sightings | None, Outcomes]:
+    """Of the first agent. There are none if no game outlasts a turn of its."""
+    parts, outcomes = [], []
+    for block in blocks(rules, games, first_deal, every_seat):
+        deals, seats = np.divmod(np.array(block), rules.num_players)
+        onlooker = _Onlooker(deals, None if every_seat else seats)
+        outcomes.append(play_block(agents, rules, seed, block, before_step=onlooker.before_step))
+        parts += onlooker.parts
+        advance(len(block))
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    return Sightings(Guesses(*columns[:-1]), columns[-1]) if parts else None, Outcomes.joined(outcomes)

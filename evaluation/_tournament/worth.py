@@ -1,0 +1,121 @@
+"""What each card and area is worth: a position is played out with it and without it, with the same luck."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morpork.agents import Agent
+from morpork.agents.internal import as_agent
+from morpork.envs import Game, GameBatch
+from morpork.envs.internal import Rules, SeatIds, ask_games, states_of, win_share
+from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
+from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, Kind, data
+from morpork.evaluation._intervals import mean_interval
+from morpork.evaluation._reporting.tables import Row
+from morpork.evaluation._self_play import GAME, goal_name, self_play
+from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
+
+FEWEST_POSITIONS = 20  # for an interval: most playouts end alike, so fewer may well show no spread at all
+_POSITIONS_PER_BLOCK = 64
+# A gift is a card's number, an area's after those, or nothing.
+_GIFT_NAMES = [*CARDS, *(area["name"] for area in data.AREA_FACTS)]
+_NOTHING = len(_GIFT_NAMES)
+
+
+class Gains(NamedTuple):
+    """A row for each gift in each position."""
+
+    gift: np.ndarray
+    goal: np.ndarray  # of the seat that was given it
+    gain: np.ndarray  # in its share of the win
+
+
+def _is_turns_start(state: Any) -> bool:
+    is_first_play = state["pending"][state["depth"] - 1]["kind"] == Kind.PLAY and state["last_card"] == NONE
+    return bool(state["depth"] == 2 and is_first_play and state["plays_owed"] == 1)
+
+
+def _positions(agent: Agent, rules: Rules, seed: int, deals: range, rng: np.random.Generator) -> list[Game]:
+    """One from each game, so that they are independent: the start of any turn but the first."""
+    starts: dict[int, list[Game]] = {}
+
+    def watch(deal: int, game: Game, ended: range) -> None:
+        if _is_turns_start(states_of(game)[0]):
+            starts.setdefault(deal, []).append(game)
+
+    self_play(agent, rules, seed, deals, watch)
+    return [games[rng.integers(len(games))] for games in starts.values()]
+
+
+def _gifts(state: Any) -> list[int]:
+    """The cards that could be drawn next, if there is a choice; the areas with no building; and nothing."""
+    deck = np.flatnonzero(state["where"] == DECK)
+    cards = deck[deck < NUM_GREEN] if deck.min(initial=NUM_CARDS) < NUM_GREEN else deck
+    may_build = np.count_nonzero(state["building"] == state["turn"]) < MAX_BUILDINGS
+    areas = NUM_CARDS + np.flatnonzero((state["building"] == NONE) & may_build)
+    return [*(cards.tolist() if len(cards) > 1 else ()), *areas.tolist(), _NOTHING]
+
+
+def _give(tries: GameBatch, gifts: np.ndarray, rules: Rules) -> None:
+    states = states_of(tries)
+    for row, (gift, seat) in enumerate(zip(gifts.tolist(), tries.to_move.tolist(), strict=True)):
+        if gift < NUM_CARDS:
+            states["where"][row, gift] = HAND + seat
+        elif gift != _NOTHING:
+            states["building"][row, gift - NUM_CARDS] = seat
+        complete(states[row : row + 1], rules.setup)
+
+
+def _play_out(agent: Agent, games: GameBatch) -> np.ndarray:
+    seat_ids = SeatIds()
+    while len(playing := np.flatnonzero(~games.is_terminal)):
+        games.step(ask_games(agent, games, playing, seat_ids), playing)
+    seat_ids.end_games(range(len(games)))
+    return games.returns()
+
+
+def gains(agent: Agent, rules: Rules, positions: list[Game], seed: int) -> Gains:
+    """A card is set against the mean of the other cards, and an area against nothing."""
+    offered = [_gifts(states_of(game)[0]) for game in positions]
+    position = np.repeat(np.arange(len(positions)), [len(each) for each in offered])
+    gifts, tries = np.concatenate(offered), GameBatch.from_games(positions, seed)[position]
+    seats = tries.to_move
+    _give(tries, gifts, rules)
+    shares = win_share(_play_out(agent, tries)[np.arange(len(tries)), seats].astype(float), rules.num_players)
+    is_card, is_plain = gifts < NUM_CARDS, gifts == _NOTHING
+    totals, cards = (np.bincount(position, each)[position] for each in (shares * is_card, is_card))
+    others = np.where(is_card, (totals - shares) / np.maximum(cards - 1, 1), shares[is_plain][position])
+    goals = np.array([GOALS.index(goal_name(game, game.to_move)) for game in positions])[position]
+    return Gains(gifts[~is_plain], goals[~is_plain], (shares - others)[~is_plain].round(6))
+
+
+def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
+    for gift in gifts:
+        is_it = found.gift == gift
+        by_goal = {name: is_it & (found.goal == goal) for goal, name in enumerate(GOALS)}
+        for goal, chosen in {ALL_GOALS: is_it, **by_goal}.items():
+            if count := int(chosen.sum()):
+                each = found.gain[chosen]
+                interval = mean_interval(each, np.arange(count)) if count >= FEWEST_POSITIONS else None
+                low, high = interval or (None, None)
+                figures = {"worth": float(each.mean()), "ci95_low": low, "ci95_high": high}
+                yield {key: _GIFT_NAMES[gift], "goal": goal, **figures, "positions": count}
+
+
+def tables(
+    source: Any, rules: Rules, positions: int, seed: int, advance: Callable[[int], None]
+) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The agent takes every seat, in the games that give the positions and in the playouts."""
+    parts = [Gains(*np.zeros((3, 0), int))]
+    for start in range(0, positions, _POSITIONS_PER_BLOCK):
+        deals = range(start, min(start + _POSITIONS_PER_BLOCK, positions))
+        rng = np.random.default_rng([seed, start])
+        agent_seed, luck = rng.integers(2**32, size=2).tolist()
+        agent = as_agent(source, GAME, agent_seed)
+        if found := _positions(agent, rules, seed, deals, rng):
+            parts.append(gains(agent, rules, found, luck))
+        advance(len(deals))
+    joined = Gains(*map(np.concatenate, zip(*parts, strict=True)))
+    yield "cards", _rows("card", joined, range(NUM_CARDS))
+    yield "areas", _rows("area", joined, range(NUM_CARDS, _NOTHING))

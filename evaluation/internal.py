@@ -1,0 +1,7 @@
+"""What the command line may use, beyond the public names. It is not public."""
+
+from morpork.evaluation._bench import Comparison, Latency, run_benchmarks
+from morpork.evaluation._compare import wording as comparison_wording
+from morpork.evaluation._reporting.tables import seat_name
+from morpork.evaluation._review import judged_decisions
+from morpork.evaluation._tournament import summary
