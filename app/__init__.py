@@ -9,20 +9,29 @@ import gymnasium
 import pettingzoo
 
 if TYPE_CHECKING:
-    from morpork.envs._core.inputs import InputError, MorporkError
+    from morpork.common import InputError, MorporkError
 
 __all__ = ["InputError", "MorporkError"]
 
-for _game, _title in (("ankh_morpork", "AnkhMorpork"), ("narrative", "Narrative")):
-    gymnasium.register(f"morpork/{_title}-v0", "morpork._gymnasium:NamedOpponentsEnv", kwargs={"game": _game})
-    pettingzoo.register("aec", f"morpork/{_game}-v0", f"morpork.envs.{_game}_v0:env")
-    pettingzoo.register("parallel", f"morpork/{_game}-v0", f"morpork.envs.{_game}_v0:parallel_env")
+for _game, _title, _version in (
+    ("ankh_morpork", "AnkhMorpork", "v0"),
+    ("narrative", "Narrative", "v0"),
+    ("narrative", "Narrative", "v1"),
+):
+    _id = f"{_game}_{_version}"
+    gymnasium.register(
+        f"morpork/{_title}-{_version}",
+        "morpork._gymnasium:NamedOpponentsEnv",
+        kwargs={"game": _id.removesuffix("_v0")},
+    )
+    pettingzoo.register("aec", f"morpork/{_game}-{_version}", f"morpork.envs.{_id}:env")
+    pettingzoo.register("parallel", f"morpork/{_game}-{_version}", f"morpork.envs.{_id}:parallel_env")
 
 
 def __getattr__(name: str) -> type[Exception]:
-    """The errors are fetched on first use, since importing `morpork.envs` loads Numba."""
+    """The errors are fetched on first use, since their package loads pydantic."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from morpork.envs._core import inputs
+    from morpork import common
 
-    return getattr(inputs, name)
+    return getattr(common, name)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from morpork.agents._loading import as_opponents
-from morpork.envs._core.single_seat import SingleSeatEnv
+from morpork.agents.internal import as_opponents
+from morpork.envs.internal.gymnasium import SingleSeatEnv
 
 
 class NamedOpponentsEnv(SingleSeatEnv):

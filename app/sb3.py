@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from morpork.agents._loading import as_opponents
-from morpork.envs._core.vec_env import SingleSeatVecEnv
+from morpork.agents.internal import as_opponents
+from morpork.envs.internal.sb3 import SingleSeatVecEnv
 
 __all__ = ["make_vec_env"]
 
@@ -15,5 +15,10 @@ def make_vec_env(
 
     `opponents` is an agent or anything that `agents.load` takes, or a list of these. Options: `seat`,
     `personality`, `seed`, `illegal`, `threads`, and the game's own (`num_players`, `scenario`).
+
+    It plays the same games as the Gymnasium environment, but an illegal action raises by default, and infos
+    are filled only where a game ends. It gains most with hundreds of games and opponents that have
+    `act_batch`. "MultiInputPolicy" feeds the mask to the network too; for "MlpPolicy", wrap it in
+    `VecExtractDictObs(env, "observation")`. For episode statistics, wrap it in `VecMonitor`.
     """
     return SingleSeatVecEnv(game, num_envs, as_opponents(opponents, game), **options)

@@ -8,13 +8,20 @@ from typing import Annotated
 import typer
 
 from morpork._cli import (
+    advising,
+    balancing,
     bench,
+    collecting,
+    comparing,
     exporting,
     matches,
     narrative,
     playing,
+    readability,
     replaying,
+    reviewing,
     serving,
+    templates,
     tournament,
     training,
 )
@@ -27,14 +34,21 @@ app = typer.Typer(
 )
 app.command("train")(training.train)
 app.command("eval")(matches.evaluate)
+app.command("compare")(comparing.compare)
+app.command("balance")(balancing.balance)
+app.command("readability")(readability.readability)
 app.command("tournament")(tournament.tournament)
 app.command("tactics")(tournament.tactics)
 app.command("exploit")(matches.exploit)
+app.command("collect")(collecting.collect)
+app.command("new")(templates.new)
+app.command("advise")(advising.advise)
 app.command("solve")(narrative.solve)
 app.command("study")(narrative.study)
 app.command("serve")(serving.serve)
 app.command("play")(playing.play)
 app.command("replay")(replaying.replay)
+app.command("review")(reviewing.review)
 app.command("export")(exporting.export)
 app.command("bench")(bench.bench)
 

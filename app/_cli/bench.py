@@ -18,7 +18,7 @@ def bench(
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure speeds, each beside a peer in the same run."""
-    from morpork.evaluation._bench import Comparison, Latency, run_benchmarks
+    from morpork.evaluation.internal import Comparison, Latency, run_benchmarks
 
     results = run_benchmarks(names, rounds)
     if as_json:

@@ -10,19 +10,23 @@ from morpork._cli.output import print_json, printing_aside
 
 
 def export(
-    agent: Annotated[str, typer.Argument(help="champion, a level other than expert, or a run folder.")],
+    agent: Annotated[
+        str | None, typer.Argument(help="champion, a level other than expert, or a run folder.")
+    ] = None,
+    agent_flag: flags.AgentFlag = None,
+    *,
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="A new .onnx file. Its tables go beside it, as .json.")
+        Path, typer.Option(metavar="FILE", help="A new .onnx file. Two .json files go beside it.")
     ],
     game: flags.Game = flags.DEFAULT_GAME,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Write a policy as ONNX, with its observation and action tables."""
+    """Write a policy as ONNX, with its observation and action tables, and test vectors."""
     from morpork import agents
 
     with printing_aside():
-        written = agents.export(agent, out, game)
+        written = agents.export(flags.one_agent(agent, agent_flag), out, game)
     if as_json:
         print_json(written)
     else:
-        print(f"Wrote {written['model']} and {written['tables']}.")
+        print(f"Wrote {written['model']}, {written['tables']} and {written['vectors']}.")

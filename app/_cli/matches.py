@@ -29,16 +29,16 @@ def evaluate(
     game: flags.Game = flags.DEFAULT_GAME,
     num_players: flags.Players = None,
     scenario: flags.Scenario = None,
-    personality: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Always deal the agent this one.")
-    ] = None,
+    rules: flags.Rules = None,
+    personality: flags.Personality = None,
     games: Annotated[
         int, typer.Option(metavar="N", help="How many. Each deal is played once from each seat.")
     ] = 1000,
     seed: flags.Seed = 0,
-    records: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A new or empty folder in which to save each game.")
-    ] = None,
+    records: flags.Records = None,
+    per_game: Annotated[
+        bool, typer.Option("--per-game", help="With --json, add how each game went.")
+    ] = False,
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
@@ -53,8 +53,10 @@ def evaluate(
             games,
             seed,
             scenario=scenario,
+            rules=rules,
             personality=personality,
             records=records,
+            per_game=per_game,
             distributed=os.environ.get("WORLD_SIZE", "1") != "1",
             on_progress=show,
         )
@@ -63,7 +65,8 @@ def evaluate(
 
 
 def exploit(
-    agent: Annotated[str, typer.Argument(help=flags.AGENT_HELP)],
+    agent: Annotated[str | None, typer.Argument(help=flags.AGENT_HELP)] = None,
+    agent_flag: flags.AgentFlag = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A new or empty folder in which to keep the learner.")
     ] = None,
@@ -71,6 +74,7 @@ def exploit(
     init: flags.Init = None,
     minutes: Annotated[float, typer.Option(metavar="N", help="How long the learner trains.")] = 30,
     num_players: flags.BoardPlayers = 4,
+    rules: flags.Rules = None,
     games: Annotated[
         int, typer.Option(metavar="N", help="How many are played after training, on new deals.")
     ] = 4000,
@@ -82,10 +86,11 @@ def exploit(
 
     with printing_aside():
         result = evaluation.exploit(
-            agent,
+            flags.one_agent(agent, agent_flag),
             out,
             minutes=minutes,
             init=init,
+            rules=rules,
             num_players=num_players,
             games=games,
             seed=seed,
@@ -104,6 +109,8 @@ def exploit(
 
 
 def _print_result(result: dict[str, Any]) -> None:
+    from morpork.evaluation.internal import seat_name
+
     figure, style = ("win_rate", ".1%") if "win_rate" in result else ("mean_score", ".3f")
 
     def row(name: str, summary: dict[str, Any]) -> list[str]:
@@ -111,16 +118,17 @@ def _print_result(result: dict[str, Any]) -> None:
         return [name, f"{summary['games']:,}", format(summary[figure], style), interval]
 
     rows = [row("All games", result)]
-    for key, wording in (
-        ("by_personality", "As {}"),
-        ("by_ending", "Ended by {}"),
-        ("by_seat", "In the seat of {}"),
+    seats = {seat_name(seat): summary for seat, summary in enumerate(result["by_seat"].values())}
+    for groups, wording in (
+        (result.get("by_personality", {}), "As {}"),
+        (result["by_ending"], "Ended by {}"),
+        (seats, "{}"),
     ):
-        groups = result.get(key, {})
         if len(groups) > 1:
             rows += [[], *(row(wording.format(name), summary) for name, summary in groups.items())]
     others = f" {'against' if 'par' in result else 'with'} {', '.join(result['against'])}"
     table = f"{others}, {result['num_players']} players" if result["num_players"] > 1 else " alone"
     par = f" (par is {result['par']:.1%})" if "par" in result else ""
+    table += " under house rules" * ("rules" in result)
     print(f"{result['agent']}{table}{par}, seed {result['seed']}")
     print_table(["", "Games", figure.replace("_", " ").capitalize(), "95% interval"], rows)

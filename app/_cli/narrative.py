@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from morpork._cli import flags
-from morpork._cli.output import print_json, print_table, printing_aside, progress
+from morpork._cli.output import print_json, print_report_path, print_table, printing_aside, progress
 
 _MAX_STATES = 2_000_000  # the solver's own default, which would be slow to import
 
@@ -18,6 +18,10 @@ Agents = Annotated[
 MaxStates = Annotated[int, typer.Option(metavar="N", help="The most states to solve.")]
 
 
+def _interval(bounds: list[float] | None) -> str:
+    return f"{bounds[0]:.3f} to {bounds[1]:.3f}" if bounds else "exact"
+
+
 def solve(
     scenario: Scenario,
     settings: flags.Settings = None,
@@ -26,11 +30,13 @@ def solve(
         Path | None, typer.Option(metavar="FILE", help="A new CSV file for the best policy.")
     ] = None,
     max_states: MaxStates = _MAX_STATES,
+    games: Annotated[int, typer.Option(metavar="N", help="How many for an agent with no exact score.")] = 200,
+    seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Solve a narrative scenario exactly, for one adventurer."""
+    """Solve a narrative scenario exactly."""
     from morpork import evaluation
-    from morpork.envs._core.inputs import parse_settings
+    from morpork.common import parse_settings
 
     with printing_aside():
         result = evaluation.solve(
@@ -38,6 +44,8 @@ def solve(
             settings=parse_settings(settings or []),
             agents=agents,
             policy=policy,
+            games=games,
+            seed=seed,
             max_states=max_states,
         )
     if as_json:
@@ -48,13 +56,16 @@ def solve(
     print(f"Points that the best policy spends in a game: {spent}.")
     if result["agents"]:
         print_table(
-            ("Agent", "Exact score", "Regret"),
-            ((row["agent"], f"{row['value']:.6f}", f"{row['regret']:.6f}") for row in result["agents"]),
+            ("Agent", "Score", "Regret", "Its 95% interval"),
+            (
+                (row["agent"], f"{row['value']:.6f}", f"{row['regret']:.6f}", _interval(row["regret_ci95"]))
+                for row in result["agents"]
+            ),
         )
 
 
 def _parse_sweep(text: str) -> tuple[str, list[Any]]:
-    from morpork.envs._core.inputs import InputError, parse_settings, quoted
+    from morpork.common import InputError, parse_settings, quoted
 
     key, equals, listed = text.partition("=")
     if not equals or not key.strip():
@@ -71,18 +82,22 @@ def study(
     settings: flags.Settings = None,
     agents: Agents = None,
     sweep: Annotated[
-        str | None, typer.Option(metavar="KEY=A,B,C", help="Scenario values to compare.")
+        list[str] | None, typer.Option(metavar="KEY=A,B,C", help="Scenario values to compare. Repeatable.")
     ] = None,
     games: Annotated[
         int, typer.Option(metavar="N", help="How many for each figure that cannot be exact.")
     ] = 4000,
+    search_games: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many of them search plays, or 0. Default: by their length."),
+    ] = None,
     seed: flags.Seed = 0,
     max_states: MaxStates = _MAX_STATES,
     as_json: flags.AsJson = False,
 ) -> None:
     """Report on when to spend narrativium in a scenario, and on what."""
     from morpork import evaluation
-    from morpork.envs._core.inputs import parse_settings
+    from morpork.common import parse_settings
 
     with progress() as show:
         result = evaluation.study(
@@ -90,7 +105,8 @@ def study(
             out,
             settings=parse_settings(settings or []),
             agents=agents,
-            sweep=None if sweep is None else _parse_sweep(sweep),
+            sweep=[_parse_sweep(each) for each in sweep] if sweep else None,
+            search_games=search_games,
             games=games,
             seed=seed,
             max_states=max_states,
@@ -110,4 +126,4 @@ def study(
             for row in result["tables"]["strategies"]
         ),
     )
-    print(f"The report is {result['report']}")
+    print_report_path(result)

@@ -68,3 +68,14 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     for row in rows:
         table.add_row(*map(Text, row))  # as Text, so that brackets in a name are not read as markup
     Console().print(table)
+
+
+def print_grids(grids: Iterable[tuple[str, list[str], list[list[str]]]]) -> None:
+    for caption, headings, rows in grids:
+        print(caption)
+        print_table(headings, rows)
+
+
+def print_report_path(result: dict[str, Any]) -> None:
+    if result["report"]:
+        print(f"The report is {result['report']}")

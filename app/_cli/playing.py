@@ -14,6 +14,7 @@ def play(
     ] = None,
     num_players: flags.Players = None,
     scenario: flags.Scenario = None,
+    rules: flags.Rules = None,
     against: Annotated[
         list[str] | None,
         typer.Option(
@@ -35,7 +36,8 @@ def play(
     ] = False,
 ) -> None:
     """Play in the terminal."""
-    from morpork._cli.sitting import Request, Sitting
+    from morpork._cli.terminal_session import Request, TerminalSession
 
-    request = Request(game, {"num_players": num_players, "scenario": scenario}, against, seat, seed, record)
-    (Sitting.resumed(request) if resume else Sitting.new(request)).play()
+    options = {"num_players": num_players, "scenario": scenario, "rules": rules}
+    request = Request(game, options, against, seat, seed, record)
+    (TerminalSession.resumed(request) if resume else TerminalSession.new(request)).play()

@@ -32,8 +32,7 @@ def replay(
     from morpork.envs import Record
 
     played = Record.load(record)
-    if seat is not None:
-        played.game._checked(seat)
+    played.log(seat)  # refuses a seat that the game lacks
     if gif is not None:
         _save_gif(played, seat, gif)
     if as_json:
@@ -58,14 +57,14 @@ def _summary(record: "Record") -> dict[str, Any]:
 def _save_gif(record: "Record", seat: int | None, path: Path) -> None:
     from PIL import Image
 
-    from morpork.envs._core.files import refuse_to_overwrite, write_atomically
-    from morpork.envs._core.inputs import user_path
+    from morpork.common import refuse_to_overwrite, user_path, write_atomically
+    from morpork.envs.internal import rules_of, turns_of
 
     path = user_path(path)
     refuse_to_overwrite(path)
-    turns = record._turns(seat)
+    turns = turns_of(record, seat)
     frames = (
-        record.game._rules.picture(states, seat, lines).quantize(method=Image.Quantize.FASTOCTREE)
+        rules_of(record.game).picture(states, seat, lines).quantize(method=Image.Quantize.FASTOCTREE)
         for _, lines, states in turns
     )
     durations = [_FRAME_MILLISECONDS] * (len(turns) - 1) + [_LAST_FRAME_MILLISECONDS]
@@ -76,15 +75,15 @@ def _save_gif(record: "Record", seat: int | None, path: Path) -> None:
 
 def _step_through(record: "Record", seat: int | None) -> None:
     """Waits after each turn if a person is there, and otherwise prints them all."""
-    from morpork.envs._core.narrator import player, with_players
+    from morpork.envs.internal import player, rules_of, turns_of, with_players
 
     if record.names:
         print(", ".join(f"{player(each)}: {name}" for each, name in enumerate(record.names) if name))
-    turns, is_watched = record._turns(seat), sys.stdin.isatty() and sys.stdout.isatty()
+    turns, is_watched = turns_of(record, seat), sys.stdin.isatty() and sys.stdout.isatty()
     place: int | None = 0
     while place is not None and place < len(turns):
         _, lines, states = turns[place]
-        table = with_players(record.game._rules.render_table(states, seat))
+        table = with_players(rules_of(record.game).render_table(states, seat))
         print("", "-" * 79, table, "", *(f"  {line}" for line in lines), sep="\n")
         if place == len(turns) - 1 and not record.game.is_terminal:
             print("\nThe record stops here, before the game's end.")

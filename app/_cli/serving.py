@@ -27,14 +27,24 @@ def serve(
         typer.Option(metavar="FILE", help="The SQLite file of hosted games. Default: in your data folder."),
     ] = None,
     max_games: Annotated[
-        int, typer.Option(min=1, metavar="N", help="How many hosted games are kept.")
+        int, typer.Option(min=1, metavar="N", help="How many hosted games may be in progress.")
     ] = 1000,
+    max_finished: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="How many finished games are kept. Default: as --max-games."),
+    ] = None,
+    patience: Annotated[
+        int,
+        typer.Option(
+            min=0, metavar="SECONDS", help="How long a game stands still before a host may replace a player."
+        ),
+    ] = 60,
 ) -> None:
     """Serve the bots over HTTP, and a page on which to play them."""
     import platformdirs
 
     from morpork._server import running
-    from morpork.envs._core.inputs import user_path
+    from morpork.common import user_path
 
     path = user_path(database) if database else platformdirs.user_data_path("morpork") / "games.sqlite3"
-    running.serve(host, port, agent or (), allow_origin or (), path, max_games)
+    running.serve(host, port, agent or (), allow_origin or (), path, max_games, max_finished, patience)

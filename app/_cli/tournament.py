@@ -1,12 +1,11 @@
 """`morpork tournament` and `morpork tactics`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from morpork._cli import flags
-from morpork._cli.output import print_json, print_table, progress
+from morpork._cli.output import print_grids, print_json, print_report_path, print_table, progress
 
 
 def tournament(
@@ -18,44 +17,48 @@ def tournament(
             help=f"{flags.AGENT_HELP} Repeatable. Default: random, eager, heuristic and the levels.",
         ),
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help=flags.REPORT_HELP)] = None,
+    out: flags.ReportFolder = None,
     num_players: Annotated[
         list[int] | None,
         typer.Option("--players", metavar="N", help="How many seats. Repeatable. Default: 2, 3 and 4."),
     ] = None,
+    rules: flags.Rules = None,
     games: Annotated[
         int, typer.Option(metavar="N", help="How many in a match. Each deal is played once from each seat.")
     ] = 1200,
     slow_games: Annotated[
         int, typer.Option(metavar="N", help="How many in a match with an agent that has no act_batch.")
     ] = 48,
+    positions: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many in which to try each card and area. Default: games / 4."),
+    ] = None,
     seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
 ) -> None:
     """Rate agents of the board game, and report on personalities, seats, endings and beliefs."""
     from morpork import evaluation
-    from morpork.evaluation._tournament import summary
+    from morpork.evaluation.internal import summary
 
     with progress() as show:
         result = evaluation.tournament(
             agents,
             out,
             num_players=num_players,
+            rules=rules,
             games=games,
             slow_games=slow_games,
+            positions=positions,
             seed=seed,
             on_progress=show,
         )
     if as_json:
         print_json(result)
         return
-    for caption, headings, rows in summary.grids(result):
-        print(caption)
-        print_table(headings, rows)
+    print_grids(summary.grids(result))
     for line in summary.belief_lines(result):
         print(line)
-    if result["report"]:
-        print(f"The report is {result['report']}")
+    print_report_path(result)
 
 
 def tactics(
@@ -64,6 +67,7 @@ def tactics(
         str, typer.Option(metavar="AGENT", help="The agent whose self-play gives the positions.")
     ] = "heuristic",
     num_players: flags.BoardPlayers = 4,
+    rules: flags.Rules = None,
     positions: Annotated[int, typer.Option(metavar="N", help="How many of each kind.")] = 200,
     seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
@@ -73,7 +77,13 @@ def tactics(
 
     with progress() as show:
         result = evaluation.tactics(
-            agent, source=source, num_players=num_players, positions=positions, seed=seed, on_progress=show
+            agent,
+            source=source,
+            num_players=num_players,
+            rules=rules,
+            positions=positions,
+            seed=seed,
+            on_progress=show,
         )
     if as_json:
         print_json(result)

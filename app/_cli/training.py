@@ -19,7 +19,7 @@ def train(
 ) -> None:
     """Train a policy. Ctrl-C saves and exits."""
     from morpork import training
-    from morpork.envs._core.inputs import parse_settings
+    from morpork.common import parse_settings
 
     with printing_aside():
         summary = training.train(

@@ -1,17 +1,22 @@
 """Asking an agent about a view."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fastapi import HTTPException
+from pydantic import TypeAdapter
 
 from morpork import agents
 from morpork._server.errors import log_failure
-from morpork._server.models import Advice
+from morpork._server.models.replies import Advice, Thoughts
 from morpork._server.roster import Bot
-from morpork.envs._core.inputs import InputError, quoted
-from morpork.envs._core.rules import View
+from morpork.common import InputError, quoted
+from morpork.envs import Game
+from morpork.envs.internal import described, remembers
+
+_ADVICE = TypeAdapter(Advice)  # a user's agent may say anything
 
 
 @contextmanager
@@ -26,12 +31,23 @@ def blaming(bot: Bot, passing_on: type[Exception] | tuple[()] = ()) -> Iterator[
         raise HTTPException(502, f"the agent {bot.name!r} failed to move, and nothing was changed") from None
 
 
-def advice_of(agent: agents.Agent, view: View) -> Advice:
-    legal = {action["id"]: action for action in view["legal"]}
-    advice = agents.advise(agent, view)
-    if advice["action"] not in legal:
+def advice_of(agent: agents.Agent, game: Game, explain: bool = False) -> Advice:
+    """For the seat that must decide, from its view alone."""
+    advice = agents.advise(agent, game, explain=explain)
+    if advice["action"] not in game.legal_actions():
         raise RuntimeError(f"the action {quoted(advice['action'])} is not legal")
-    return Advice.model_validate(advice | {"action": legal[advice["action"]]})
+    return _ADVICE.validate_python(advice | {"action": described(game, [int(advice["action"])])[0]})
+
+
+def thoughts_in(advice: Advice) -> Thoughts:
+    return Thoughts(beliefs=advice["beliefs"], win_estimate=advice["win_estimate"])
+
+
+def hint(bot: Bot, game: Game) -> Advice:
+    """Seeded by what the seat sees, so that a position always gets the same one."""
+    with blaming(bot):
+        agent = bot.load(zlib.crc32(game.observe(game.to_move).data))
+    return advise_caller(bot, game, True, agent)
 
 
 class IdleAgents:
@@ -40,19 +56,25 @@ class IdleAgents:
     def __init__(self) -> None:
         self._idle: defaultdict[Bot, list[agents.Agent]] = defaultdict(list)
 
-    def advise(self, bot: Bot, view: View) -> Advice:
+    def advise(self, bot: Bot, game: Game, explain: bool = False) -> Advice:
         idle = self._idle[bot]
         try:
             agent = idle.pop()
         except IndexError:
             with blaming(bot):
                 agent = bot.load()
-        advice = advise_caller(bot, view, agent)
+        advice = advise_caller(bot, game, explain, agent)
         idle.append(agent)
         return advice
 
 
-def advise_caller(bot: Bot, view: View, agent: agents.Agent | None = None) -> Advice:
-    """The view is the caller's own, so they may be told why the agent cannot play it."""
+def advise_caller(bot: Bot, game: Game, explain: bool, agent: agents.Agent | None = None) -> Advice:
+    """The position is the caller's own, so they may be told why the agent cannot play it."""
     with blaming(bot, passing_on=InputError):
-        return advice_of(bot.load() if agent is None else agent, view)
+        agent = bot.load() if agent is None else agent
+        if remembers(agent):
+            raise InputError(
+                f"the agent {bot.name!r} remembers a game's earlier decisions, so it cannot move from "
+                "one view alone; give it a seat in a hosted game"
+            )
+        return advice_of(agent, game, explain)

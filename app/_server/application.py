@@ -3,24 +3,32 @@
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from fastapi import APIRouter, FastAPI, HTTPException
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 
+from morpork._server.advice import IdleAgents
+from morpork._server.bots import BotPlayer, NewGenerator
+from morpork._server.encoding import encoded
 from morpork._server.errors import explain_bad_input
-from morpork._server.facts import board_game_facts
+from morpork._server.facts import board_game_facts, shipped_rulesets
 from morpork._server.guard import Guard
-from morpork._server.hall import Hall
 from morpork._server.hosted import hosted_routes
-from morpork._server.models import Agents, Facts, Health, Problem
+from morpork._server.models.facts import Facts
+from morpork._server.models.replies import Agents, Health, Problem
+from morpork._server.models.requests import FactsRequest
+from morpork._server.reviewing import Reviewer
 from morpork._server.roster import Roster
+from morpork._server.sessions import PATIENCE_SECONDS, Sessions
 from morpork._server.stateless import stateless_routes
 from morpork._server.store import Store
-from morpork._server.table import NewGenerator
 from morpork._server.workers import Workers
+from morpork.common import shipped
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_game import RulesetFile, load_ruleset
 
 _PAGE = Path(__file__).with_name("page")
 # Not left to `mimetypes`, which on Windows takes a registry's word that a script is plain text.
@@ -38,6 +46,7 @@ def create_app(
     *,
     origins: Collection[str] = (),
     hosts: Collection[str] | None = None,
+    patience: float = PATIENCE_SECONDS,
     new_generator: NewGenerator = np.random.default_rng,
 ) -> FastAPI:
     """`new_generator` gives all chance. The default is seeded by the operating system, anew for each call."""
@@ -47,12 +56,17 @@ def create_app(
         version=version("morpork"),
         docs_url=None,  # both of FastAPI's own pages fetch their scripts from elsewhere
         redoc_url=None,
+        separate_input_output_schemas=False,  # so that a view or a record can be sent back as it came
         generate_unique_id_function=lambda route: route.name,
     )
+    sessions = Sessions(store, roster, workers, BotPlayer(workers, new_generator), patience)
+    idle = IdleAgents()
+    reviewer = Reviewer(workers, idle)
+    app.state.waiters = sessions.waiters
     for router in (
+        hosted_routes(sessions, store, workers, reviewer),
+        stateless_routes(roster, workers, idle, reviewer),
         _look_up_routes(roster, workers),
-        stateless_routes(roster, workers),
-        hosted_routes(Hall(store, roster, workers, new_generator), store, workers),
     ):
         app.include_router(router, prefix="/v1", responses=_PROBLEMS)
     app.include_router(_page_routes())
@@ -79,12 +93,26 @@ def _look_up_routes(roster: Roster, workers: Workers) -> APIRouter:
     @router.get("/agents")
     async def list_agents() -> Agents:
         """The agents that the server was started with, for each game."""
-        return Agents.model_validate(roster.names)
+        return Agents(
+            ankh_morpork=list(roster.names["ankh_morpork"]), narrative=list(roster.names["narrative"])
+        )
 
-    @router.get("/ankh_morpork/facts")
-    async def get_facts() -> Facts:
+    @router.get("/ankh_morpork/rulesets", response_model=dict[str, RulesetFile])
+    async def list_rulesets() -> Response:
+        """The shipped house rules by name, with every key filled in."""
+        return encoded(shipped_rulesets())
+
+    @router.get("/ankh_morpork/facts", response_model=Facts)
+    async def get_facts(
+        rules: str = "standard", num_players: Annotated[int, Query(ge=2, le=MAX_SEATS)] = MAX_SEATS
+    ) -> Response:
         """The board game's cards, areas, personalities and events in plain words, and its map."""
-        return board_game_facts()
+        return encoded(board_game_facts(load_ruleset(shipped("ruleset").spelled(rules)), num_players))
+
+    @router.post("/ankh_morpork/facts", response_model=Facts)
+    async def get_facts_under(request: FactsRequest) -> Response:
+        """The same under any house rules, such as those of a view."""
+        return encoded(board_game_facts(load_ruleset(request.rules), request.num_players))
 
     return router
 

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from morpork.envs._core.inputs import InputError, problems_in_words
+from morpork.common import InputError, problems_in_words
 
 _FRAMES_LOGGED = 6
 

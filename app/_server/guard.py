@@ -1,17 +1,20 @@
 """What every request passes before it reaches a route, and the headers that every reply gets."""
 
 import codecs
+import json
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
 import pydantic_core
 from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from morpork._server.errors import log_failure, problem
-from morpork.envs._core.inputs import quoted
+from morpork.common import InputError, check_nesting, quoted
 
 # A board-game view is under 6 kB, and a narrative one with the default scenario under 20 kB.
 MAX_BODY_BYTES = 256_000
@@ -29,11 +32,13 @@ _HEADERS = {
 
 
 class Guard:
-    """`hosts` are the names by which the server may be called, or None for any."""
+    """`hosts` are the names by which the server may be called, as in a URL, or None for any."""
 
     def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
         self._app = app
-        self._hosts = hosts
+        self._host_filter = TrustedHostMiddleware(
+            _let_in, ["*"] if hosts is None else [*hosts], www_redirect=False
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,9 +52,11 @@ class Guard:
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
+        if scope["method"] == "HEAD":  # FastAPI has no such routes. The server leaves the body out
+            scope = {**scope, "method": "GET"}
         request = Request(scope, receive)
         try:
-            self._check_host(request)
+            await self._check_host(request)
             body = await _read_body(request)
             if body:
                 _check_json(request, body)
@@ -63,14 +70,20 @@ class Guard:
             log_failure("a request", error)
             await problem(500, "the server failed; its log says where")(scope, receive, send_with_headers)
 
-    def _check_host(self, request: Request) -> None:
+    async def _check_host(self, request: Request) -> None:
         """Another site can point its own name at 127.0.0.1, but a browser then sends that name."""
-        host = request.headers.get("host", "").lower()
-        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if self._hosts is not None and name not in self._hosts:
+
+        async def refuse_in_json(_: Message) -> None:
+            host = quoted(request.headers.get("host", ""))
             raise HTTPException(
-                400, f"this server does not answer to the host {quoted(name)}; name it with --allow-origin"
+                400, f"this server does not answer to the host {host}; name it with --allow-origin"
             )
+
+        await self._host_filter(request.scope, request.receive, refuse_in_json)
+
+
+async def _let_in(scope: Scope, receive: Receive, send: Send) -> None:
+    """Sends nothing, so all that the host filter sends is its own refusal."""
 
 
 async def _read_body(request: Request) -> bytes:
@@ -90,27 +103,18 @@ def _check_json(request: Request, body: bytes) -> None:
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "send the body as JSON, with the header Content-Type: application/json")
     try:
-        # Stricter than the parser that FastAPI uses, which takes NaN and lone surrogates.
-        data = pydantic_core.from_json(body, allow_inf_nan=False)
+        check_nesting(json.loads(body, parse_int=float, object_pairs_hook=_checked_object), "the body")
+        pydantic_core.from_json(body, allow_inf_nan=False)  # refuses NaN, UTF-16 and lone surrogates too
+    except (RecursionError, InputError):
+        raise HTTPException(400, f"the body is nested more than {MAX_NESTING} deep") from None
     except ValueError as error:
-        if "recursion limit" in str(error):
-            raise _too_deep() from None
         raise HTTPException(400, f"the body is not JSON in UTF-8: {error}") from None
-    _check_shape(data, MAX_NESTING)
 
 
-def _too_deep() -> HTTPException:
-    return HTTPException(400, f"the body is nested more than {MAX_NESTING} deep")
-
-
-def _check_shape(data: Any, levels_left: int) -> None:
-    if isinstance(data, dict):
-        if len(data) > MAX_KEYS:
-            raise HTTPException(400, f"an object may have at most {MAX_KEYS} keys")
-        data = data.values()
-    elif not isinstance(data, list):
-        return
-    if levels_left == 0:
-        raise _too_deep()
-    for item in data:
-        _check_shape(item, levels_left - 1)
+def _checked_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(pairs) > MAX_KEYS:
+        raise HTTPException(400, f"an object may have at most {MAX_KEYS} keys")
+    if len(table := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise HTTPException(400, f"the body gives the key {quoted(key)} twice")
+    return table

@@ -2,19 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from morpork import agents
-from morpork._server.models import MAX_NAME_LENGTH, Budget
-from morpork.envs._core.inputs import InputError, Names, quoted
-from morpork.envs._core.rules import GAMES
+from morpork._server.models.requests import MAX_NAME_LENGTH, Budget
+from morpork.common import InputError, Names, quoted
+from morpork.envs.internal import GAMES
 
 # Nothing bounds the time that these take for a move, so they are offered only when named.
 _UNBOUNDED = ("ismcts", "optimal")
+# So are the players that are meant for training and measuring.
+_ON_REQUEST = (*_UNBOUNDED, "champion-1", "bluffer")
 _TIMED_SEARCHES = ("search", "expert")
-_ADVISERS = ("expert", "heuristic")  # hints come from the first of these that the game has
+# For hints. A search is bounded by playouts and not by the clock, so that its answer can be repeated.
+_ADVISERS = {"ankh_morpork": "expert(rollouts=500)", "narrative": "heuristic"}
+
+_STAND_INS = ("hard", "champion", "heuristic")  # for a person who has gone: the first of these on offer
 
 _NAMED = re.compile(r"([^=(]+)=(.+)")  # the = in "search(milliseconds=200)" names nothing
+
+_built_in = cache(agents.names)
 
 
 class Bot(NamedTuple):
@@ -29,7 +37,7 @@ class Bot(NamedTuple):
 
     @property
     def may_be_slow(self) -> bool:
-        return self.source in _UNBOUNDED + _TIMED_SEARCHES or self.source not in agents.names(self.game)
+        return self.source in _UNBOUNDED + _TIMED_SEARCHES or self.source not in _built_in(self.game)
 
     def within(self, budget: Budget) -> "Bot":
         if self.source not in _TIMED_SEARCHES:
@@ -48,7 +56,7 @@ class Roster:
                 Bot(game, name, name)
                 for game in GAMES
                 for name in agents.names(game)
-                if name not in _UNBOUNDED
+                if name not in _ON_REQUEST
             ]
         self.names = {
             game: Names("agent", [bot.name for bot in self.bots if bot.game == game]) for game in GAMES
@@ -64,10 +72,14 @@ class Roster:
         spelled = self.names[game].spelled(name)
         return next(bot for bot in self.bots if (bot.game, bot.name) == (game, spelled))
 
+    def stand_in(self, game: str) -> Bot:
+        offered = [bot for bot in self.bots if bot.game == game]
+        liked = [bot for name in _STAND_INS for bot in offered if bot.source == name]
+        return next(iter(liked + offered), Bot(game, "heuristic", "heuristic"))
+
 
 def adviser(game: str) -> Bot:
-    name = next(name for name in _ADVISERS if name in agents.names(game))
-    return Bot(game, name, name)
+    return Bot(game, _ADVISERS[game].partition("(")[0], _ADVISERS[game])
 
 
 def _bots_of(offer: str) -> list[Bot]:

@@ -1,5 +1,6 @@
 """Starting the server."""
 
+import gc
 import ipaddress
 import socket
 import sys
@@ -12,11 +13,13 @@ import uvicorn
 
 from morpork._server.application import create_app
 from morpork._server.roster import Roster, adviser
+from morpork._server.sessions import PATIENCE_SECONDS
 from morpork._server.store import Store
+from morpork._server.waiting import Waiters
 from morpork._server.workers import Need, Workers
-from morpork.envs._ankh_morpork import engine
-from morpork.envs._core.inputs import InputError, MorporkError, quoted
-from morpork.envs._core.rules import load_kernels
+from morpork.common import InputError, MorporkError, quoted
+from morpork.envs.internal import load_kernels
+from morpork.envs.internal.board_game import engine
 
 # Made ready in this order, before the other agents. The page offers the first by default.
 _WARM_FIRST = ("medium", "champion", "hard", "easy", "expert")
@@ -26,32 +29,54 @@ _SHUTDOWN_SECONDS = 10
 
 
 def serve(
-    host: str, port: int, offers: Sequence[str], origins: Sequence[str], database: Path, max_games: int
+    host: str,
+    port: int,
+    offers: Sequence[str],
+    origins: Sequence[str],
+    database: Path,
+    max_games: int,
+    max_finished: int | None = None,
+    patience: float = PATIENCE_SECONDS,
 ) -> None:
     origins = [_checked_origin(origin) for origin in origins]
     roster, workers = Roster(offers), Workers()
-    with _listen(host, port) as listener, closing(Store(database, max_games)) as store:
+    with _listen(host, port) as listener, closing(Store(database, max_games, max_finished)) as store:
         address, port = listener.getsockname()[:2]
         hosts = None
         if ipaddress.ip_address(address).is_loopback:
-            hosts = {"localhost", address, host.lower(), *(urlsplit(each).hostname or "" for each in origins)}
-        app = create_app(store, roster, workers, origins=origins, hosts=hosts)
+            names = ["localhost", address, host, *(urlsplit(each).hostname or "" for each in origins)]
+            hosts = set(map(_in_url, names))
+        app = create_app(store, roster, workers, origins=origins, hosts=hosts, patience=patience)
         _warm_up(roster, workers)
         sys.setswitchinterval(_SWITCH_SECONDS)
-        shown = f"[{address}]" if listener.family == socket.AF_INET6 else address
-        print(
-            f"Morpork is at http://{shown}:{port}/ (Ctrl+C stops it; games are kept in {database})",
-            flush=True,
-        )
+        url = f"http://{_in_url(address)}:{port}/"
+        print(f"Morpork is at {url} (Ctrl+C stops it; games are kept in {database})", flush=True)
         config = uvicorn.Config(
             app,
             log_level="warning",
             access_log=False,
             lifespan="off",
             ws="none",
+            proxy_headers=False,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        uvicorn.Server(config).run([listener])
+        _Server(config, app.state.waiters, store).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, waiters: Waiters, store: Store) -> None:
+        super().__init__(config)
+        self._waiters = waiters
+        self._store = store
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._waiters.close()
+        await super().shutdown(sockets)
+        self._store.close()  # now, since uvicorn then raises its signal again, and SIGTERM runs no clean-up
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def _checked_origin(origin: str) -> str:
@@ -90,6 +115,9 @@ def _warm_up(roster: Roster, workers: Workers) -> None:
         bot for name in _WARM_FIRST for bot in roster.bots if (bot.game, bot.name) == ("ankh_morpork", name)
     ]
     needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.bots]
-    # A game needs few of the entry points. The rest take longer, and are cached for other commands' sake.
-    kernels = load_kernels(engine, compile_all=False)
-    workers.warm_in_background(needs, last=kernels.prepare)
+
+    def finish() -> None:
+        gc.freeze()  # or each full collection would stop the server to look through PyTorch and Numba
+        load_kernels(engine).compile_all()  # a game needs few of them, and a review others
+
+    workers.warm_in_background(needs, last=finish)

@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -15,9 +15,9 @@ from fastapi import HTTPException
 from morpork import agents
 from morpork._server.errors import log_failure
 from morpork._server.roster import Bot
+from morpork.common import InputError
 from morpork.envs import Record, from_view
-from morpork.envs._core.asking import ask_one
-from morpork.envs._core.inputs import InputError
+from morpork.envs.internal import SeatIds, ask_one, remembers
 
 MAX_SEARCHES = 4
 MAX_WAITING_SEARCHES = 100
@@ -27,28 +27,50 @@ Result = TypeVar("Result")
 Need = str | Bot  # a game's rules, by name, or an agent
 
 
+class Limit:
+    """So many at once, so many more in a queue, and the rest refused."""
+
+    def __init__(self, at_once: int, waiting: int, what: str) -> None:
+        self._places = asyncio.Semaphore(at_once)
+        self._most = at_once + waiting
+        self._count = 0
+        self._what = what
+
+    @asynccontextmanager
+    async def place(self) -> AsyncIterator[None]:
+        if self._count >= self._most:
+            raise HTTPException(429, f"{self._most} {self._what} are under way already; try again shortly")
+        self._count += 1
+        try:
+            async with self._places:
+                yield
+        finally:
+            self._count -= 1
+
+
 class Workers:
+    """A job that has not begun is dropped when its caller is cancelled."""
+
     def __init__(self) -> None:
         self._quick = ThreadPoolExecutor(_QUICK_THREADS, "quick")
         self._slow = ThreadPoolExecutor(MAX_SEARCHES, "search")
+        self._background = ThreadPoolExecutor(1, "background")
         self._warming = _AbandonedAtExit()
-        self._searches = 0
+        self._searches = Limit(MAX_SEARCHES, MAX_WAITING_SEARCHES, "searches")
         self._warm: set[Need] = set()
 
-    async def run(self, work: Callable[..., Result], *arguments: Any, bots: Iterable[Bot] = ()) -> Result:
-        """Calls `work` in a thread. `bots` are the agents that it may ask."""
-        loop = asyncio.get_running_loop()
-        if not any(bot.may_be_slow for bot in bots):
-            return await loop.run_in_executor(self._quick, work, *arguments)
-        if self._searches >= MAX_SEARCHES + MAX_WAITING_SEARCHES:
-            raise HTTPException(
-                429, f"{MAX_WAITING_SEARCHES} searches are waiting already; try again shortly"
-            )
-        self._searches += 1
-        try:
-            return await loop.run_in_executor(self._slow, work, *arguments)
-        finally:
-            self._searches -= 1
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """For work that is bounded, but too long for the event loop."""
+        return await asyncio.wrap_future(self._quick.submit(work, *arguments))
+
+    async def search(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """For one decision of an agent that may be slow, on which a person waits."""
+        async with self._searches.place():
+            return await asyncio.wrap_future(self._slow.submit(work, *arguments))
+
+    async def in_background(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """For one piece of a long job. All such jobs take turns in one thread, so they hold up no other."""
+        return await asyncio.wrap_future(self._background.submit(work, *arguments))
 
     def are_warm(self, *needs: Need) -> bool:
         return self._warm.issuperset(needs)
@@ -103,11 +125,13 @@ def _try_out(need: Need) -> None:
     record.resolve_chance(rng)
     view = record.game.view(record.game.to_move)
     from_view(view, rng)
+    record.log()
     if isinstance(need, Bot):
         try:
             with suppress(InputError):  # it may not play this scenario, or with this many players
                 agent = need.load()
-                agents.advise(agent, view)
-                ask_one(agent, record.game)
+                ask_one(agent, record.game, SeatIds())
+                if not remembers(agent):
+                    agents.advise(agent, view)
         except Exception as error:
             log_failure(f"the agent {need.name!r}", error)

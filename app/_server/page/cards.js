@@ -1,125 +1,110 @@
 // Cards: those in hand, the one in play, and City Area cards.
 
 import { byId, fill, html } from "./dom.js";
-import { icon } from "./icons.js";
-import { spoken } from "./owners.js";
+import { labelOf } from "./moves.js";
+import { reasonFor } from "./reasons.js";
+import { cardFacts, cardSummary, symbolAgainstYou, symbolLabel, symbolRule, symbolTag } from "./symbols.js";
 
-const SYMBOL_LABELS = {
-  minion: "Minion",
-  build: "Build",
-  assassinate: "Assassin",
-  calm: "Calm",
-  scroll: "Scroll",
-  event: "Event",
-  again: "Again",
-  interrupt: "Interrupt",
-};
+// It answers events, so it works from the moment it is gained and is never used up.
+const EVER_READY = "Small Gods";
 
-const SYMBOL_SENTENCES = {
-  minion: "Place a minion.",
-  build: "Build.",
-  assassinate: "Assassinate.",
-  calm: "Remove trouble.",
-  event: "Draw an event.",
-  again: "Play another card.",
-};
+/** A name in running text that opens its `subject`. A real button would not wrap with the words around it. */
+export const link = (subject, name, text = name) =>
+  html("span", { class: "link", role: "button", tabindex: 0, [`data-${subject}`]: name }, text);
+export const cardLink = (name) => link("card", name);
+export const eventLink = (name) => link("event", name);
 
-export const cardFacts = (facts, name) => facts.cards.find((card) => card.name === name);
+export const eventText = (facts, name) => facts.events.find((event) => event.name === name).effect;
 
-/** The facts explain every sum, such as "$2", under "$". */
-const symbolKey = (symbol) => (symbol.startsWith("$") ? "$" : symbol);
-
-export function symbolTag(facts, symbol, stage = null) {
-  const name = symbolKey(symbol) === "$" ? "money" : symbol;
-  const attributes = {
-    class: ["symbol", `symbol-${name}`, stage],
-    title: facts.symbols[symbolKey(symbol)],
-    "aria-current": stage === "current" && "step",
-  };
-  return html("span", attributes, icon(name), SYMBOL_LABELS[symbol] ?? symbol);
+/** Lit if it stands for a legal move. Otherwise a click only opens it to be read. */
+function cardButton(scene, move, classes, subject, ...children) {
+  const attributes = { "data-action": move?.id, title: move && labelOf(scene, move), ...subject };
+  return html("button", { class: [...classes, move && "lit"], ...attributes }, children);
 }
 
-/** What the card does, symbol by symbol. */
-export function cardSummary({ symbols, effect }) {
-  const sentence = (symbol) =>
-    symbolKey(symbol) === "$" ? `Take ${symbol}.` : (SYMBOL_SENTENCES[symbol] ?? effect);
-  return symbols.map(sentence).join(" ") || "It does nothing at all.";
+/** Why some symbols of a card would come to nothing if it were played now. */
+export function warnings(move) {
+  const lines = (move?.unusable ?? []).map(
+    (each) => `${symbolLabel(each.symbol)}: ${reasonFor("you", each)}.`,
+  );
+  return [...new Set(lines)].map((line) => html("span", { class: "warning" }, line));
 }
 
-/** A button if the move is legal, and otherwise only something to read. */
-function offered(move, owners, classes, ...children) {
-  if (!move) return html("div", { class: classes }, children);
-  const attributes = { class: [...classes, "lit"], "data-action": move.id, title: spoken(move.name, owners) };
-  return html("button", attributes, children);
+function symbolRow(facts, symbols, stageAt) {
+  const tags = symbols.map((symbol, place) => symbolTag(facts, symbol, stageAt(place)));
+  return html("span", { class: "symbols" }, tags);
 }
 
-export function card({ facts, owners, moves }, name) {
-  const { deck, symbols, effect } = cardFacts(facts, name);
-  return offered(
-    moves.find((move) => move.card === name),
-    owners,
-    ["card", `deck-${deck}`],
+export function card(scene, name) {
+  const { facts, moves } = scene;
+  const printed = cardFacts(facts, name);
+  const move = moves.find((each) => each.card === name);
+  const stageAt = (place) => move?.unusable?.some((each) => each.place === place) && "unusable";
+  return cardButton(
+    scene,
+    move,
+    ["card", `deck-${printed.deck}`],
+    { "data-card": name },
     html("span", { class: "card-name" }, name),
-    html(
-      "span",
-      { class: "symbols" },
-      symbols.map((symbol) => symbolTag(facts, symbol)),
-    ),
-    html("span", { class: "effect" }, effect || cardSummary({ symbols })),
+    symbolRow(facts, printed.symbols, stageAt),
+    html("span", { class: "effect" }, cardSummary(printed)),
+    warnings(move),
   );
 }
 
-function explanation(facts, view, symbol, effect) {
-  const { event } = view.this_turn;
-  if (event) return `${event}: ${facts.events.find(({ name }) => name === event).effect}`;
-  const isWaiting = view.pending?.steps.slice(0, -1).some((step) => step.opens_symbol);
-  if (isWaiting) return "It waits while you use a power.";
-  return symbol === "scroll" ? effect : facts.symbols[symbolKey(symbol)];
+function explanation({ facts, view, owners }, printed) {
+  const { cause, symbol, event } = view.prompt;
+  if (event) return [eventLink(event), `: ${eventText(facts, event)}`];
+  if (cause === "power") return "It waits while you use a power.";
+  if (view.turn !== view.seat) return symbolAgainstYou(printed, symbol, owners[view.turn].name);
+  return symbolRule(facts, printed, symbol);
 }
 
-/** With the symbol that is being resolved picked out and explained. */
-export function cardInPlay({ facts, view }) {
-  const { card: name, symbols_begun: begun } = view.this_turn;
-  if (!name) return null;
-  const { symbols, effect } = cardFacts(facts, name);
-  const stage = (place) => (place < begun - 1 ? "done" : place === begun - 1 && "current");
-  const meaning = explanation(facts, view, symbols[begun - 1], effect);
+/** A card on the table, with a line about it. `begun` symbols have begun, and the last is picked out. */
+export function playedCard(facts, name, meaning, begun = 0) {
+  const stageAt = (place) => (place < begun - 1 ? "done" : place === begun - 1 && "current");
   return html(
     "div",
     { class: "playing" },
-    html(
-      "span",
-      { class: "symbols" },
-      symbols.map((symbol, place) => symbolTag(facts, symbol, stage(place))),
-    ),
-    html("p", {}, html("b", {}, name), " ", html("span", { class: "meaning" }, meaning)),
+    symbolRow(facts, cardFacts(facts, name).symbols, stageAt),
+    html("p", {}, html("b", {}, cardLink(name)), " ", html("span", { class: "meaning" }, meaning)),
   );
 }
 
-/** Why the area's power cannot be used, if something stops it. */
-export function powerStop(view, index) {
-  const area = view.areas[index];
-  if (area.retired) return "gone for good";
-  if (area.demons) return "blocked by a demon";
-  return area.building === view.turn && view.this_turn.spent_powers.includes(area.name) ? "next turn" : null;
+/** The card that caused the decision, if one did. */
+export function cardInPlay(scene) {
+  const { facts, view } = scene;
+  const { card: name, symbols_begun: begun } = view.this_turn;
+  return name && playedCard(facts, name, explanation(scene, cardFacts(facts, name)), begun);
 }
 
-function powerCard({ facts, view, owners, moves }, index) {
-  const stop = powerStop(view, index);
-  return offered(
-    moves.find((move) => move.power === index),
-    owners,
+/** Why the area's power cannot be used, if something stops it. */
+export function powerStop(view, area) {
+  if (area.retired) return "gone for good";
+  if (area.demons) return "blocked by a demon";
+  const isSpent = area.building === view.turn && view.this_turn.spent_powers.includes(area.name);
+  return isSpent && area.name !== EVER_READY ? "next turn" : null;
+}
+
+function powerCard(scene, area, index) {
+  const stop = powerStop(scene.view, area);
+  return cardButton(
+    scene,
+    scene.moves.find((move) => move.kind === "power" && move.area === area.name),
     ["card", "city-card"],
-    html("span", { class: "card-name" }, facts.areas[index].name),
-    html("span", { class: "effect" }, facts.areas[index].power, stop && html("i", {}, ` (${stop})`)),
+    { "data-power": area.name },
+    html("span", { class: "card-name" }, area.name),
+    html("span", { class: "effect" }, scene.facts.areas[index].power, stop && html("i", {}, ` (${stop})`)),
   );
 }
 
 export function showHoldings(scene) {
-  const { view } = scene;
+  const { view, seat } = scene;
+  byId("holdings").hidden = seat === null || !view.hand;
+  if (byId("holdings").hidden) return;
   const hand = view.hand.map((name) => card(scene, name));
   const powers = view.areas.flatMap((area, index) =>
-    area.building === view.seat ? powerCard(scene, index) : [],
+    area.building === seat ? powerCard(scene, area, index) : [],
   );
   fill(byId("hand"), hand.length ? hand : html("p", { class: "quiet" }, "You have no cards."));
   fill(

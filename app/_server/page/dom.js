@@ -34,6 +34,19 @@ export function bar(fraction) {
   return html("span", { class: "bar", "aria-hidden": "true" }, filled);
 }
 
+export function button(label, onclick, attributes = {}) {
+  return Object.assign(html("button", { type: "button", ...attributes }, label), { onclick });
+}
+
+/** The items with commas between them, and "and" before the last. */
+export const listed = (items) =>
+  items.map((item, place) => [place > 0 && (place < items.length - 1 ? ", " : " and "), item]);
+
+/** A template literal whose values may be elements. */
+export const phrase = (strings, ...values) => strings.map((text, place) => [text, values[place]]);
+
+/** A whole character, however many code points it takes. */
+export const initial = (text) => new Intl.Segmenter().segment(text).containing(0).segment.toUpperCase();
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,30 +1,87 @@
 // The result of a game, and its record as a file.
 
-import { byId, html } from "./dom.js";
+import { byId, fill, html } from "./dom.js";
+import { attempt } from "./notice.js";
+import { nameTag } from "./owners.js";
+import { goalBy, goalOf, progress } from "./standings.js";
 
-const VIMES = "Commander Vimes";
+const ON_POINTS = ["points", "tie_break", "shared"];
 
-function reason({ view, owners }) {
-  const { winners, reason: ending, personalities } = view.result;
-  const [winner] = winners;
-  const who = owners[winner].isYou ? "You" : owners[winner].name;
-  if (ending === "personality") return `${who} began a turn meeting the goal of ${personalities[winner]}.`;
-  if (ending === "deck" && personalities.includes(VIMES)) return `The deck ran out, as ${VIMES} wanted.`;
-  if (ending === "deck") return `The deck ran out. Nobody was ${VIMES}, so points decided.`;
-  if (ending === "riots") return "Riots ended the game, so points decided.";
-  return "The game was cut short.";
+const who = (owner) => (owner.isYou ? "You were" : `${owner.name} was`);
+
+function whyPointsDecided(scene) {
+  const { reason, personalities } = scene.view.result;
+  const vimes = goalBy(scene, "deck")?.name;
+  if (reason === "riots") return "Riots ended the game, so points decided.";
+  if (vimes && !personalities.includes(vimes))
+    return `The deck ran out. Nobody was ${vimes}, so points decided.`;
+  return "The deck ran out, so points decided.";
+}
+
+function explanation(scene) {
+  const { view, owners } = scene;
+  const { by, scores } = view.ending;
+  const [winner] = view.result.winners;
+  const personality = view.result.personalities[winner];
+  if (by === "cut_short") return "The game went on too long, and was cut short.";
+  if (by === "empty_deck")
+    return `The deck ran out. ${who(owners[winner])} ${personality}, who wins when it does, whatever the points.`;
+  if (by === "goal")
+    return `${who(owners[winner])} ${personality}, and met that goal: “${goalOf(scene, personality).text}” Points did not count.`;
+  const { points, tie_break: dearest } = scores[winner];
+  const tie = `The lead was tied at ${points} points, and a tie goes to the dearest City Area card`;
+  const level = dearest ? `but those tied too, at $${dearest}` : "but none of the leaders held one";
+  const outcomes = { points: "", tie_break: ` ${tie}: $${dearest}.`, shared: ` ${tie}, ${level}.` };
+  return whyPointsDecided(scene) + outcomes[by];
+}
+
+function breakdown({ minions, buildings, money, debts, bonus }) {
+  const parts = [`${minions} for minions`, `${buildings} for buildings`, `${money} in money`];
+  if (debts) parts.push(`−${debts} for loans`);
+  if (bonus) parts.push(`${bonus} as a bonus`);
+  return parts.join(", ");
+}
+
+function scoreRow(scene, seat) {
+  const { view, owners } = scene;
+  const { by, scores } = view.ending;
+  const personality = view.result.personalities[seat];
+  const sofar = progress(scene, seat, goalOf(scene, personality));
+  const tieBreak =
+    by !== "points" && `. Dearest card: ${scores[seat].tie_break ? `$${scores[seat].tie_break}` : "none"}`;
+  const detail = ON_POINTS.includes(by)
+    ? [breakdown(scores[seat]), tieBreak]
+    : sofar && `${sofar.label} ${sofar.figure}`;
+  return html(
+    "tr",
+    { class: view.result.winners.includes(seat) && "winner" },
+    html("th", { scope: "row" }, nameTag(owners[seat])),
+    html("td", {}, personality, detail && html("small", {}, detail)),
+    html("td", {}, scores[seat].points),
+  );
 }
 
 export function showEnding(scene) {
-  const winners = scene.view.result.winners.map((seat) => scene.owners[seat]);
+  const { view, owners, seat } = scene;
+  const winners = view.result.winners.map((winner) => owners[winner]);
   const names = new Intl.ListFormat("en").format(winners.map((owner) => owner.name));
   const sole = winners[0].isYou ? "You win!" : `${names} wins`;
+  const rank = (each) => [view.result.winners.includes(each), view.ending.scores[each].points];
+  const byRank = (first, second) => rank(second)[0] - rank(first)[0] || rank(second)[1] - rank(first)[1];
   byId("verdict").textContent = winners.length > 1 ? `${names} share the win` : sole;
-  byId("reason").textContent = reason(scene);
+  byId("reason").textContent = explanation(scene);
+  fill(
+    byId("scores"),
+    [...owners.keys()].sort(byRank).map((each) => scoreRow(scene, each)),
+  );
+  byId("open-review").hidden = byId("download").hidden = seat === null;
 }
 
-export function downloadRecord(record, id) {
-  const url = URL.createObjectURL(new Blob([JSON.stringify(record, null, 1)], { type: "application/json" }));
-  html("a", { href: url, download: `morpork-${id}.json` }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+export function downloadRecord(routes, id) {
+  attempt(async () => {
+    const text = JSON.stringify(await routes.record(), null, 1);
+    const url = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    html("a", { href: url, download: `morpork-${id}.json` }).click();
+    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  });
 }

@@ -1,7 +1,6 @@
 // The drawings: a line icon for each card symbol, and the pieces.
 
-import { DEMON, TROLL } from "./actions.js";
-import { svg } from "./dom.js";
+import { initial, svg } from "./dom.js";
 
 const ICONS = {
   minion: "M12 3a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM10 10c0 5-2 7-4.5 11h13C16 17 14 15 14 10",
@@ -32,9 +31,10 @@ const SHAPES = [
   "M-10 9l-1-8 3-8 6-3 8 1.5L10.5-1 10 9z",
   "M-9-11l5 4.5h8L9-11l.5 11C9 6 4 10.5 0 10.5S-9 6-9.5 0z",
 ];
+// Of trolls and demons.
 const FACES = {
-  [TROLL]: "M-6-3h4.5v2.5H-6zM1.5-3H6v2.5H1.5zM-5 3H5v2H-5z",
-  [DEMON]: "M-6.5-2.5l5 2.5-4 1.5zM6.5-2.5l-5 2.5 4 1.5zM-3.5 4h7L0 7z",
+  4: "M-6-3h4.5v2.5H-6zM1.5-3H6v2.5H1.5zM-5 3H5v2H-5z",
+  5: "M-6.5-2.5l5 2.5-4 1.5zM6.5-2.5l-5 2.5 4 1.5zM-3.5 4h7L0 7z",
 };
 const STAR = "M0-6.5l1.9 4.2 4.5.5-3.4 3 1 4.5L0 3.4-4 5.7l1-4.5-3.4-3 4.5-.5z";
 const HOUSE = "M0-11.5 11.5-2H9V10H-9V-2h-2.5z";
@@ -46,8 +46,8 @@ const letter = (text) => svg("text", { class: "mark", y: 4.2 }, text);
 
 /** A rival's pieces bear its initial, and the person's a star. */
 function mark(owner) {
-  if (owner.index >= TROLL) return svg("path", { class: "mark", d: FACES[owner.index] });
-  return owner.isYou ? svg("path", { class: "mark", d: STAR }) : letter(owner.name[0]);
+  const drawn = owner.isYou ? STAR : FACES[owner.index];
+  return drawn ? svg("path", { class: "mark", d: drawn }) : letter(initial(owner.name));
 }
 
 function piece(colour, shape, face) {

@@ -1,11 +1,12 @@
 // The log. Entries are only ever added, so that a screen reader reads just the new ones.
 
 import { byId, fill, html } from "./dom.js";
-import { nameTag, withNames } from "./owners.js";
+import { nameTag } from "./owners.js";
+import { sentence } from "./sentences.js";
 
-function entryNode({ turn, seat, text, begins_turn: beginsTurn }, owners) {
-  if (!beginsTurn) return html("p", {}, withNames(text, owners));
-  const heading = html("h3", {}, nameTag(owners[seat]), html("small", {}, `turn ${turn}`));
+function entryNode(entry, owners) {
+  if (!entry.begins_turn) return html("p", { "data-kind": entry.kind }, sentence(entry, owners));
+  const heading = html("h3", {}, nameTag(owners[entry.seat]), html("small", {}, `turn ${entry.turn}`));
   return html("div", { class: "turn" }, heading);
 }
 
@@ -17,23 +18,25 @@ export function resetLog(entries, owners) {
   ).scrollTop = 0;
 }
 
+export const loggedEntries = () => byId("log").children.length;
+
 /** Adds the entries that are not yet shown, and marks those from `firstNew` on. */
 export function extendLog(entries, owners, firstNew) {
   const log = byId("log");
-  log.append(...entries.slice(log.children.length).map((entry) => entryNode(entry, owners)));
+  log.append(...entries.slice(loggedEntries()).map((entry) => entryNode(entry, owners)));
   [...log.children].forEach((node, place) => node.classList.toggle("new", place >= firstNew));
-  scrollToNews();
+  scrollToEnd();
 }
 
-function scrollToNews() {
-  const first = byId("log").querySelector(".new");
-  if (first) byId("log").scrollTop = first.offsetTop;
+function scrollToEnd() {
+  if (byId("table").dataset.stage !== "review") byId("log").scrollTop = byId("log").scrollHeight;
 }
 
-new ResizeObserver(scrollToNews).observe(byId("log"));
+new ResizeObserver(scrollToEnd).observe(byId("log"));
 
 /** After a reload, what is new is taken to be all that follows the seat's previous turn. */
 export function afterPreviousTurn({ log, seat, view }) {
+  if (seat === null) return Infinity;
   const isOwn = (entry) => entry.seat === seat && entry.begins_turn;
   const previous = log.findLast((entry) => isOwn(entry) && entry.turn < view.this_turn.number);
   return previous ? log.findIndex((entry) => entry.turn > previous.turn) : 0;

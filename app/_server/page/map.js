@@ -1,9 +1,8 @@
 // The city: land, river and bridges from the server's outlines, and the pieces of a view.
 
-import { DEMON, TROLL } from "./actions.js";
 import { counted, fill, svg } from "./dom.js";
 import { building, crown, minion, trouble } from "./icons.js";
-import { spoken } from "./owners.js";
+import { labelOf } from "./moves.js";
 import { controller } from "./standings.js";
 
 // What fits on the map, in die order. The whole text is in the area's description.
@@ -21,6 +20,9 @@ export const SHORT_POWERS = [
   "take $3",
   "take $1",
 ];
+/** On such a screen a piece is too small to aim at, so its whole area is the target. As in phone.css. */
+export const isTouchTable = matchMedia("(pointer: coarse), (max-width: 759px)");
+
 const MARGIN = 8;
 const ROW_WIDTH = 252;
 const PIECE_WIDTH = 60;
@@ -30,18 +32,22 @@ const path = (points) => `M${points.join("L")}`;
 
 /** [owner, count] for each owner with minions in the area. */
 function crowds(area) {
-  return [...area.minions.entries(), [TROLL, area.trolls], [DEMON, area.demons]].filter(([, count]) => count);
+  return [...area.minions.entries(), ["troll", area.trolls], ["demon", area.demons]].filter(
+    ([, count]) => count,
+  );
 }
 
-export function describeArea({ facts, view, owners }, index) {
-  const { name, number, cost, power, neighbours } = facts.areas[index];
+/** All but its name. */
+export function describeArea({ facts, view, owners }, name) {
+  const index = view.areas.findIndex((area) => area.name === name);
+  const { number, cost, power, neighbours } = facts.areas[index];
   const area = view.areas[index];
   const leader = controller(area);
   const pieces = crowds(area).map(([owner, count]) =>
-    owner >= TROLL ? counted(count, owners[owner].name.toLowerCase()) : `${owners[owner].name} ${count}`,
+    typeof owner === "string" ? counted(count, owner) : `${owners[owner].name} ${count}`,
   );
   const sentences = [
-    `${name} (die ${number}, costs $${cost}).`,
+    `Die ${number}, costs $${cost}.`,
     area.retired ? "Its power is gone." : `Power: ${power}`,
     pieces.length ? `Minions: ${pieces.join(", ")}.` : "No minions.",
     area.building !== null && `${owners[area.building].name} has built here.`,
@@ -52,10 +58,12 @@ export function describeArea({ facts, view, owners }, index) {
   return sentences.filter(Boolean).join(" ");
 }
 
-const asButton = (move, owners) =>
-  move
-    ? { "data-action": move.id, role: "button", tabindex: 0, "aria-label": spoken(move.name, owners) }
-    : {};
+const asButton = (label, move) => ({
+  role: "button",
+  tabindex: 0,
+  "aria-label": label,
+  "data-action": move?.id,
+});
 
 function countBadge(count) {
   return svg(
@@ -67,20 +75,24 @@ function countBadge(count) {
 }
 
 /** One piece stands for all of an owner's minions, with a count. The controller's is crowned. */
-function pieces({ view, owners, moves }, index) {
+function pieces(scene, index, moves) {
+  const { view, owners } = scene;
   const area = view.areas[index];
   const leader = controller(area);
   const crowned = () => svg("g", { transform: "translate(0 -12) scale(.8)" }, crown());
   // Small Gods may be paid to keep out a troll or a demon that is not there yet.
   const present = crowds(area);
-  const coming = moves
-    .filter((move) => move.kind === "piece" && move.area === index)
-    .filter((move) => !present.some(([owner]) => owner === move.owner));
+  const onPieces = moves.filter((move) => move.target === "piece");
+  const coming = onPieces.filter((move) => !present.some(([owner]) => owner === move.owner));
   const row = [...present, ...coming.map((move) => [move.owner, 0])].map(([owner, count]) => {
-    const move = moves.find((each) => each.area === index && each.owner === owner);
+    const move = onPieces.find((each) => each.owner === owner);
+    const isTarget = move && !isTouchTable.matches;
     return svg(
       "g",
-      { class: [move && "lit", !count && "coming"], ...asButton(move, owners) },
+      {
+        class: [isTarget && "lit", !count && "coming"],
+        ...(isTarget && asButton(labelOf(scene, move), move)),
+      },
       move && svg("circle", { class: "ring", r: 13.5 }),
       minion(owners[owner]),
       owner === leader && crowned(),
@@ -118,11 +130,11 @@ function labels({ facts, view }, index) {
   );
 }
 
-function land(scene, { outline }, index) {
+function land(scene, { name, outline }, index) {
   const { view, moves = [] } = scene;
   const leader = view ? controller(view.areas[index]) : null;
-  const isOpen = moves.some((move) => move.area === index);
-  const isShut = !isOpen && moves.some((move) => "area" in move);
+  const isOpen = moves.some((move) => move.spot === name);
+  const isShut = !isOpen && moves.some((move) => move.spot);
   const classes = [
     "land",
     `shade-${index % 3}`,
@@ -156,20 +168,34 @@ function inset({ outline, centre }) {
   return `${path(pulled)}z`;
 }
 
+/** Only a lit area is a stop for Tab, unless none is lit: then each can be reached to be read. */
+function groundAttributes(scene, name, here, isLit) {
+  const description = describeArea(scene, name);
+  if (isLit) {
+    const own = here.length === 1 ? here[0] : here.find((move) => move.target === "area");
+    const label = here.length === 1 ? labelOf(scene, own) : `Pick a piece in ${name}`;
+    return { ...asButton(label, own), "aria-description": description };
+  }
+  const tabindex = scene.moves.some((move) => move.spot) ? null : 0;
+  return { role: "img", tabindex, "aria-label": `${name}. ${description}` };
+}
+
 function district(scene, shape, index) {
-  const { view, owners, moves = [], changed = [] } = scene;
-  const move = moves.find((each) => each.kind === "area" && each.area === index);
-  const ground = view && { role: "img", "aria-label": describeArea(scene, index), ...asButton(move, owners) };
+  const { view, moves = [], changed = [] } = scene;
+  const { name } = shape;
+  const here = moves.filter((move) => move.spot === name);
+  const isLit = here.some((move) => move.target === "area" || isTouchTable.matches);
+  const ground = view && groundAttributes(scene, name, here, isLit);
   return svg(
     "g",
-    { class: ["district", moves.some((each) => each.area === index) && "open"], "data-area": index },
-    svg("path", { class: ["ground", move && "lit"], d: `${path(shape.outline)}z`, ...ground }),
-    move && svg("path", { class: "ring", d: inset(shape) }),
+    { class: ["district", here.length && "open", changed.includes(name) && "changed"], "data-area": name },
+    svg("path", { class: ["ground", isLit && "lit"], d: `${path(shape.outline)}z`, ...ground }),
+    view && svg("path", { class: "ring", d: inset(shape) }),
     svg(
       "g",
-      { class: ["contents", changed[index] && "changed"], transform: `translate(${shape.centre})` },
+      { class: "contents", transform: `translate(${shape.centre})` },
       labels(scene, index),
-      view && svg("g", { class: "pieces" }, pieces(scene, index)),
+      view && svg("g", { class: "pieces" }, pieces(scene, index, here)),
     ),
   );
 }

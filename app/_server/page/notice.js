@@ -1,6 +1,6 @@
-// The banners for things that went wrong, and for a long wait.
+// The banners for things that went wrong, and for a long wait. Both belong to the screen that raised them.
 
-import { Failure, isWarm } from "./api.js";
+import { Failure, isCancellation, isPreparing } from "./api.js";
 import { byId } from "./dom.js";
 
 const PATIENCE_MILLISECONDS = 700;
@@ -21,22 +21,22 @@ export function dismiss() {
   byId("notice").hidden = true;
 }
 
-/** Runs the task. If the server fails it, says so, and offers `retry`: by default, the task again. */
-export async function attempt(task, retry = () => attempt(task)) {
+/** Runs the task. If the server fails it, hands `report` the message and a way to run it again. */
+export async function attempt(task, report = notify) {
   try {
     await task();
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    notify(error.message, retry);
+    if (error instanceof Failure) report(error.message, () => attempt(task, report));
+    else if (!isCancellation(error)) throw error;
   }
 }
 
-/** Awaits the reply. If that takes long and the server has only just started, says so meanwhile. */
+/** Awaits the reply. If that takes long, says so meanwhile, and why if the server has only just started. */
 export async function patiently(reply) {
   let isWaiting = true;
   const timer = setTimeout(async () => {
-    const isPreparing = !(await isWarm().catch(() => true));
-    if (isWaiting) byId("waiting").textContent = isPreparing ? PREPARING : "Waiting for the server…";
+    const text = (await isPreparing()) ? PREPARING : "Waiting for the server…";
+    if (isWaiting) byId("waiting").textContent = text;
   }, PATIENCE_MILLISECONDS);
   try {
     return await reply;

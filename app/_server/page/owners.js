@@ -1,31 +1,25 @@
-// Those who own pieces, and their names in the server's sentences.
+// Those who own pieces, and how their names are shown.
 
-import { DEMON, TROLL } from "./actions.js";
-import { capitalised, html } from "./dom.js";
+import { html } from "./dom.js";
 import { inline, minion } from "./icons.js";
 
-/** Indexed as the engine does it: the seats from 0, then trolls and demons. */
-export function ownersOf({ seats, seat }) {
-  const owners = seats.map((each, index) => ({ ...each, index, isYou: index === seat }));
-  owners[TROLL] = { index: TROLL, name: "Troll" };
-  owners[DEMON] = { index: DEMON, name: "Demon" };
-  return owners;
+export const TROLL = { index: 4, name: "Troll" };
+export const DEMON = { index: 5, name: "Demon" };
+
+/** The seats by number, and also "troll" and "demon": all that the server calls an `owner`. */
+export function ownersOf(seats, ownSeat) {
+  const players = seats.map((each, index) => ({ ...each, index, isYou: index === ownSeat }));
+  return Object.assign(players, { troll: TROLL, demon: DEMON });
 }
 
 export const token = (owner) => inline(minion(owner));
 
 /** `bdi` keeps a right-to-left name from reordering the words around it. */
-export const nameTag = (owner) => html("span", { class: "name" }, token(owner), html("bdi", {}, owner.name));
+export const named = (owner) => html("bdi", {}, owner.name);
+export const nameTag = (owner) => html("span", { class: "name" }, token(owner), named(owner));
 
-/** A log entry, with a name in place of each "Player 2". */
-export function withNames(text, owners) {
-  return text
-    .split(/Player (\d)/)
-    .map((part, place) => (place % 2 ? html("bdi", {}, owners[part].name) : part));
-}
+export const whose = (owner) => (owner.isYou ? "your" : `${owner.name}'s`);
 
-/** An action's name, which says "player_2", as a sentence for the person. */
-export function spoken(name, owners) {
-  const named = (_, seat, s = "") => (owners[seat].isYou ? (s ? "your" : "you") : owners[seat].name + s);
-  return capitalised(name.replace(/player_(\d)('s)?/g, named));
-}
+/** Such as "your minion" or "a troll". */
+export const pieceOf = (owner) =>
+  owner.index >= TROLL.index ? `a ${owner.name.toLowerCase()}` : `${whose(owner)} minion`;

@@ -1,13 +1,14 @@
 // A panel for each player, the person's own goal, and the guesses at their rivals'.
 
-import { cardFacts, cardSummary, powerStop } from "./cards.js";
-import { bar, byId, counted, fill, html, percent, sum } from "./dom.js";
+import { cardLink, link, powerStop } from "./cards.js";
+import { bar, byId, capitalised, counted, fill, html, percent, sum } from "./dom.js";
 import { icon } from "./icons.js";
-import { nameTag, spoken } from "./owners.js";
-import { goalOf, likeliest, progress, standing } from "./standings.js";
+import { labelOf } from "./moves.js";
+import { nameTag } from "./owners.js";
+import { goalBy, goalOf, kindOf, likeliest, progress, standing } from "./standings.js";
 
 const MINIONS_EACH = 12;
-const PERSONAL_GOALS = ["Lord Vetinari", "Lord Rust", "Chrysoprase"];
+const PERSONAL_MEASURES = ["occupied", "controlled", "worth"];
 const GUESSES_SHOWN = 2;
 
 function meter(label, figure, fraction, attributes = {}) {
@@ -19,9 +20,10 @@ function meter(label, figure, fraction, attributes = {}) {
   );
 }
 
-function goalMeter(scene, seat, personality) {
-  const { measure, text, label, value, needed, isMet, figure } = progress(scene, seat, personality);
-  const title = `${measure === "controlled" ? "The three Lords" : personality}: ${text}`;
+function goalMeter(scene, seat, goal) {
+  const { name, text, needed } = goal;
+  const { label, value, isMet, figure } = progress(scene, seat, goal);
+  const title = `${kindOf(name)}: ${text}`;
   const attributes = { class: ["meter", isMet && "met"], title };
   return meter(label, isMet ? `${figure} ✓` : figure, value / needed, attributes);
 }
@@ -31,7 +33,7 @@ function note(label, items) {
   return items.length > 0 && html("p", { class: "note" }, html("b", {}, `${label} `), separated);
 }
 
-function notes({ view, facts }, seat) {
+function notes({ view }, seat) {
   const {
     loans,
     penalties,
@@ -39,16 +41,15 @@ function notes({ view, facts }, seat) {
     seen_unused: unused = [],
     known_cards: known = [],
   } = view.players[seat];
-  const cardName = (name) => html("span", { title: cardSummary(cardFacts(facts, name)) }, name);
-  const cityCard = (area, index) => {
-    const stop = area.retired || area.demons ? ` (${powerStop(view, index)})` : "";
-    return area.building === seat ? html("span", { title: facts.areas[index].power }, area.name + stop) : [];
+  const cityCard = (area) => {
+    const stop = area.retired || area.demons ? ` (${powerStop(view, area)})` : "";
+    return area.building === seat ? link("power", area.name, area.name + stop) : [];
   };
   return [
     note("Built", view.areas.flatMap(cityCard)),
-    note("Loans", loans.map(cardName)),
-    note("Penalties", penalties.map(cardName)),
-    note("Holds", known.map(cardName)),
+    note("Loans", loans.map(cardLink)),
+    note("Penalties", penalties.map(cardLink)),
+    note("Holds", known.map(cardLink)),
     note("Is not", [...new Set([...ruledOut, ...unused])]),
   ];
 }
@@ -57,7 +58,9 @@ function panel(scene, seat) {
   const { view, owners, moves, personalities } = scene;
   const owner = owners[seat];
   const { money, hand_size: cards } = view.players[seat];
-  const move = moves.find((each) => each.seat === seat);
+  const move = moves.find((each) => each.target === "player" && each.player === seat);
+  const personality = personalities?.[seat] ?? view.players[seat].personality;
+  const goals = PERSONAL_MEASURES.flatMap((measure) => goalBy(scene, measure) ?? []);
   const isActive = !view.result && view.turn === seat;
   const status = view.result?.winners.includes(seat) ? "Winner" : isActive && "To play";
   const spare = MINIONS_EACH - sum(view.areas.map((area) => area.minions[seat]));
@@ -66,8 +69,10 @@ function panel(scene, seat) {
   return html(
     "article",
     { class: ["player", "panel", `owner-${seat}`, move && "open"], "data-seat": seat },
-    html("h3", {}, nameTag(owner), status && html("small", { class: "status" }, status)),
-    personalities && html("p", { class: "revealed" }, personalities[seat]),
+    html("h2", {}, nameTag(owner)),
+    status && html("small", { class: "status" }, status),
+    owner.replaced && html("p", { class: "quiet" }, `${capitalised(owner.agent)} bot, standing in`),
+    personality && html("p", { class: "revealed" }, personality),
     html(
       "p",
       { class: "stock" },
@@ -83,15 +88,10 @@ function panel(scene, seat) {
     html(
       "dl",
       {},
-      PERSONAL_GOALS.filter((name) => goalOf(scene, name)).map((name) => goalMeter(scene, seat, name)),
+      goals.map((goal) => goalMeter(scene, seat, goal)),
     ),
     notes(scene, seat),
-    move &&
-      html(
-        "button",
-        { class: "lit", "data-action": move.id, title: spoken(move.name, owners) },
-        `Pick ${owner.name}`,
-      ),
+    move && html("button", { class: "lit", "data-action": move.id }, labelOf(scene, move)),
   );
 }
 
@@ -104,18 +104,21 @@ export function showPlayers(scene) {
 
 export function showGoal(scene) {
   const { view, facts, seat, personalities } = scene;
+  byId("goal").hidden = seat === null;
+  if (seat === null) return;
   const personality = personalities?.[seat] ?? view.personality;
-  const sofar = progress(scene, seat, personality);
+  const goal = goalOf(scene, personality);
+  const sofar = progress(scene, seat, goal);
   fill(
     byId("goal"),
-    html("p", { class: "eyebrow" }, "Your secret"),
+    html("p", { class: "eyebrow" }, facts.rules.open_personalities ? "Your personality" : "Your secret"),
     html("h2", {}, personality),
-    html("p", {}, goalOf(scene, personality).text),
+    html("p", {}, goal.text),
     html(
       "dl",
       {},
       sofar
-        ? goalMeter(scene, seat, personality)
+        ? goalMeter(scene, seat, goal)
         : meter("Deck", `${view.deck} left`, 1 - view.deck / facts.cards.length),
     ),
     sofar?.isMet && !personalities && html("p", { class: "met" }, "Hold it until your next turn begins."),

@@ -1,66 +1,66 @@
 // Everything public about a position, for the game in progress and for its review.
 //
-// A scene is what the drawing functions share: `facts`, `view`, `owners`, the person's `seat` and their legal
-// `moves`; where there are any, the true `personalities` and which areas have `changed`.
+// A scene is what the drawing functions share: `facts`, `view`, `owners`, the person's `seat` (null for a
+// spectator) and their legal `moves`. It may also have the `log` so far, the true `personalities`, and the
+// names of the areas that have `changed`.
 
-import { cardFacts, cardSummary } from "./cards.js";
+import { cardLink, eventLink } from "./cards.js";
 import { byId, capitalised, fill, html } from "./dom.js";
-import { describeArea, drawMap } from "./map.js";
+import { drawMap } from "./map.js";
 import { showGoal, showPlayers } from "./players.js";
-import { progress } from "./standings.js";
+import { goalBy, progress, standing } from "./standings.js";
+import { cardFacts, cardSummary } from "./symbols.js";
+
+function counter(label, figure, attributes = {}) {
+  return html("div", attributes, html("dt", { class: "eyebrow" }, label), html("dd", {}, figure));
+}
+
+function troubleCounter(scene) {
+  const goal = goalBy(scene, "trouble");
+  const { figure, isMet } = goal ? progress(scene, 0, goal) : { figure: standing(scene, 0).trouble };
+  const note = goal && html("small", {}, "Dragon King's goal");
+  const opener = html("button", { class: "link", "data-counter": "trouble" }, figure, isMet && " ✓");
+  return counter("Trouble", [opener, note], { class: isMet && "met" });
+}
 
 function showCounters(scene) {
-  const { view } = scene;
-  const trouble = progress(scene, scene.seat, "Dragon King of Arms");
-  const counter = (label, figure, isUrgent) =>
-    html(
-      "div",
-      { class: isUrgent && "met" },
-      html("dt", { class: "eyebrow" }, label),
-      html("dd", {}, figure),
-    );
+  const { view, owners } = scene;
+  const levels = new Set(owners.flatMap((owner) => owner.agent ?? []));
   fill(
     byId("counters"),
     counter("Deck", view.deck),
-    counter("Trouble", trouble.isMet ? `${trouble.figure} ✓` : trouble.figure, trouble.isMet),
+    troubleCounter(scene),
     counter("Turn", view.this_turn.number),
-    counter("Level", capitalised(scene.owners.find((owner) => owner?.agent).agent)),
+    levels.size === 1 && counter("Level", capitalised(...levels)),
   );
 }
 
 function showPiles({ view, facts }) {
-  const entry = (name, text) => html("li", {}, html("b", {}, name), " ", text);
+  const entry = (link, text) => html("li", {}, link, " ", text);
   const latest = view.discard.length ? `, last ${view.discard.at(-1)}` : "";
   byId("discards-title").textContent = `Discards: ${view.discard.length}${latest}`;
   fill(
     byId("discards"),
-    view.discard.map((name) => entry(name, cardSummary(cardFacts(facts, name)))).reverse(),
+    view.discard.map((name) => entry(cardLink(name), cardSummary(cardFacts(facts, name)))).reverse(),
   );
   const past = facts.events.filter(({ name }) => view.events.includes(name));
   byId("events-title").textContent = `Past events: ${past.length} of ${facts.events.length}`;
   fill(
     byId("events"),
-    past.map(({ name, effect }) => entry(name, effect)),
+    past.map(({ name, effect }) => entry(eventLink(name), effect)),
   );
 }
 
 export function showPosition(scene) {
-  const map = byId("map");
-  drawMap(map, scene);
+  drawMap(byId("map"), scene);
   byId("inspector").textContent = "";
-  map.onpointerover = (event) => {
-    const area = event.target.closest("[data-area]")?.dataset.area;
-    if (area) byId("inspector").textContent = describeArea(scene, Number(area));
-  };
   showCounters(scene);
   showPlayers(scene);
   showGoal(scene);
   showPiles(scene);
 }
 
-/** For each area, whether its pieces differ between two views. */
-export function changedAreas(before, after) {
-  return before
-    ? after.areas.map((area, index) => JSON.stringify(area) !== JSON.stringify(before.areas[index]))
-    : [];
+/** The names of the areas in which these entries of the log happened. */
+export function areasOf(entries) {
+  return entries.flatMap(({ changes = [] }) => changes.flatMap(({ area }) => area ?? []));
 }

@@ -1,81 +1,153 @@
 // The decision in hand, with a button for every legal action.
 
-import { SKIP } from "./actions.js";
-import { card, cardInPlay } from "./cards.js";
-import { byId, fill, html, percent } from "./dom.js";
+import { card, cardInPlay, eventLink, eventText, playedCard, warnings } from "./cards.js";
+import { button, byId, fill, html } from "./dom.js";
 import { SHORT_POWERS } from "./map.js";
-import { spoken, token } from "./owners.js";
-import { currentStep, question, skipLabel } from "./questions.js";
+import { labelOf } from "./moves.js";
+import { token } from "./owners.js";
+import { question } from "./questions.js";
+import { goalOf, progress } from "./standings.js";
 
-// Under a question that says what happens, these need name only their target.
-const PLAIN_TARGET =
-  /^(play|discard|give|keep|make|place|build|buy|put|remove|assassinate|move|lift|exchange) /;
 const ORDER = ["card", "area", "piece", "player", "power", "plain"];
 
-function wholeLabel({ view, owners }, move) {
-  return move.id === SKIP ? skipLabel(currentStep(view)) : spoken(move.name, owners);
-}
-
+/** Under a question that says what happens, most buttons need name only their target. */
 function shortLabel(scene, move) {
-  const { facts, view, owners } = scene;
-  const { kind } = currentStep(view);
-  if (move.kind === "power") return `Use ${facts.areas[move.power].name} (${SHORT_POWERS[move.power]})`;
-  if (!PLAIN_TARGET.test(move.name) || kind === "stop_move") return wholeLabel(scene, move);
-  if (move.kind === "card") return move.card;
-  if (!("area" in move)) return wholeLabel(scene, move);
-  const { name, cost } = facts.areas[move.area];
-  if (move.kind === "piece") return [token(owners[move.owner]), name];
-  return /^(build|buy)/.test(kind) ? `${name} $${kind === "build_half_price" ? cost / 2 : cost}` : name;
+  const { view, owners } = scene;
+  const { kind, target, spot, amount } = move;
+  if (target === "power") {
+    return `Use ${move.area} (${SHORT_POWERS[view.areas.findIndex(({ name }) => name === move.area)]})`;
+  }
+  if (target === "player") return [token(owners[move.player]), labelOf(scene, move)];
+  if (target === "plain" || ["take_back", "interrupt", "shield"].includes(kind)) return labelOf(scene, move);
+  if (target === "card") return move.card;
+  if (target === "piece") return [token(owners[move.owner]), spot];
+  return amount === undefined ? spot : `${spot} $${amount}`;
 }
 
 function choice(scene, move) {
-  const whole = wholeLabel(scene, move);
-  const isMain = move.kind === "plain" && (move.id !== SKIP || currentStep(scene.view).kind === "play");
+  const whole = labelOf(scene, move);
+  const isDeclining = move.kind === "skip" || move.kind === "refuse";
   const attributes = {
-    class: ["choice", `choice-${move.kind}`, isMain && "primary", move.id === SKIP && "skip"],
+    class: ["choice", `choice-${move.target}`, isDeclining ? "skip" : move.target === "plain" && "primary"],
     "data-action": move.id,
+    "data-kind": move.kind,
     "aria-label": whole,
     title: whole,
   };
   return html("button", attributes, shortLabel(scene, move));
 }
 
-/** With `area`, only the moves in that area: a finger cannot tell its pieces apart. */
-export function showChoices(scene, area = null) {
-  const rank = (move) => ORDER.indexOf(move.kind) + (move.id === SKIP);
-  const moves = scene.moves.filter((move) => area === null || move.area === area);
-  const label = (move) => [move.kind === "piece" && token(scene.owners[move.owner]), wholeLabel(scene, move)];
-  const button = (move) =>
-    area === null
-      ? choice(scene, move)
-      : html("button", { class: "choice", "data-action": move.id }, label(move));
-  fill(
-    byId("choices"),
-    moves.sort((first, second) => rank(first) - rank(second)).map(button),
-    area !== null && html("button", { id: "all-choices", class: "choice skip" }, "Somewhere else"),
-  );
-  byId("prompt").scrollTop = 0; // on a phone, the last list may have been scrolled
+function setSelecting(isSelecting) {
+  byId("selection").hidden = !isSelecting;
+  byId("prompt").classList.toggle("selecting", isSelecting);
+  byId("prompt").scrollTop = 0;
 }
 
-export function showPrompt(scene) {
-  const { view, owners, moves } = scene;
-  const isOwnTurn = view.turn === view.seat;
-  const othersCards = moves.filter((move) => move.card && !view.hand.includes(move.card));
-  byId("prompt").classList.toggle("reply", !isOwnTurn);
-  byId("occasion").textContent = isOwnTurn ? "Your turn" : `${owners[view.turn].name}'s turn: your reply`;
-  byId("question").textContent = question(scene);
-  byId("advice").textContent = "";
+export function clearSelection() {
+  if (byId("selection").hidden) return;
+  setSelecting(false);
+  markAction(null, "pointed");
+  byId("question").focus({ preventScroll: true });
+}
+
+/** Shows the `details` of what was picked, if it has any, and a button for each move that it could mean. */
+export function showSelection(scene, moves, details) {
+  const confirm = (move) =>
+    html(
+      "button",
+      { class: "choice primary", "data-action": move.id },
+      move.target === "piece" && token(scene.owners[move.owner]),
+      labelOf(scene, move),
+    );
+  const title = html("h3", { id: "selection-title", tabindex: -1 }, details?.title ?? "Are you sure?");
+  fill(
+    byId("selection"),
+    title,
+    html("div", { class: "details" }, details?.text, warnings(moves[0])),
+    html(
+      "div",
+      { class: "buttons" },
+      moves.map(confirm),
+      button("Cancel", clearSelection, { class: "choice" }),
+    ),
+  );
+  setSelecting(true);
+  title.focus({ preventScroll: true });
+  if (moves.length === 1) markAction(moves[0].id, "pointed");
+}
+
+/** The person's money and goal, for a screen on which their panel is out of sight. */
+function showPurse(scene) {
+  const { view, seat } = scene;
+  if (seat === null) return fill(byId("purse"));
+  const sofar = progress(scene, seat, goalOf(scene, view.personality));
+  fill(
+    byId("purse"),
+    html("b", {}, `$${view.players[seat].money}`),
+    sofar && ` ${sofar.label} ${sofar.figure}`,
+  );
+}
+
+/** A random event changes too much to be left to the log. One that is still under way has its own place. */
+function news({ facts, view }, entries) {
+  return entries
+    .filter(({ kind, event }) => kind === "event" && event !== view.prompt?.event)
+    .map(({ event }) =>
+      html("p", { class: "news" }, "Random event: ", eventLink(event), ". ", eventText(facts, event)),
+    );
+}
+
+/** Clears the panel, and writes its head. `mode` is "deciding", "waiting" or "showing". */
+export function resetPrompt(scene, mode, heading) {
+  const { view, owners, seat } = scene;
+  const isOwnTurn = view.turn === seat;
+  const isReply = mode === "deciding" && !isOwnTurn;
+  byId("prompt").dataset.mode = mode;
+  byId("prompt").classList.toggle("reply", isReply);
+  byId("occasion").textContent = isOwnTurn
+    ? "Your turn"
+    : `${owners[view.turn].name}'s turn${isReply ? ": your reply" : ""}`;
+  byId("guess").hidden = seat === null || scene.facts.rules.open_personalities;
+  fill(byId("question"), heading);
+  for (const part of ["in-play", "advice", "choices", "selection"]) fill(byId(part));
+  setSelecting(false);
+  showPurse(scene);
+}
+
+/** `recent` are the entries of the log since the person's last move. */
+export function showPrompt(scene, recent) {
+  const { view, moves } = scene;
+  const rank = (move) => ORDER.indexOf(move.target) + (move.kind === "skip" || move.kind === "end_turn");
+  const offered = moves.filter((move) => move.card && !view.hand.includes(move.card));
+  resetPrompt(scene, "deciding", question(scene));
   fill(
     byId("in-play"),
+    news(scene, recent),
     cardInPlay(scene),
-    othersCards.length > 0 &&
+    offered.length > 0 &&
       html(
         "div",
         { class: "cards" },
-        othersCards.map((move) => card(scene, move.card)),
+        offered.map((move) => card(scene, move.card)),
       ),
   );
-  showChoices(scene);
+  fill(
+    byId("choices"),
+    moves.toSorted((first, second) => rank(first) - rank(second)).map((move) => choice(scene, move)),
+  );
+}
+
+/** It never says who is awaited, which could tell who holds an interrupt. */
+export function showWaiting(scene, recent) {
+  const { facts, view, seat, owners } = scene;
+  const heading = seat === null ? "You are watching" : "Waiting for the other players…";
+  resetPrompt(
+    scene,
+    "waiting",
+    owners[seat]?.replaced ? "A bot has taken your seat. You can watch." : heading,
+  );
+  const { card: name, symbols_begun: begun } = view.this_turn;
+  fill(byId("in-play"), news(scene, recent), name && playedCard(facts, name, null, begun));
 }
 
 /** Puts a class on everything that stands for the action, and takes it off the rest. */
@@ -83,10 +155,4 @@ export function markAction(id, mark) {
   for (const node of document.querySelectorAll("[data-action]")) {
     node.classList.toggle(mark, node.dataset.action === String(id));
   }
-}
-
-export function showHint(scene, { action, win_estimate: estimate }) {
-  const odds = estimate === null ? "" : ` Your chance of winning looks like ${percent(estimate)}.`;
-  byId("advice").textContent = `Hint: ${wholeLabel(scene, action)}.${odds}`;
-  markAction(action.id, "hinted");
 }

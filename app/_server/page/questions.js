@@ -1,6 +1,6 @@
-// The decision in hand, put as a question. Steps are named as in envs/_ankh_morpork/engine/kinds.py.
+// The decision in hand, put as a question. The keys are the kinds of a view's `prompt`.
 
-import { SKIP } from "./actions.js";
+import { reasonFor } from "./reasons.js";
 
 const PLACE = "Place a minion";
 const REMOVE = "Pick a minion to remove";
@@ -36,12 +36,12 @@ const QUESTIONS = {
   trouble_anywhere: TROUBLE,
   trouble_spreads: TROUBLE,
   stir_trouble: TROUBLE,
-  take_money: "Take ${number} from the bank",
+  take_money: "Take ${amount} from the bank",
   event: "Draw a random event",
-  earn_brawl: "Pick an area with trouble, for ${number} a minion",
+  earn_brawl: "Pick an area with trouble, for ${amount} a minion",
   discard: DISCARD,
   scours_discard: `${DISCARD} for $2`,
-  cash_cards: "Discard any cards for ${number} each",
+  cash_cards: "Discard any cards for ${amount} each",
   renew_hand: "Discard cards, then draw up",
   give_alms: "Give {rival} $1 or a card",
   give_cards: "Pick a card to give to {rival}",
@@ -49,9 +49,9 @@ const QUESTIONS = {
   keep_card: "Pick one of {rival}'s cards to keep",
   discard_theirs: "Pick a card for {rival} to discard",
   pick_payee: "Pick the player whom {rival} must pay",
-  pay_or_penalty: "{rival} demands ${number}. Pay, or hold one card fewer for good?",
-  pay_or_burn: "{rival} demands ${number}. Pay, or risk a building?",
-  pay_or_lose_minion: "You rolled a 1. Pay ${number}, or lose a minion?",
+  pay_or_penalty: "{rival} demands ${amount}. Pay, or hold one card fewer for good?",
+  pay_or_burn: "{rival} demands ${amount}. Pay, or risk a building?",
+  pay_or_lose_minion: "You rolled a 1. Pay ${amount}, or lose a minion?",
   push_minion: "Pick a minion to move next door",
   flee_trouble: MOVE_OWN,
   relocate: MOVE_OWN,
@@ -69,46 +69,25 @@ const QUESTIONS = {
 // For a step with no question of its own, by what it points at. The card's text stands beneath.
 const PICKS = { player: "Pick a player", piece: "Pick a minion", area: "Pick an area", card: "Pick a card" };
 
-const SKIPS = {
-  play: "End turn",
-  cash_cards: "Discard no more",
-  place_near_university: "Place no more",
-  burn: "Spare them",
-  stop_scroll: "Let it happen",
-  stop_removal: "Let it happen",
-  stop_move: "Let it happen",
-  revive: "Let it go",
-  shield: "Pay no more",
-};
-
-/** A view leaves out a step's fields that are 0. */
-export const currentStep = (view) => ({ target: 0, area: 0, number: 0, ...view.pending.steps.at(-1) });
-
-export const skipLabel = (step) => SKIPS[step.kind] ?? "Skip this symbol";
-
-function playQuestion(view, has) {
-  const { plays_owed: owed, plays_allowed: allowed } = view.this_turn;
-  if (owed && !has("plain")) return "Play a card";
-  return allowed && has("card")
-    ? "Play another card, or end your turn"
-    : "Anything more before you end your turn?";
+/** Fills the words in braces from the prompt. */
+function worded({ view, owners }, template) {
+  const { prompt } = view;
+  const fields = { ...prompt, rival: owners[prompt.player]?.name, active: owners[view.turn].name };
+  return template.replace(/\{(\w+)\}/g, (_, field) => fields[field]);
 }
 
-export function question({ view, moves, owners }) {
-  const step = currentStep(view);
+function playQuestion(has) {
+  if (!has("end_turn")) return "Play a card";
+  return has("play") ? "Play another card, or end your turn" : "Anything more before you end your turn?";
+}
+
+export function question(scene) {
+  const { view, moves } = scene;
   const has = (kind) => moves.some((move) => move.kind === kind);
-  if (step.kind === "play") return playQuestion(view, has);
-  if (moves.some((move) => move.name.startsWith("lift ")))
-    return "All twelve of your minions are out: lift one";
-  if (step.opens_symbol && moves.every((move) => move.id === SKIP || move.kind === "power")) {
-    return "This symbol has no target. Use a power first, or skip it?";
-  }
-  const fields = {
-    rival: owners[step.target].name,
-    active: owners[view.turn].name,
-    area: view.areas[step.area].name,
-    number: step.number,
-  };
-  const template = QUESTIONS[step.kind] ?? PICKS[Object.keys(PICKS).find(has)] ?? "Use the scroll?";
-  return template.replace(/\{(\w+)\}/g, (_, field) => fields[field]);
+  if (view.prompt.kind === "play") return playQuestion(has);
+  if (has("lift")) return "All twelve of your minions are out: lift one";
+  if (view.prompt.reason)
+    return `This symbol cannot be used: ${reasonFor("you", view.prompt)}. Use a power first?`;
+  const target = Object.keys(PICKS).find((each) => moves.some((move) => move.target === each));
+  return worded(scene, QUESTIONS[view.prompt.kind] ?? PICKS[target] ?? "Use the scroll?");
 }

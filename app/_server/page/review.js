@@ -1,107 +1,182 @@
-// A finished game turn by turn, with the true personalities and what the bots thought.
+// The screen that goes back over a finished game, turn by turn and decision by decision.
 
-import { byId, fill, html, percent, svg } from "./dom.js";
-import { minion } from "./icons.js";
+import { Failure, getFacts, recordRoutes } from "./api.js";
+import { showHoldings } from "./cards.js";
+import { listen } from "./controls.js";
+import { button, byId, fill, html } from "./dom.js";
 import { resetLog } from "./log.js";
-import { nameTag } from "./owners.js";
-import { changedAreas, showPosition } from "./position.js";
-import { kindOf, likeliest } from "./standings.js";
+import { chanceChart, decisionDetails, mistakeList } from "./mistakes.js";
+import { movesOf } from "./moves.js";
+import { cargo, goBack, showScreen } from "./navigation.js";
+import { attempt, patiently } from "./notice.js";
+import { ownersOf } from "./owners.js";
+import { areasOf, showPosition } from "./position.js";
+import { markAction } from "./prompt.js";
+import { offerRules } from "./rules.js";
+import { fetchGame } from "./table.js";
+import { botsThoughts } from "./thoughts.js";
 
-const CHART = { width: 360, height: 130, left: 38, right: 14, top: 10, bottom: 10 };
-
-/** A line for each bot, which ends in its piece. */
-function chart(turns, shown, owners) {
-  const { width, height, left, right, top, bottom } = CHART;
-  const x = (place) => left + ((width - left - right) * place) / Math.max(turns.length - 1, 1);
-  const y = (share) => height - bottom - (height - top - bottom) * share;
-  const lines = turns[0].bots.flatMap((_, seat) => {
-    const points = turns.flatMap(({ bots }, place) => {
-      const estimate = bots[seat]?.win_estimate ?? null;
-      return estimate === null ? [] : [[x(place), y(estimate)]];
-    });
-    if (!points.length) return [];
-    const end = svg("g", { transform: `translate(${points.at(-1)}) scale(.75)` }, minion(owners[seat]));
-    return [svg("polyline", { class: `estimate owner-${seat}`, points: points.join(" ") }), end];
-  });
-  if (!lines.length) return null;
-  const rule = (share) => [
-    svg("path", { class: "rule", d: `M${left} ${y(share)}H${width - right}` }),
-    svg("text", { x: left - 5, y: y(share) + 4 }, percent(share)),
-  ];
-  const label = "Each bot's estimate of its chance to win, turn by turn";
-  return [
-    html("h3", { class: "eyebrow" }, "How each bot rated its chances"),
-    svg(
-      "svg",
-      { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
-      [0, 0.5, 1].map(rule),
-      svg("path", { class: "now", d: `M${x(Math.min(shown, turns.length - 1))} 0V${height}` }),
-      lines,
-    ),
-  ];
+export async function reviewGame(place) {
+  const { routes, state } = await fetchGame(place);
+  await openReview(routes, { seat: state.seat, mayChooseSeat: false, exit: `game/${place}` });
 }
 
-function beliefRow(owner, belief, truth) {
-  const chances = likeliest(belief);
-  const [guess, chance] = chances[0];
-  const onTruth = chances.find(([kind]) => kind === kindOf(truth))?.[1] ?? 0;
-  const verdict = guess === kindOf(truth) ? html("b", {}, "✓ right") : `✗ truth at ${percent(onTruth)}`;
-  const cells = [`${guess}? ${percent(chance)}`, verdict].map((cell) => html("td", {}, cell));
-  return html("tr", {}, html("th", { scope: "row" }, nameTag(owner)), cells);
+export async function reviewRecord() {
+  const record = cargo();
+  if (!record) throw new Failure(0, "No record is open. Choose one at the start.");
+  if (record.game === "narrative") throw new Failure(0, "The page reviews records of the board game only.");
+  await openReview(recordRoutes(record), { seat: 0, mayChooseSeat: true, exit: "start" });
 }
 
-function thoughtsOf(seat, { bots, personalities }, owners) {
-  const thoughts = bots[seat];
-  const { beliefs = null, win_estimate: estimate = null } = thoughts ?? {};
-  const silence = thoughts ? "This bot keeps no beliefs about its rivals." : "It has not had a turn yet.";
-  const rows = beliefs?.map(
-    (belief, other) => other !== seat && beliefRow(owners[other], belief, personalities[other]),
-  );
-  return html(
-    "div",
-    { class: "thinker" },
-    html(
-      "h3",
-      {},
-      nameTag(owners[seat]),
-      estimate !== null && html("small", {}, `gave itself ${percent(estimate)} to win`),
-    ),
-    rows ? html("table", { "aria-label": "Its best guesses" }, rows) : html("p", { class: "quiet" }, silence),
-  );
+async function openReview(routes, options) {
+  const game = await patiently(routes.review());
+  new Review(routes, game, await getFacts(game.view.rules, game.seats.length), options);
 }
 
-/** `last` is the scene in which the game ended. It is shown after the last turn. */
-export function openReview({ turns }, last, log) {
-  const { owners } = last;
-  const slider = byId("review-turn");
-  const show = (wanted) => {
-    const place = Math.min(Math.max(wanted, 0), turns.length);
-    const isEnd = place === turns.length;
-    const turn = turns[isEnd ? place - 1 : place];
-    const { view, personalities } = isEnd ? last : turn;
-    const title = isEnd
-      ? "The final position"
-      : `Turn ${turn.turn} of ${turns.length}: ${owners[turn.seat].name} to play`;
-    slider.value = place;
-    slider.setAttribute("aria-valuetext", title);
-    byId("review-title").textContent = title;
-    showPosition({ ...last, view, personalities, changed: changedAreas(turns[place - 1]?.view, view) });
-    resetLog(
-      log.filter((entry) => entry.turn === turn.turn),
-      owners,
-    );
-    const bots = owners.filter((owner) => owner.agent);
+class Review {
+  #routes;
+  #game;
+  #facts;
+  #seat;
+  #now; // a turn's number, or one more for the final position
+  #analyses = new Map(); // by seat: its decisions and its log
+
+  constructor(routes, game, facts, { seat, mayChooseSeat, exit }) {
+    this.#routes = routes;
+    this.#game = game;
+    this.#facts = facts;
+    this.#now = game.turns.length + 1;
+    const [slider, chooser] = [byId("review-turn"), byId("review-seat")];
+    slider.max = this.#now;
+    slider.oninput = () => this.#stepTo(slider.valueAsNumber);
+    byId("earlier").onclick = () => this.#stepTo(this.#now - 1);
+    byId("later").onclick = () => this.#stepTo(this.#now + 1);
+    byId("close-review").onclick = () => goBack(exit);
     fill(
-      byId("thoughts"),
-      chart(turns, place, owners),
-      bots.map((bot) => thoughtsOf(bot.index, turn, owners)),
+      chooser,
+      game.seats.map(({ name }, value) => html("option", { value }, name)),
     );
-  };
-  slider.max = turns.length;
-  slider.oninput = () => show(slider.valueAsNumber);
-  byId("earlier").onclick = () => show(slider.valueAsNumber - 1);
-  byId("later").onclick = () => show(slider.valueAsNumber + 1);
-  byId("table").dataset.stage = "review";
-  show(turns.length);
-  slider.focus();
+    chooser.parentNode.hidden = !mayChooseSeat;
+    chooser.onchange = () => this.#chooseSeat(Number(chooser.value));
+    byId("table").dataset.stage = "review";
+    delete byId("table").dataset.status;
+    byId("guesses").hidden = true;
+    offerRules(facts, game.seats.length);
+    showScreen("table");
+    this.#chooseSeat(seat);
+    slider.focus({ preventScroll: true });
+  }
+
+  get #owners() {
+    return ownersOf(this.#game.seats, this.#seat);
+  }
+
+  #chooseSeat(seat) {
+    this.#seat = seat;
+    this.#showTurn(this.#now);
+    const analyse = async () => {
+      fill(
+        byId("mistakes"),
+        html("p", { class: "quiet working" }, "Weighing each decision. This takes some seconds…"),
+      );
+      if (!this.#analyses.has(seat)) this.#analyses.set(seat, await this.#routes.decisions(seat));
+      if (seat !== this.#seat) return;
+      const { decisions } = this.#analyses.get(seat);
+      fill(
+        byId("mistakes"),
+        mistakeList(
+          decisions,
+          (each) => this.#sceneOf(each),
+          (each) => this.#showDecision(each),
+        ),
+      );
+      this.#showCharts();
+    };
+    attempt(analyse, (message, retry) => {
+      if (seat === this.#seat) fill(byId("mistakes"), html("p", {}, message), button("Try again", retry));
+    });
+  }
+
+  #sceneOf({ view, log_length: length }) {
+    return {
+      facts: this.#facts,
+      view,
+      seat: this.#seat,
+      owners: this.#owners,
+      moves: movesOf(view.legal),
+      log: this.#analyses.get(this.#seat).log.slice(0, length),
+    };
+  }
+
+  #showCharts() {
+    const { turns } = this.#game;
+    const pickTurn = (turn) => this.#stepTo(turn);
+    const decisions = this.#analyses.get(this.#seat)?.decisions ?? [];
+    fill(
+      byId("chances"),
+      chanceChart(decisions, this.#owners[this.#seat], { turns: turns.length, now: this.#now, pickTurn }),
+    );
+    fill(byId("thoughts"), botsThoughts(turns, this.#now, this.#owners, pickTurn));
+  }
+
+  #show(scene, title, entries) {
+    byId("review-turn").value = this.#now;
+    byId("review-turn").setAttribute("aria-valuetext", title);
+    byId("review-title").textContent = title;
+    showPosition(scene);
+    showHoldings(scene);
+    resetLog(entries, scene.owners);
+    listen(scene);
+    this.#showCharts();
+  }
+
+  /** On a phone the map may be out of sight, below the decisions. */
+  #stepTo(turn) {
+    this.#showTurn(turn);
+    byId("map").scrollIntoView({ block: "nearest" });
+  }
+
+  #showTurn(wanted) {
+    const { turns, log, view: last } = this.#game;
+    const now = (this.#now = Math.min(Math.max(wanted, 1), turns.length + 1));
+    const owners = this.#owners;
+    const turn = turns[now - 1];
+    const { view, personalities } = turn ?? { view: last, personalities: last.result.personalities };
+    const during = (number) => log.filter((entry) => entry.turn === number);
+    const changed = now > 1 ? areasOf(during(now - 1)) : [];
+    const title = turn
+      ? `Turn ${now} of ${turns.length}: ${owners[turn.seat].name} to play`
+      : "The final position";
+    const scene = {
+      facts: this.#facts,
+      view: { ...view, hand: null },
+      seat: this.#seat,
+      owners,
+      moves: [],
+      personalities,
+      changed,
+    };
+    byId("review").classList.remove("at-decision");
+    fill(byId("decision"));
+    this.#show(scene, title, during(Math.min(now, turns.length)));
+  }
+
+  #showDecision(decision) {
+    const scene = this.#sceneOf(decision);
+    const close = () => {
+      this.#showTurn(this.#now);
+      byId("mistakes").querySelector(`[data-number="${decision.number}"]`).focus();
+    };
+    this.#now = decision.turn;
+    this.#show(
+      scene,
+      `Turn ${decision.turn}: as it looked then`,
+      scene.log.filter(({ turn }) => turn === decision.turn),
+    );
+    byId("review").classList.add("at-decision");
+    fill(byId("decision"), decisionDetails(scene, decision), button("All decisions", close));
+    markAction(decision.best.id, "hinted");
+    byId("decision-title").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
 }

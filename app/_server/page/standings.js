@@ -34,20 +34,28 @@ export function standing({ view, facts }, seat) {
   };
 }
 
-/** Its `text`, `measure` and `needed`. Undefined for a personality that is not dealt to this many players. */
-export function goalOf({ view, facts }, personality) {
-  return facts.personalities.find(({ name }) => name === personality).goals[view.players.length];
+/** Of each personality that may be dealt to so many players: its `name`, `text`, `measure` and `needed`. */
+export function goalsIn(facts, numPlayers) {
+  return facts.personalities.flatMap(({ name, goals }) =>
+    goals[numPlayers] ? { name, ...goals[numPlayers] } : [],
+  );
 }
 
-/** How far the seat has come if it is this personality. Null for Vimes, who only waits for the deck. */
-export function progress(scene, seat, personality) {
-  const goal = goalOf(scene, personality);
+const goalsAt = ({ facts, view }) => goalsIn(facts, view.players.length);
+
+export const goalOf = (scene, personality) => goalsAt(scene).find(({ name }) => name === personality);
+
+/** Undefined if no personality of this game is judged by that measure. */
+export const goalBy = (scene, measure) => goalsAt(scene).find((goal) => goal.measure === measure);
+
+/** How far the seat has come towards the goal. Null for Vimes's, which only waits for the deck. */
+export function progress(scene, seat, goal) {
   const { measure, needed } = goal;
   if (measure === "deck") return null;
   const value = standing(scene, seat)[measure];
   const written = measure === "worth" ? dollars : String;
   const figure = `${written(value)} of ${written(needed)}`;
-  return { ...goal, label: LABELS[measure], value, isMet: value >= needed, figure };
+  return { label: LABELS[measure], value, isMet: value >= needed, figure };
 }
 
 /** The Lords share a goal, so nothing in their play tells them apart. */

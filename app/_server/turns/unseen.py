@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from morpork.envs._ankh_morpork.engine.data import NUM_GREEN, NUM_PERSONALITIES, PERSONALITIES_IN_USE
-from morpork.envs._ankh_morpork.engine.hands import move_card
-from morpork.envs._ankh_morpork.engine.state import DECK, HAND, has
-from morpork.envs._core.contract import State
-from morpork.envs._core.viewing import members
+from morpork.envs.internal import MAX_SEATS, Setup, State, members
+from morpork.envs.internal.board_engine import DECK, DISCARDS, HAND, IN_PLAY, LEFT_OUT, LOAN, has, move_card
+from morpork.envs.internal.board_game import NUM_GREEN, NUM_PERSONALITIES, player_name
 
 
 def _is_green(card: int) -> bool:
@@ -17,8 +15,9 @@ def _is_green(card: int) -> bool:
 class Unseen:
     """Of these cards, the seat knows only how many each place has, and how many of each colour are held."""
 
-    def __init__(self, state: State, seat: int) -> None:
+    def __init__(self, state: State, setup: Setup, seat: int) -> None:
         self._state = state
+        self._setup = setup
         self._seat = seat
         self._rivals = [other for other in range(state.num_players) if other != seat]
 
@@ -61,13 +60,28 @@ class Unseen:
         move_card(self._state, card, other_place)
         move_card(self._state, other, place)
 
+    def whereabouts(self, card: int) -> str:
+        """As far as the seat knows."""
+        place = int(self._state.where[card])
+        if place == DECK or card in self._held():
+            return f"a {'green' if _is_green(card) else 'brown'} card, and none of those can be there now"
+        if place < HAND:
+            return {DISCARDS: "in the discard pile", IN_PLAY: "in play", LEFT_OUT: "left out of this game"}[
+                place
+            ]
+        holder = player_name((place - HAND) % MAX_SEATS)
+        return f"in {holder}'s hand" if place < LOAN else f"lying in front of {holder}"
+
     def personalities(self) -> list[int]:
         """All that are in the game, but for the seat's own."""
-        in_use = members(PERSONALITIES_IN_USE[self._state.num_players], range(NUM_PERSONALITIES))
+        in_use = members(self._setup.personalities, range(NUM_PERSONALITIES))
         return [each for each in in_use if each != self._state.personality[self._seat]]
 
     def deals(self) -> Iterator[dict[int, int]]:
         """Each way to give the rivals personalities that fits what the seat knows."""
+        if self._setup.open_personalities:
+            yield {rival: int(self._state.personality[rival]) for rival in self._rivals}
+            return
         excluded = (self._state.ruled_out | self._state.seen_unused[self._seat]).tolist()
         for personalities in permutations(self.personalities(), len(self._rivals)):
             deal = dict(zip(self._rivals, personalities, strict=True))

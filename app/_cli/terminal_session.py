@@ -11,13 +11,28 @@ import numpy as np
 from morpork import agents
 from morpork._cli.flags import DEFAULT_GAME
 from morpork._cli.prompting import read_line
+from morpork.common import (
+    InputError,
+    Names,
+    checked_seed,
+    quoted,
+    refuse_to_overwrite,
+    user_path,
+    whole_number,
+)
 from morpork.envs import Record
-from morpork.envs._core.asking import ask_one
-from morpork.envs._core.files import refuse_to_overwrite
-from morpork.envs._core.inputs import InputError, Names, checked_seed, quoted, user_path, whole_number
-from morpork.envs._core.narrator import player, with_players
-from morpork.envs._core.record_format import as_name
-from morpork.envs._core.rules import GAMES, Rules, make_rules
+from morpork.envs.internal import (
+    Rules,
+    SeatIds,
+    as_name,
+    ask_in_record,
+    game_and_version,
+    make_rules,
+    player,
+    rules_of,
+    states_of,
+    with_players,
+)
 
 PERSON = "person"  # the name of their seat in the record
 _KEYS = "t shows the table again, h helps, and q saves and quits"
@@ -49,24 +64,31 @@ def _seated(against: list[str], seat: int, players: int) -> list[str]:
 def _check_agreement(recorded: Rules, game: str | None, options: dict[str, Any]) -> None:
     """So that the command that began a game also goes on with it, once --resume is added."""
     given = {key: value for key, value in options.items() if value is not None}
-    is_same_game = game is None or GAMES.spelled(game) == recorded.name
+    is_same_game = game is None or game_and_version(game)[0] == recorded.name
     if (
         not is_same_game
         or make_rules(recorded.name, **recorded.options() | given).options() != recorded.options()
     ):
-        raise InputError("--game, --players or --scenario differs from the record; leave them out to go on")
+        raise InputError(
+            "--game, --players, --rules or --scenario differs from the record; leave them out to go on"
+        )
 
 
-class Sitting:
+def _reason(entry: dict[str, Any]) -> str:
+    return f" (There was no choice: {entry['why']}.)" if "why" in entry else ""
+
+
+class TerminalSession:
     def __init__(self, record: Record, seat: int, seated: list[str], seed: int | None, path: Path) -> None:
         self._record, self._seat, self._seated, self._path = record, seat, seated, path
-        self._game, self._rules = record.game, record.game._rules
+        self._game, self._rules = record.game, rules_of(record.game)
         self._rng = np.random.default_rng(checked_seed(seed))
         self._bots = {
             other: agents.load(name, self._rules.name, int(self._rng.integers(2**63)))
             for other, name in enumerate(seated)
             if other != seat
         }
+        self._seat_ids = SeatIds()
         self._lines_read = 0
 
     @classmethod
@@ -88,12 +110,12 @@ class Sitting:
         record = Record.load(path)
         if record.game.is_terminal:
             raise InputError(f"{path}: the game is over; `morpork replay` shows it")
-        _check_agreement(record.game._rules, game, options)
-        game, players = record.game._rules.name, record.game.num_players
+        _check_agreement(rules_of(record.game), game, options)
+        game, players = rules_of(record.game).name, record.game.num_players
         names = record.names or [None] * players
         if seat is None:
             seat = names.index(PERSON) if PERSON in names else 0
-        seat = record.game._checked(seat)
+        seat = whole_number("seat", seat, 0, players - 1)
         # Only built-in names, so that no record can make us import or read anything.
         recorded = [name if name in agents.names(game) else _usual_opponent(game) for name in names]
         seated = _seated(against or recorded[seat + 1 :] + recorded[:seat], seat, players)
@@ -123,19 +145,19 @@ class Sitting:
         game = self._game
         self._record.resolve_chance(self._rng)
         while not game.is_terminal and game.to_move != self._seat:
-            self._record.apply(ask_one(self._bots[game.to_move], game))
+            self._record.apply(ask_in_record(self._bots[game.to_move], self._record, self._seat_ids))
             self._record.resolve_chance(self._rng)
         self._save()
         self._show_table()
         news = self._record.log(self._seat)[self._lines_read :]
         if news:
             print("\nSince your last move:" if self._lines_read else "\nSo far:")
-            print("\n".join(f"  {entry['text']}" for entry in news))
+            print("\n".join(f"  {entry['text']}{_reason(entry)}" for entry in news))
         self._lines_read += len(news)
         return not game.is_terminal
 
     def _show_table(self) -> None:
-        print(f"\n{'-' * 79}\n{with_players(self._rules.render_table(self._game._states, self._seat))}")
+        print(f"\n{'-' * 79}\n{with_players(self._rules.render_table(states_of(self._game), self._seat))}")
 
     def _ask(self) -> int | None:
         """None if the person leaves."""

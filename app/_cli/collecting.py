@@ -1,0 +1,46 @@
+"""`morpork collect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from morpork._cli import flags
+from morpork._cli.output import print_json, progress
+
+
+def collect(
+    agents: Annotated[
+        list[str],
+        typer.Option(
+            "--agent", metavar="AGENT", help=f"{flags.AGENT_HELP} Repeatable: they take seats in turn."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the dataset.")],
+    game: flags.Game = flags.DEFAULT_GAME,
+    num_players: flags.Players = None,
+    scenario: flags.Scenario = None,
+    rules: flags.Rules = None,
+    games: Annotated[int, typer.Option(metavar="N", help="How many, each on a deal of its own.")] = 10_000,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Play games, and keep them as a dataset of decisions."""
+    from morpork import evaluation
+
+    with progress() as show:
+        summary = evaluation.collect(
+            agents,
+            out,
+            games,
+            seed,
+            game=game,
+            num_players=num_players,
+            scenario=scenario,
+            rules=rules,
+            on_progress=show,
+        ).summary
+    if as_json:
+        print_json(summary)
+    else:
+        print(f"Saved {out}: {summary['decisions']:,} decisions in {summary['games']:,} games.")

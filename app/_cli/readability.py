@@ -1,0 +1,52 @@
+"""`morpork readability`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from morpork._cli import flags
+from morpork._cli.output import print_json, print_table, progress
+
+
+def readability(
+    agent: flags.Agent,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="AGENT", help="Who takes the other seats. Repeatable. Default: the agent."),
+    ] = None,
+    num_players: flags.BoardPlayers = 4,
+    rules: flags.Rules = None,
+    games: Annotated[int, Option(metavar="N", help="How many in which the reader guesses.")] = 2000,
+    fit_games: Annotated[int, Option(metavar="N", help="How many others the reader learns from.")] = 4000,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Measure how soon an agent gives its goal away, to a reader that has studied it."""
+    from morpork import evaluation
+
+    with progress() as show:
+        result = evaluation.readability(
+            agent,
+            against,
+            num_players=num_players,
+            rules=rules,
+            games=games,
+            fit_games=fit_games,
+            seed=seed,
+            on_progress=show,
+        )
+    if as_json:
+        print_json(result)
+        return
+    print(f"{agent}, {num_players} players, {games:,} games of seed {seed}")
+    rows = {"All goals": result, **result["by_goal"]}
+    print_table(["", "Readability", "95% interval", "Read by turn"], (_row(*each) for each in rows.items()))
+    if "win_rate" in result:
+        low, high = result["win_rate_ci95"]
+        print(f"It won {result['win_rate']:.1%} ({low:.1%} to {high:.1%}) of those games.")
+
+
+def _row(name: str, score: dict[str, Any]) -> list[str]:
+    figure = "none" if score["readability"] is None else f"{score['readability']:.1%}"
+    interval = " to ".join(f"{bound:.1%}" for bound in score["ci95"] or ()) or "none"
+    return [name, figure, interval, str(score["read_by_turn"] or "never")]

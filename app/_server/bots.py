@@ -1,0 +1,119 @@
+"""Playing chance and the bots in hosted games."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from fastapi import HTTPException
+
+from morpork._server.advice import advice_of, blaming, thoughts_in
+from morpork._server.models.replies import Thoughts
+from morpork._server.positions import turn_of
+from morpork._server.roster import Bot
+from morpork._server.session import Session
+from morpork._server.store import Notes
+from morpork._server.workers import Limit, Workers
+from morpork.agents import Agent
+from morpork.envs import Game
+from morpork.envs.internal import ask_in_record, ask_many, remembers
+
+NewGenerator = Callable[[], np.random.Generator]
+_Request = tuple[Game, asyncio.Future[int]]
+
+_BOT_GAMES_AT_ONCE = 4
+MAX_WAITING_BOT_GAMES = 100
+# Reading a request, storing it and answering each take a round of the event loop. A batch that waited for
+# none would be run between any two of them, and stay small.
+_ROUNDS_TO_GATHER = 3
+
+
+class BotPlayer:
+    """A quick bot decides for all the games that await it at once. Any other decides in a thread."""
+
+    def __init__(self, workers: Workers, new_generator: NewGenerator) -> None:
+        self._workers = workers
+        self._new_generator = new_generator
+        self._bot_games = Limit(_BOT_GAMES_AT_ONCE, MAX_WAITING_BOT_GAMES, "games of bots alone")
+        self._shared: dict[Bot, Agent] = {}
+        self._asked: defaultdict[tuple[Bot, str], list[_Request]] = defaultdict(list)
+        self._batching: asyncio.Task[None] | None = None
+
+    async def play_on(self, session: Session, bots: Mapping[int, Bot]) -> Notes:
+        """Until a person must decide or the game ends."""
+        await self._workers.wait_for(*bots.values())
+        notes: dict[tuple[int, int], Any] = {}
+        record, rng = session.record, None
+        async with nullcontext() if session.people else self._bot_games.place():
+            while True:
+                if record.game.is_chance:
+                    # Fresh for each request, so that no run of rolls can be studied to foresee the next.
+                    record.resolve_chance(rng := rng or self._new_generator())
+                seat = record.game.to_move
+                if seat not in bots:
+                    session.note_news()
+                    if session.is_over:
+                        session.seat_ids.end_games()
+                        session.agents.clear()
+                    return notes
+                bot, (turn, active) = bots[seat], turn_of(record.game)
+                opens_turn = seat == active and (turn, seat) not in notes
+                thoughts: Thoughts | str
+                if bot.may_be_slow:
+                    run = self._workers.search if session.people else self._workers.in_background
+                    action, thoughts = await run(self._think, bot, session, opens_turn)
+                else:
+                    action, thoughts = await self._ask_in_batch(bot, session), bot.source
+                if opens_turn:
+                    notes[turn, seat] = thoughts
+                with blaming(bot):
+                    session.apply(action)
+
+    def _load(self, bot: Bot) -> Agent:
+        return bot.load(int(self._new_generator().integers(2**63)))
+
+    def _think(self, bot: Bot, session: Session, wants_thoughts: bool) -> tuple[int, Thoughts]:
+        game, seat = session.record.game, session.record.game.to_move
+        with blaming(bot):
+            if seat not in session.agents:
+                session.agents[seat] = self._load(bot)
+            agent = session.agents[seat]
+            if remembers(agent) or not wants_thoughts:
+                action = ask_in_record(agent, session.record, session.seat_ids)
+                return action, Thoughts(beliefs=None, win_estimate=None)
+            advice = advice_of(agent, game)
+            return advice["action"]["id"], thoughts_in(advice)
+
+    def _ask_in_batch(self, bot: Bot, session: Session) -> asyncio.Future[int]:
+        answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._asked[bot, session.rules_key].append((session.record.game, answer))
+        if self._batching is None or self._batching.done():
+            self._batching = asyncio.create_task(self._answer_batches())
+        return answer
+
+    async def _answer_batches(self) -> None:
+        """On the event loop: in a thread, each of a network's small operations would wait for the GIL."""
+        for _ in range(_ROUNDS_TO_GATHER):
+            await asyncio.sleep(0)
+        asked, self._asked = self._asked, defaultdict(list)
+        for (bot, _), requests in asked.items():
+            if wanted := [(game, answer) for game, answer in requests if not answer.cancelled()]:
+                self._answer(bot, wanted)
+
+    def _answer(self, bot: Bot, requests: list[_Request]) -> None:
+        try:
+            with blaming(bot):
+                if bot not in self._shared:
+                    self._shared[bot] = self._load(bot)
+                actions = ask_many(self._shared[bot], [game for game, _ in requests]).tolist()
+        except HTTPException as failure:
+            if len(requests) == 1:
+                requests[0][1].set_exception(failure)
+            else:  # one game's scenario may be to blame
+                for request in requests:
+                    self._answer(bot, [request])
+        else:
+            for (_, answer), action in zip(requests, actions, strict=True):
+                answer.set_result(action)
