@@ -4,6 +4,7 @@
 
 Trying every option on a copy and observing from every seat makes a game many times as slow, so that is
 done at every step of one game in `--closer-look-every`. The games are shared among the player counts.
+With `--rulesets`, the board game's are shared among that many random house rules as well.
 """
 
 import os
@@ -23,6 +24,7 @@ import numpy as np
 
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.rules import make_rules
+from support.rulesets import random_ruleset
 
 PLAYER_COUNTS = {"ankh_morpork": (2, 3, 4), "narrative": (1, 2, 3, 4)}
 GAMES_PER_CALL = 2_000  # compiled code does not notice Ctrl-C
@@ -63,6 +65,7 @@ def soak_table(rules, opening, games, seed, closer_look_every):
             problem = "an index is out of bounds"
         if problem:
             where = f"game {totals[loop.GAMES]} of {rules.num_players} players, seed {seed}"
+            where += f", rules {rules.options()['rules']}" if "rules" in rules.options() else ""
             raise SoakFailure(f"{rules.name}, {where}: {problem}")
     return [dict(zip(keys, values.tolist(), strict=True)) for keys, values in zip(names, counts, strict=True)]
 
@@ -74,11 +77,13 @@ def _described(loop, broken):
     return f"invariant {named(broken).name if named else broken} is broken"
 
 
-def soak(game, games, seed=0, closer_look_every=1):
+def soak(game, games, seed=0, closer_look_every=1, rulesets=0):
     totals, endings, occurrences = sums = Counter(), Counter(), Counter()
-    tables = PLAYER_COUNTS[game]
+    counts = PLAYER_COUNTS[game]
+    tables = [counts[index % len(counts)] for index in range(rulesets)] or counts
     for index, players in enumerate(tables):
-        rules = make_rules(game, num_players=players)
+        house_rules = random_ruleset((seed, index), players) if rulesets else None
+        rules = make_rules(game, num_players=players, rules=house_rules)
         share = len(range(index, games, len(tables)))
         parts = soak_table(rules, rules.opening(), share, seed, closer_look_every)
         for whole, part in zip(sums, parts, strict=True):
@@ -100,6 +105,7 @@ def main():
     parser.add_argument("game", choices=PLAYER_COUNTS)
     parser.add_argument("--games", type=_positive, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rulesets", type=_positive, default=0)
     parser.add_argument("--closer-look-every", type=_positive, default=100)
     try:
         print(json.dumps(soak(**vars(parser.parse_args()))))

@@ -26,12 +26,6 @@ def test_every_example_has_a_test():
     assert all(f"test_{file.stem}" in globals() for file in EXAMPLES.glob("*.py"))
 
 
-def test_pettingzoo_loop(figures):
-    rewards = figures("pettingzoo_loop")
-    assert list(rewards) == ["player_0", "player_1", "player_2"]
-    assert sum(rewards.values()) == 0
-
-
 def test_maskable_ppo(figures, tmp_path):
     assert 0 < figures("maskable_ppo")["win rate"] < 1
     assert (tmp_path / "model.zip").is_file()
@@ -41,10 +35,41 @@ def test_openspiel_game(figures):
     assert figures("openspiel_game")["mean score"] > 0
 
 
-def test_custom_bot(figures):
-    assert figures("custom_bot")["win rate"] > 0.5
+def test_each_example_is_under_sixty_lines():
+    assert all(len(file.read_text().splitlines()) < 60 for file in EXAMPLES.glob("*.py"))
 
 
-def test_custom_scenario(figures):
-    scores = figures("custom_scenario")
-    assert scores["optimal"] > scores["random"] > 0
+def test_custom_network(figures):
+    scores = figures("custom_network")
+    assert scores["runs/residual"] > scores["random"] + 0.5
+
+
+def test_gru(figures):
+    assert 0 < figures("gru")["win rate"] < 1
+
+
+def test_custom_reward(figures):
+    assert -0.03 < figures("custom_reward")["paid for each decision"] < 0
+
+
+def test_bluffing_study(monkeypatch, tmp_path):
+    """One weight, tuned for one iteration: the whole study takes half an hour."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(EXAMPLES)
+    study = runpy.run_path(str(EXAMPLES / "bluffing_study.py"))
+    result = study["tuned_and_read"](0.1, decisions=1, games=100)
+    assert 0.1 < result["win_rate"] < 0.4
+    study["draw"]({0.1: result}, "bluffing.png")
+    assert (tmp_path / "bluffing.png").is_file()
+
+
+def test_behaviour_cloning(figures):
+    assert figures("behaviour_cloning")["win rate"] > 0.7
+
+
+def test_torchrl_ppo(figures):
+    assert 0 < figures("torchrl_ppo")["win rate"] < 1
+
+
+def test_tianshou_dqn(figures):
+    assert 0 <= figures("tianshou_dqn")["win rate"] <= 1  # an illegal action would have raised

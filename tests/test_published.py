@@ -11,10 +11,11 @@ ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()
 RESULTS = (ROOT / "docs" / "results.md").read_text()
 ROWS = re.findall(
-    r"^\| `(\w+)` \| `(\w+)` \| (\d) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$", RESULTS, re.MULTILINE
+    r"^\| `([\w-]+)` \| `([\w-]+)` \| (\d) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$", RESULTS, re.MULTILINE
 )
 
 
+@pytest.mark.results
 @pytest.mark.parametrize(("agent", "against", "players", "low", "high"), ROWS)
 def test_a_published_win_rate_comes_out_again(agent, against, players, low, high):
     """Within its interval, since another processor may round a close choice the other way."""
@@ -26,7 +27,7 @@ def test_the_readme_repeats_the_results_page():
     headlines = re.findall(r"([\d.]+%) of [\d,]+ games \(.*?([\d.]+ to [\d.]+)\)", README)
     assert len(headlines) == 5
     assert all(re.search(rf"\| {rate} (\| |\(){interval}", RESULTS) for rate, interval in headlines)
-    assert len(ROWS) == 9
+    assert len(ROWS) == 17
 
 
 def test_the_readmes_program_plays_a_whole_game(capsys):
@@ -34,18 +35,19 @@ def test_the_readmes_program_plays_a_whole_game(capsys):
     assert "Game over" in capsys.readouterr().out
 
 
-def test_the_champions_example_runs(capsys):
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "champion.md").read_text(), re.DOTALL)[1], {})
-    assert "win_estimate" in capsys.readouterr().out
+@pytest.mark.parametrize(("page", "printed"), [("champion.md", "win_estimate")])
+def test_a_pages_example_runs(page, printed, capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1], {})
+    assert printed in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name
 )
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path
-        if anchor:
+        if anchor and target.name != "api.md":  # which is generated, and checked by `make docs`
             headings = re.findall(r"^#+ (.+)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], path

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from morpork.common import InputError
 from morpork.envs import from_view
 from morpork.envs._ankh_morpork.engine.state import DECK, DISCARDS, HAND, LEFT_OUT, LOAN
 from morpork.envs._ankh_morpork.fields import fields_of
-from morpork.envs._core.inputs import InputError
+from morpork.envs._ankh_morpork.ruleset import STANDARD
 from support.ankh_morpork_forgery import forged_view
 from support.ankh_morpork_invariants import Invariant, broken_invariant
 from support.ankh_morpork_position import CARDS, Position
@@ -57,6 +58,11 @@ def test_a_small_soak(game, exercised):
     report = output("soak.py", game, "--games", "1200", "--closer-look-every", "10")
     assert (report["games"], sum(report["endings"].values()), report["exercised"]) == (1200, 1200, exercised)
     assert report["options_tried"] > report["steps"] / 10
+
+
+def test_a_small_soak_under_random_house_rules():
+    report = output("soak.py", "ankh_morpork", "--games=1200", "--closer-look-every=10", "--rulesets=150")
+    assert (report["games"], report["exercised"]) == (1200, 101 + 12)
 
 
 def test_a_soak_that_misses_a_card_fails():
@@ -116,7 +122,7 @@ PLANTED = [
 
 @pytest.mark.parametrize(("invariant", "field", "index", "value"), PLANTED)
 def test_an_invariant_notices_its_fault(invariant, field, index, value):
-    assert broken_invariant(fields_of(planted(field, index, value)), None) == invariant
+    assert broken_invariant(fields_of(planted(field, index, value)), STANDARD.setup(3)) == invariant
 
 
 @pytest.mark.parametrize(
@@ -127,7 +133,7 @@ def test_an_invariant_notices_a_wrong_deck(invariant, gone):
     state = fields_of(Position().game._states)
     state.where[gone] = DISCARDS
     state.deck = np.count_nonzero(state.where == DECK)
-    assert broken_invariant(state, None) == invariant
+    assert broken_invariant(state, STANDARD.setup(3)) == invariant
 
 
 def test_games_from_damaged_views_survive_the_soak(tmp_path):

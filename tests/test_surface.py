@@ -17,44 +17,51 @@ import morpork
 from morpork import agents, evaluation, training
 from morpork._cli import app
 from morpork._gymnasium import NamedOpponentsEnv
-from morpork._server import store
-from morpork.agents import _export, _loading, _network
+from morpork._server import database
+from morpork.agents import _export, _loading, _vectors, _weights
+from morpork.common import shipped
 from morpork.envs import BatchEnv, Game, Record, new_game, resolver
+from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
 from morpork.envs._core.aec import GameEnv
-from morpork.envs._core.inputs import shipped
-from morpork.envs._core.rules import GAMES, rules_class
+from morpork.envs._core.rules import ENVIRONMENTS, GAMES, rules_class
 from morpork.envs._core.single_seat import SingleSeatEnv
 from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.envs._narrative.scenario import Scenario
+from morpork.evaluation import _dataset_files
+from morpork.evaluation._balance.journal import JournalFile
 from morpork.evaluation._bench import BENCHMARKS
 from morpork.training import _checkpoints, _recipe, _runs
+from support.runs import collector_of
 from support.service import service
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "reference.md").read_text()
 PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"]
+# `common` and each package's `internal` are for the other packages, and not for users.
 MODULES = [
-    *PACKAGES,
+    *(package for package in PACKAGES if package != "morpork.common"),
     *(
         f"{package}.{path.stem}"
         for package, folder in PACKAGES.items()
         for path in sorted((ROOT / folder).glob("[!_]*"))
-        if path.suffix == ".py" or any(path.glob("*.py"))
+        if (path.suffix == ".py" or any(path.glob("*.py"))) and path.stem != "internal"
     ),
 ]
 CLI = typer.main.get_command(app)
 # Users build these classes themselves. An instance also shows the attributes that `__init__` sets.
 BUILT = {
     BatchEnv: lambda: BatchEnv("narrative", 1),
+    training.Collector: collector_of,
     Record: lambda: Record("narrative"),
     resolver.Character: lambda: resolver.Character({}),
 }
 
 
 def rows(heading):
-    """The cells of each row of the tables under a heading."""
+    """The cells of each table row under a heading. An item of a list is a row, cut at its colon."""
     section = re.search(rf"^#+ {re.escape(heading)}\n(.*?)(?=^#|\Z)", PAGE, re.MULTILINE | re.DOTALL)[1]
-    return [line.split(" | ") for line in re.findall(r"^\| (.*) \|$(?!\n\|---)", section, re.MULTILINE)]
+    table = [line.split(" | ") for line in re.findall(r"^\| (.*) \|$(?!\n\|---)", section, re.MULTILINE)]
+    return table + [line.partition(": ")[::2] for line in re.findall(r"^- (.*)", section, re.MULTILINE)]
 
 
 def code(cell):
@@ -115,6 +122,17 @@ def test_the_names_signatures_and_members(name):
     } == dict(described(each, thing) for each, thing in things.items() if not inspect.ismodule(thing))
 
 
+@pytest.mark.parametrize("name", MODULES)
+def test_every_public_name_has_a_docstring_for_the_api_reference(name):
+    module = importlib.import_module(name)
+    things = [getattr(module, each) for each in module.__all__]
+    for kind in filter(inspect.isclass, things.copy()):
+        assert not kind.__doc__.startswith(f"{kind.__name__}("), "that is a named tuple's own"
+        things += [getattr(kind, member) for member in vars(kind) if not member.startswith("_")]
+    assert module.__doc__
+    assert [each for each in things if not each.__doc__] == []
+
+
 def test_a_game_has_no_attributes_but_those_of_its_class():
     assert members(new_game("narrative")) == members(Game)
 
@@ -156,9 +174,11 @@ def test_the_built_in_names():
     players = {game: {with_settings(*each) for each in _loading._factories(game).items()} for game in GAMES}
     assert lists("Built-in names") == {
         "Games": set(GAMES),
+        "Games with the version of their layouts": set(ENVIRONMENTS) - set(GAMES),
         "Agents of the board game": players["ankh_morpork"],
         "Agents of the narrative game": players["narrative"],
         "Recipes": set(shipped("recipe")),
+        "Rulesets": set(shipped("ruleset")),
         "Scenarios": set(shipped("scenario")),
         "Benchmarks": set(BENCHMARKS),
     }
@@ -196,12 +216,21 @@ def test_every_flag_has_help_and_is_a_switch_everywhere_or_nowhere():
 
 
 @pytest.mark.parametrize(
-    "function", [*(getattr(evaluation, name) for name in evaluation.__all__), training.train, agents.export]
+    "function",
+    [
+        *(getattr(evaluation, name) for name in evaluation.__all__ if name != "load_dataset"),
+        training.train,
+        agents.export,
+    ],
 )
 def test_a_command_has_the_names_and_defaults_of_its_function(function):
     command = CLI.commands[function.__name__.replace("evaluate", "eval")]
     flags = {each.name: each for each in parameters(command.callback) if each.name != "as_json"}
-    arguments = [each for each in parameters(function) if each.name not in ("on_progress", "distributed")]
+    only_in_python = ("on_progress", "distributed", "network", "reward", "opponents")  # or through --set
+    arguments = [each for each in parameters(function) if each.name not in only_in_python]
+    # What may also be given as --agent is optional to the parser.
+    either_way = ["agent"] if flags.pop("agent_flag", None) else ["a", "b"]
+    arguments = [each.replace(default=None) if each.name in either_way else each for each in arguments]
     assert {name: flag.default for name, flag in flags.items()} == {
         each.name: each.default for each in arguments
     }
@@ -236,12 +265,16 @@ def test_the_versions_of_the_formats():
     assert {row[0]: int(row[1]) for row in rows("File formats")} == {
         "Board-game view": new_game("ankh_morpork").view(0)["version"],
         "Narrative view": new_game("narrative").view(0)["version"],
+        "Ruleset": version(RulesetFile),
         "Scenario": version(Scenario),
         "Recipe": version(_recipe.Recipe),
         "`run.json`": version(_runs.Manifest),
-        "Weights": version(_network.WeightsHeader),
+        "Weights": version(_weights.WeightsHeader),
         "Checkpoint": version(_checkpoints.Progress),
         "Record": Record("narrative").to_json()["version"],
+        "Dataset": version(_dataset_files.Manifest),
         "Export tables": _export.TABLES_VERSION,
-        "Hosted games": store._VERSION,
+        "Test vectors": _vectors.VECTORS_VERSION,
+        "`balance.json`": version(JournalFile),
+        "Hosted games": database.VERSION,
     }

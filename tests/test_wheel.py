@@ -124,7 +124,7 @@ def test_what_is_declared_is_what_is_imported():
     needed = normalised(providers[name][0] for name in imported - sys.stdlib_module_names - {"morpork"})
     extras = PROJECT["project"]["optional-dependencies"]
     declared = normalised(PROJECT["project"]["dependencies"])
-    declared |= normalised(name for extra in extras.keys() - {"dev"} for name in extras[extra])
-    assert needed - declared == {"pydantic-core"}  # pydantic pins it
-    # Loaded by torch.utils.tensorboard, and by the benchmark's texas_holdem.
-    assert declared - needed == {"tensorboard", "rlcard", "pygame-ce"}
+    declared |= normalised(name for extra in extras.keys() - {"dev", "docs"} for name in extras[extra])
+    assert needed - declared == {"pydantic-core", "typing-extensions"}  # pydantic brings both
+    # Loaded by the benchmark's texas_holdem.
+    assert declared - needed == {"rlcard", "pygame-ce"}

@@ -2,11 +2,13 @@ import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
-from morpork import agents
-from morpork.envs import BatchEnv
+from morpork import agents, training
+from morpork.envs import BatchEnv, encode
+from support.runs import TINY
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -20,6 +22,28 @@ def real_positions(game, agent):
             kept.append((step.observation.copy(), step.action_mask.copy()))
         step = batch.step(agent.act_batch(step.observation, step.action_mask))
     return map(np.concatenate, zip(*kept, strict=True))
+
+
+def check_vectors(written):
+    """As a port would."""
+    session = onnxruntime.InferenceSession(written["model"])
+    vectors = json.loads(Path(written["vectors"]).read_text())["vectors"]
+    for vector in vectors:
+        observation, mask = encode(vector["view"])
+        assert (observation.tolist(), mask.tolist()) == (vector["observation"], vector["action_mask"])
+        inputs = {each.name: np.float32([vector[each.name]]) for each in session.get_inputs()}
+        outputs = session.run(None, inputs | {"action_mask": mask[None]})
+        for output, (found,) in zip(session.get_outputs(), outputs, strict=True):
+            assert np.allclose(found, vector[output.name], atol=1e-5)
+    assert len(vectors) >= 15
+    return vectors
+
+
+def check_that_onnx_runtime_1_20_takes(path):
+    model = onnx.shape_inference.infer_shapes(onnx.load(path))
+    assert {each.version for each in model.opset_import if not each.domain} == {18}
+    assert model.ir_version <= 10
+    assert {node.op_type for node in model.graph.node if "action_mask" in node.input} <= {"Cast", "Shape"}
 
 
 @pytest.mark.parametrize(
@@ -38,6 +62,8 @@ def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
         assert np.abs(found - agent.probabilities(observation[rows], mask[rows])).max() < 1e-5
     assert len(observation) == 1000
     assert b"_neural.py" not in Path(written["model"]).read_bytes()
+    check_that_onnx_runtime_1_20_takes(written["model"])
+    check_vectors(written)
 
     tables = json.loads(Path(written["tables"]).read_text())
     assert (tables["version"], tables["environment"]) == (1, f"{game}_v0")
@@ -46,6 +72,13 @@ def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
             place for row in tables[table] for place in range(row["start"], row["start"] + row["size"])
         ]
         assert covered == list(range(size))
+
+
+def test_a_recurrent_networks_vectors_carry_its_memory(tmp_path):
+    recipe = TINY | {"decisions": 1024, "network": {"class": "support.networks:Counting"}}
+    training.train(recipe, tmp_path / "run")
+    vectors = check_vectors(agents.export(tmp_path / "run", tmp_path / "policy.onnx"))
+    assert [vector["memory"][0] for vector in vectors] == list(range(len(vectors)))
 
 
 def test_the_tables_say_where_a_views_facts_are():

@@ -2,15 +2,16 @@
 
 import json
 import sys
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import morpork.envs
 from morpork import agents
+from morpork.agents._ismcts import _determinizations
+from morpork.common import InputError
 from morpork.envs import from_view
-from morpork.envs._ankh_morpork.restoring import sample_states
-from morpork.envs._core.inputs import InputError
 from support.tables import TABLES, Table, after_decisions, is_over, random_actions
 
 DUEL = Table("ankh_morpork", 2)
@@ -37,7 +38,11 @@ def test_it_plays_legally_and_as_its_seed_says(table):
 
 
 def test_it_beats_random_play():
-    env, agent, rng = DUEL.raw_env(), agents.load("ismcts(simulations=16)", seed=0), np.random.default_rng(0)
+    env, agent, rng = (
+        DUEL.raw_env(),
+        agents.load("ismcts(simulations=16, rollouts=16)", seed=0),
+        np.random.default_rng(0),
+    )
     wins = 0
     for game in range(6):
         env.reset(seed=game)
@@ -49,12 +54,12 @@ def test_it_beats_random_play():
     assert wins >= 5
 
 
-def test_its_worlds_are_those_of_from_view():
+def test_its_worlds_fit_the_view_and_differ():
     view = deciding_view(Table("ankh_morpork", 4), 100, 0)
-    worlds, rng = sample_states(view, np.random.default_rng(1)), np.random.default_rng(1)
-    quick = [next(worlds) for _ in range(5)]
-    assert [each.tobytes() for each in quick] == [from_view(view, rng)._states.tobytes() for _ in quick]
-    assert len({each.tobytes() for each in quick}) == 5
+    rng = np.random.default_rng(1)
+    worlds = list(islice(_determinizations(from_view(view, rng), rng), 300))  # more than one batch of them
+    assert all(world.view(view["seat"]) == view for world in worlds[::30])
+    assert len({world._states.tobytes() for world in worlds}) == 300
 
 
 @pytest.mark.parametrize("setting", ["simulations=1", "rollouts=0", "uct_c=-1", "uct_c='high'"])

@@ -41,7 +41,7 @@ def test_advice_with_its_beliefs_takes_one_thread(threads_seen, name):
 
 def test_a_pass_that_fails_gives_the_threads_back(threads_seen):
     step = BatchEnv("ankh_morpork", 1, seed=0).reset()
-    champion = agents.load("champion", "ankh_morpork")
+    champion = agents.load("champion-1", "ankh_morpork")
     with champion.network.register_forward_pre_hook(lambda *_: 1 / 0), pytest.raises(ZeroDivisionError):
         champion.act_batch(step.observation, step.action_mask)
     assert torch.get_num_threads() == 3

@@ -136,3 +136,20 @@ def test_bad_input_gets_one_line_that_names_it(line, message, morpork):
     code, out, err = morpork(line)
     assert (code, out) == (2, "")
     assert message in err.splitlines()[-1]
+
+
+def test_compare_takes_its_agents_either_way_and_names_seats_as_eval_does(morpork):
+    options = "--against random --players 2 --games 8"
+    code, out, _ = morpork(f"compare random eager {options}")
+    assert (code, "B less A is" in out, "Seat 1" in out) == (0, True, True)
+    assert morpork(f"compare --agent random --agent eager {options}")[1] == out
+    assert "Seat 1" in morpork(f"eval --agent random {options}")[1]
+
+
+@pytest.mark.parametrize("command", ["export {} --out a.onnx", "exploit {}"])
+def test_an_agent_may_be_the_argument_or_the_flag_but_not_both(command, morpork):
+    for given in ("heuristc", "--agent heuristc"):
+        assert "did you mean 'heuristic'" in morpork(command.format(given))[2]
+    for given in ("", "eager --agent eager"):
+        code, _, err = morpork(command.format(given))
+        assert (code, "name one agent" in err) == (2, True)

@@ -10,9 +10,10 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from morpork._cli import app, replaying
+from morpork.common import InputError
 from morpork.envs import Record
-from morpork.envs._core.inputs import InputError
-from support.records import SAMPLES, texts
+from morpork.envs._ankh_morpork.vocabulary import CARDS
+from support.records import SAMPLES, decisions, texts
 
 BOARD = "play --players 3 --against random --seed 1 --record game.json"
 PARTY = "play --game narrative --players 2 --seat 1 --seed 1 --record game.json"
@@ -45,7 +46,10 @@ def test_a_whole_game_shows_the_seats_log_once_and_is_recorded(line, seat):
     assert record.game.is_terminal
     assert record.names[seat] == "person"
     blocks = re.findall(r"^(?:So far|Since your last move):\n((?:  .*\n)+)", output, re.MULTILINE)
-    assert [text[2:] for text in "".join(blocks).splitlines()] == texts(record, seat)
+    assert [text[2:] for text in "".join(blocks).splitlines()] == [
+        entry["text"] + (f" (There was no choice: {entry['why']}.)" if "why" in entry else "")
+        for entry in record.log(seat)
+    ]
     assert output.endswith("morpork replay game.json\n")
 
 
@@ -132,6 +136,34 @@ def test_flags_may_repeat_a_resumed_game_but_not_change_it():
     for flag in ("--players 3", "--game ankh_morpork", "--scenario selfish"):
         with pytest.raises(InputError, match="differs from the record"):
             run(f"play --record game.json --resume {flag}")
+
+
+def test_house_rules_are_played_told_and_resumed():
+    Path("mine.toml").write_text('hand_size = 3\n[cards."Groat"]\nsymbols = "$2 minion"\n')
+    assert "3 cards" in run(f"{BOARD} --rules mine.toml", "h\nq\n").replace("three", "3")
+    run("play --record game.json --resume --rules mine.toml", "q\n")
+    view = Record.load("game.json").game.view(0)
+    assert (len(view["hand"]), view["rules"]["hand_size"]) == (3, 3)
+    with pytest.raises(InputError, match="differs from the record"):
+        run("play --record game.json --resume --rules standard")
+
+
+@pytest.mark.parametrize("reason", ["personality", "deck"])
+def test_replay_heads_each_turn_with_the_player_who_began_it(reason):
+    def short_game(seed):
+        record = Record(
+            num_players=3, rules={"goals": {"trouble": 4, "worth": 15}, "leave_out": [*CARDS[40:]]}
+        )
+        for _ in decisions(record, np.random.default_rng(seed)):
+            pass
+        return record
+
+    record = next(each for each in map(short_game, range(50)) if each.result["reason"] == reason)
+    record.save("game.json")
+    headings = re.findall(r"^Turn ([1-9]\d*): Player (\d)", run("replay game.json"), re.MULTILINE)
+    assert headings == [
+        (str(each["turn"]), str(each["seat"])) for each in record.log() if each["begins_turn"]
+    ]
 
 
 def test_a_record_that_cannot_be_written_is_found_before_the_game_begins(monkeypatch):

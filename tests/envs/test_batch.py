@@ -7,8 +7,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from morpork.common import InputError
 from morpork.envs import BatchEnv
-from morpork.envs._core.inputs import InputError
 from support.tables import BOARD_GAME, both_games, every_table, first_illegal, is_over, random_actions
 
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from morpork.envs import BatchEnv, Record, from_view
+from morpork.common import InputError
+from morpork.envs import GameBatch, Record, from_view
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._core.contract import FEATURE_LIMIT
-from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import GAMES
 from support import ankh_morpork_invariants, narrative_invariants
 from support.ankh_morpork_forgery import forged_view
@@ -30,13 +30,14 @@ def examples(count):
 
 
 def attempt(read, *arguments):
-    """None if it is refused, in a line that is safe to print."""
+    """None if it is refused, in lines that are safe to print."""
     try:
         return read(*arguments)
     except InputError as error:
         message = str(error)
-    assert message.isprintable()
-    assert len(message) < 2000
+    lines = message.split("\n")  # a scenario's problems have one each
+    assert all(line.startswith("scenario: ") for line in lines[1:])
+    assert all(line.isprintable() and len(line) < 2000 for line in lines)
     return None
 
 
@@ -46,7 +47,7 @@ def check_state(game, is_as_given=False):
         # A view may stand at a step with a single option, since `from_view` never moves a game on.
         assert broken == 0 or (is_as_given and len(game.legal_actions()) == 1 and broken == 22)
     else:
-        broken = ankh_morpork_invariants.broken_invariant(fields_of(game._states), None)
+        broken = ankh_morpork_invariants.broken_invariant(fields_of(game._states), game._rules.plain_setup)
         assert broken in (0, ankh_morpork_invariants.Invariant.STACK_FITS_A_VIEW)
 
 
@@ -58,8 +59,9 @@ def check_possible(game, rng):
         check_state(game, is_as_given=True)
         assert game.action_name(option)
         assert np.abs(game.observe(max(game.to_move, 0))).max() <= FEATURE_LIMIT
-    slots = BatchEnv(game._rules.name, 1, seed=rng.getrandbits(32), threads=1)._slots
-    game._kernels.play_out(game._states, game._rules.setup, slots)
+    games = GameBatch.from_games([game], seed=rng.getrandbits(32))
+    games.playout()
+    game = games.game(0)
     assert game.is_terminal
     check_state(game)
     assert game.render(0)

@@ -7,8 +7,8 @@ import pickle
 import numpy as np
 import pytest
 
+from morpork.common import InputError
 from morpork.envs import from_view, new_game
-from morpork.envs._core.inputs import InputError
 from support.tables import advance, after_decisions, both_games, every_table
 
 

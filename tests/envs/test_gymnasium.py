@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env as gymnasium_check
 from stable_baselines3.common.env_checker import check_env as sb3_check
 
 from morpork import agents
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
 from support.opponents import Cheat, Recorder
 from support.tables import BOARD_GAME, Table, both_games, every_table, first_illegal, random_actions
 
@@ -30,7 +30,9 @@ def episode(env, seed, rng):
 
 
 @every_table
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings(
+    "error", "ignore:.*Narrative-v0 is out of date"
+)  # Gymnasium's word for "has a v1"
 def test_both_libraries_check_env(table):
     gymnasium_check(make(table).unwrapped)
     sb3_check(make(table))

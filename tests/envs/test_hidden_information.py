@@ -3,16 +3,18 @@
 import json
 from functools import cache
 
+import gymnasium
 import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.envs import from_view
+from morpork.envs import GameBatch, encode, from_view
 from morpork.envs._ankh_morpork.engine.data import NUM_GREEN, NUM_PERSONALITIES
 from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS
 from morpork.envs._ankh_morpork.engine.state import DECK, HAND, LOAN
 from morpork.envs._narrative.engine.layout import NONE, NUM_DECISION_PHASES
+from morpork.sb3 import make_vec_env
 from support.tables import TABLES, after_decisions, both_games, every_table, is_over, random_actions
 
 WITH_SECRETS = [table for table in TABLES if table.players > 1]
@@ -60,7 +62,7 @@ def change_secrets(table, game, seat, rng):
     others = np.delete(np.arange(NUM_PERSONALITIES), state.personality[seat])
     state.personality[rivals] = rng.permutation(others)[: len(rivals)]
     state.seen_unused[rivals] = rng.integers(2**NUM_PERSONALITIES, size=state.seen_unused[rivals].shape)
-    complete(changed._states)
+    complete(changed._states, game._rules.setup)
     return changed
 
 
@@ -91,6 +93,103 @@ def test_changing_what_a_seat_cannot_know_changes_nothing_that_it_is_told(table)
                 rival = (seat + 1) % table.players
                 changes.append(changed.observe(rival).tolist() != game.observe(rival).tolist())
     assert np.mean(changes) > 0.4  # the secrets did change; there are none while characters are created
+
+
+@pytest.mark.parametrize("table", WITH_SECRETS, ids=str)
+def test_games_that_a_seat_cannot_tell_apart_are_equal_once_resampled(table):
+    games, rng = [game for found in positions(table).values() for game in found], np.random.default_rng(0)
+    true = GameBatch.from_games(games, seed=1)
+    other = GameBatch.from_games([change_secrets(table, game, game.to_move, rng) for game in games], seed=2)
+    seen = GameBatch.from_games([from_view(game.view(game.to_move), rng) for game in games], seed=3)
+    assert true._states.tobytes() != other._states.tobytes()
+    for batch in (true, other, seen):
+        batch.resample(seed=5)
+    assert true._states.tobytes() == other._states.tobytes()
+    assert np.array_equal(true.observe(), [game.observe(game.to_move) for game in games])
+    for batch in (true, other, seen):
+        batch.playout()
+    assert true._states.tobytes() == other._states.tobytes()
+    assert all(np.array_equal(true.observe(seat), seen.observe(seat)) for seat in range(table.players))
+
+
+def through_every_adapter(table):
+    """A function that gives all that a seat is told of a game, by any of them."""
+    import pyspiel
+
+    import morpork.envs.openspiel  # noqa: F401
+
+    parallel = [table.module.parallel_env(**table.options, idle_action=idle) for idle in (False, True)]
+    spiel = pyspiel.load_game(f"morpork_{table.game}", {"players": table.players}).new_initial_state()
+    batch = table.batch(1)
+    for env in (*parallel, batch):
+        env.reset(seed=0)
+
+    def told(game, seat):
+        agent, said = f"player_{seat}", []
+        for env in parallel:
+            env.aec_env._game, env.aec_env.agent_selection = game, f"player_{game.to_move}"
+            said += [env._observations()[agent], env._infos()[agent]]
+        batch._states[:] = game._states
+        said += [batch.observe(seat), batch.view(0, seat), batch.games().observe(seat)]
+        spiel.position = game
+        said += [spiel.observation_string(seat), spiel.observation_tensor(seat)]
+        if table.game == "ankh_morpork" or seat == game.to_move:
+            said += encode(game.view(seat))
+        return json.dumps(said, default=np.ndarray.tolist)
+
+    return told
+
+
+@both_games
+def test_no_adapter_tells_a_seat_more(table):
+    told, rng = through_every_adapter(table), np.random.default_rng(0)
+    for game, *_ in positions(table).values():
+        for seat in range(table.players):
+            assert told(change_secrets(table, game, seat, rng), seat) == told(game, seat)
+
+
+@both_games
+@pytest.mark.parametrize("idle_action", [False, True])
+def test_the_parallel_api_does_not_say_who_is_asked(table, idle_action):
+    """A rival is asked for a reply only if they hold an interrupt."""
+    env, rng = table.module.parallel_env(**table.options, idle_action=idle_action), np.random.default_rng(0)
+    observations, infos = env.reset(seed=0)
+    while env.agents:
+        assert infos == {agent: {} for agent in env.agents}
+        masks = {agent: seen["action_mask"] for agent, seen in observations.items()}
+        waiting = [mask for agent, mask in masks.items() if agent != env.aec_env.agent_selection]
+        assert [mask.nonzero()[0].tolist() for mask in waiting] == [[0] * idle_action] * 2
+        observations, *_, infos = env.step(
+            {agent: random_actions(mask, rng) for agent, mask in masks.items()}
+        )
+    assert all(info.keys() == {"ending"} and info["ending"] != "forfeit" for info in infos.values())
+
+
+@both_games
+def test_a_single_seat_is_told_nothing_of_the_others(table):
+    own = {
+        "seat",
+        "ending",
+        "personality",
+        "dealt_personality",
+        "terminal_observation",
+        "TimeLimit.truncated",
+    }
+    single, rng = (
+        gymnasium.make(table.gymnasium_id, opponents="random", **table.options),
+        np.random.default_rng(0),
+    )
+    (seen, info), is_done = single.reset(seed=0), False
+    while not is_done:
+        assert info.keys() == {"seat"}
+        np.testing.assert_equal((seen["observation"], seen["action_mask"]), encode(single.unwrapped.view()))
+        seen, _, is_done, _, info = single.step(random_actions(seen["action_mask"], rng))
+    assert info.keys() <= own
+    many = make_vec_env(table.game, 8, "random", seed=0, **table.options)
+    seen = many.reset()
+    for _ in range(150):
+        seen, _, dones, infos = many.step(random_actions(seen["action_mask"], rng))
+        assert all(info.keys() <= (own if done else set()) for done, info in zip(dones, infos, strict=True))
 
 
 @every_table

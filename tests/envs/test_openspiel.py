@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import ismcts, mcts
+from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
 
 import morpork.envs.openspiel  # noqa: F401 (registers the games)
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
 from support.tables import BOARD_GAME, both_games, every_table
 
 
@@ -93,3 +93,10 @@ def test_a_missing_install_says_how_to_get_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "morpork.envs.openspiel")
     with pytest.raises(ModuleNotFoundError, match=r'pip install "\.\[openspiel\]"'):
         importlib.import_module("morpork.envs.openspiel")
+
+
+def test_an_observer_that_it_lacks_is_none_so_that_a_playthrough_can_be_written():
+    game = pyspiel.load_game("morpork_narrative(scenario=drill)")
+    public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
+    assert game.make_py_observer(public, {}) is None
+    assert "IsTerminal() = True" in generate_playthrough.playthrough(str(game), None, seed=0)

@@ -9,7 +9,7 @@ import pytest
 from pettingzoo import test as checks
 
 import morpork  # noqa: F401 (registers the ids)
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
 from support.tables import (
     BOARD_GAME,
     both_games,
@@ -213,3 +213,8 @@ def test_misuse_is_named(table):
     ]:
         with pytest.raises(InputError, match=message):
             table.module.raw_env(**options)
+
+
+def test_a_misspelt_reset_option_is_warned_of():
+    with pytest.warns(UserWarning, match="ignores the option 'personalitys'"):
+        BOARD_GAME.env().reset(options={"personalitys": ["Lord Rust", None, None]})

@@ -42,6 +42,17 @@ assert not {"torch", "pyspiel"} & sys.modules.keys()
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+def test_a_threaded_batch_leaves_the_start_method_to_the_program():
+    program = """
+import multiprocessing
+from morpork.envs import BatchEnv
+batch = BatchEnv("ankh_morpork", 256, seed=0)
+batch.step(batch.reset().action_mask.argmax(1))
+print(multiprocessing.get_start_method(allow_none=True))
+"""
+    assert python("-c", program).stdout == "None\n"
+
+
 @pytest.mark.parametrize(("hash_seed", "disable_jit"), [("1", "0"), ("2", "1")])
 def test_trajectories_match_across_hash_seeds_and_with_the_jit_off(hash_seed, disable_jit):
     done = python("-m", "support.replay_digest", PYTHONHASHSEED=hash_seed, NUMBA_DISABLE_JIT=disable_jit)
@@ -108,7 +119,7 @@ print(ours(2) + theirs())
 
 
 @needs_jit
-def test_stale_code_never_runs_and_the_users_own_cache_stays_where_it_was(tmp_path):
+def test_stale_or_damaged_code_never_runs_and_the_users_own_cache_stays_where_it_was(tmp_path):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy/rules.py").write_text(TOY_RULES)
     (tmp_path / "program.py").write_text(TOY_PROGRAM)
@@ -121,10 +132,30 @@ def test_stale_code_never_runs_and_the_users_own_cache_stays_where_it_was(tmp_pa
         return int(done.stdout), "compiling the toy" in done.stderr
 
     assert [run("3"), run("3"), run("5")] == [(6, True), (6, False), (10, True)]
+    for suffix in ("nbc", "nbi"):  # the code, and its index
+        for file in (tmp_path / "morpork_cache").rglob(f"*.{suffix}"):
+            file.write_bytes(file.read_bytes()[:40])
+        assert [run("5"), run("5")] == [(10, True), (10, False)]
     cached = {
         (file.relative_to(tmp_path).parts[0], file.name.split("-")[0]) for file in tmp_path.rglob("*.nbi")
     }
     assert cached == {("morpork_cache", "program.ours"), ("numba_cache", "program.theirs")}
+
+
+@needs_jit
+def test_a_program_compiles_only_what_it_uses_and_tells_of_each_part_once(tmp_path):
+    program = """
+from morpork.envs import Record
+game = Record("narrative").game
+game.observe(0), game.observe(0), game.apply(game.legal_actions()[0])
+"""
+    notice, *parts = python("-c", program, MORPORK_CACHE_DIR=str(tmp_path)).stderr.splitlines()
+    assert str(tmp_path) in notice
+    assert parts == [
+        "morpork: part 1: compiling the narrative challenge (observe)",
+        "morpork: part 2: compiling the narrative challenge (apply)",
+    ]
+    assert python("-c", program, MORPORK_CACHE_DIR=str(tmp_path)).stderr == ""
 
 
 RACING_PROGRAM = """

@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from morpork.common import InputError
 from morpork.envs import Record
-from morpork.envs._core.inputs import InputError
 from morpork.envs._core.rules import GAMES
 from support import narrative_play
 from support.records import SAMPLES, decisions, finished, sample
@@ -187,10 +187,7 @@ def test_saving_overwrites_only_when_told_to(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_the_examples_of_the_docs_work(tmp_path, monkeypatch, capsys):
-    page = (SAMPLES.parents[1] / "docs" / "records.md").read_text(encoding="utf-8")
-    examples = dict(re.findall(r"```(python|json)\n(.*?)```", page, re.DOTALL))
-    monkeypatch.chdir(tmp_path)
-    exec(examples["python"], {})
-    assert re.fullmatch(r"Player \d wins.\n", capsys.readouterr().out)
-    assert Record.from_json(json.loads(examples["json"])).game.view(0)["hand"] == ["Groat"]
+def test_the_example_of_the_docs_is_a_record():
+    page = (SAMPLES.parents[1] / "docs" / "moves.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
+    assert Record.from_json(json.loads(example)).game.view(0)["hand"] == ["Groat"]

@@ -2,18 +2,21 @@
 
 import json
 import unicodedata
+from typing import Annotated
 
 import pytest
 
+from morpork.common import InputError, Model, sized, validated, whole
 from morpork.envs import Record
-from morpork.envs._core.inputs import InputError, validated
-from morpork.envs._narrative.adventure import load_adventure
-from morpork.training._recipe import Recipe, read_recipe
+from morpork.envs._ankh_morpork.ruleset import load_ruleset
+from morpork.envs._narrative.loading import load_adventure
+from morpork.training._setup import load_recipe
 from support.records import SAMPLES
 
 READERS = {
     "scenario-v1.toml": lambda path: load_adventure(path).scenario,
-    "recipe-v1-ppo.toml": lambda path: validated(Recipe, *read_recipe(path)),
+    "ruleset-v1.toml": load_ruleset,
+    "recipe-v1-ppo.toml": load_recipe,
     "record-v1-narrative.json": lambda path: Record.load(path).to_json(),
 }
 each_format = pytest.mark.parametrize("name", READERS)
@@ -38,6 +41,11 @@ def test_encodings_line_ends_and_paths(name, encoding, newline, tmp_path, monkey
         (lambda _: b'{"version": 1, "steps": ["pl', "not valid (JSON|TOML): .*line 1"),
         (lambda start: start + b"[" * 17 + b"]" * 17, "it may be nested at most 16 deep"),
         (lambda start: start + b"[" * 100_000, "it may be nested at most 16 deep"),
+        (
+            lambda start: b"a." * 100_000 + b"a = 1" if start else b'{"a":' * 100_000,
+            "it may be nested at most 16",
+        ),
+        (lambda start: b"a = 1\na = 2" if start else b'{"a": 1, "a": 2}', ".*(twice|overwrite)"),
         (lambda _: b" " * 8_000_001, r"a \w+ may have at most [18],000,000 bytes"),
     ],
 )
@@ -76,3 +84,13 @@ def test_the_longest_name_that_a_file_can_have_can_be_saved(tmp_path):
     path = tmp_path / ("\N{MAGE}" * 62 + ".json")
     Record().save(path)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_wrong_item_does_not_also_make_its_list_too_short():
+    class Layers(Model):
+        widths: Annotated[tuple[Annotated[int, whole(1, 8)], ...], sized(1, 4)]
+
+    with pytest.raises(InputError, match=r"^file: widths\[0\]: [^;]*, not 9$"):
+        validated(Layers, {"widths": [9]}, "file")
+    with pytest.raises(InputError, match="at least 1 item"):
+        validated(Layers, {"widths": []}, "file")

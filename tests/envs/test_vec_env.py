@@ -9,7 +9,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common import env_util
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor
 
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
 from morpork.sb3 import make_vec_env
 from support.opponents import Cheat, Recorder
 from support.tables import BOARD_GAME, both_games, every_table, random_actions

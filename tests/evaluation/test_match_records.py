@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from morpork.common import InputError
 from morpork.envs import Record
-from morpork.envs._core.inputs import InputError
 from morpork.evaluation import evaluate
 
 

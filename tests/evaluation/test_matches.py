@@ -37,8 +37,10 @@ def test_a_mirror_match_of_a_steady_player_is_exactly_at_par(players):
 
 
 def test_a_mirror_match_of_random_players_has_par_in_its_interval():
-    low, high = evaluate("random", "random", games=2000, seed=1)["ci95"]
-    assert 0.22 < low < 0.25 < high < 0.28
+    """A sound 95% interval misses four or more of twenty seeds once in sixty tries."""
+    intervals = [evaluate("random", "random", games=400, seed=seed)["ci95"] for seed in range(20)]
+    assert sum(low < 0.25 < high for low, high in intervals) >= 17
+    assert all(high - low < 0.11 for low, high in intervals)
 
 
 def test_both_sides_are_dealt_the_same_openings():

@@ -9,9 +9,10 @@ from typer.testing import CliRunner
 
 from morpork import agents
 from morpork._cli import app
+from morpork.common import InputError
 from morpork.envs import from_view
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS
-from morpork.envs._core.inputs import InputError
+from morpork.envs.internal import make_rules
 from morpork.evaluation import tactics
 from morpork.evaluation._tactics import positions
 from morpork.evaluation._tactics.proof import is_done, solving_cards
@@ -165,7 +166,8 @@ def can_force(game, seat, is_success, action):
 
 @pytest.mark.parametrize("task", ["reach", "block"])
 def test_generated_positions_pass_an_independent_check(task):
-    found = list(islice(positions.find_positions(task, agents.load("heuristic", seed=0), 4, seed=1), 8))
+    source, rules = agents.load("heuristic", seed=0), make_rules("ankh_morpork", num_players=4)
+    found = list(islice(positions.find_positions(task, source, rules, seed=1), 8))
     assert len({position.deal for position in found}) == 8
     for _, game, solving in found:
         seat = game.to_move

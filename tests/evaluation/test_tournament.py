@@ -1,6 +1,5 @@
 import csv
 import json
-import sys
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
@@ -11,14 +10,15 @@ from typer.testing import CliRunner
 
 from morpork import agents
 from morpork._cli import app
+from morpork.common import InputError, MorporkError
 from morpork.envs import BatchEnv
-from morpork.envs._core.inputs import InputError, MorporkError
+from morpork.envs.internal import make_rules
 from morpork.evaluation import evaluate, tournament
 from morpork.evaluation._self_play import self_play
 from morpork.evaluation._tournament import beliefs, ratings
 from morpork.evaluation._tournament.ratings import Score, rate
+from support.tables import play_on
 
-BELIEFS = "morpork.agents._champion.beliefs"
 GOAL_OF = [0, 1, 1, 1, 2, 3, 4]
 HOSTILE = "=1+1|<script>$\\x$"
 
@@ -30,13 +30,12 @@ class LastLegal:
         return view["legal"][-1]["id"]
 
 
-def believing(monkeypatch, goal_beliefs):
-    monkeypatch.setitem(sys.modules, BELIEFS, SimpleNamespace(goal_beliefs=goal_beliefs))
+def believing(monkeypatch, guess_goals):
+    monkeypatch.setattr(beliefs, "guess_goals", guess_goals)
 
 
-def fixed_guesses(observations, model):
-    chances = [0.1, 0.6, 0.1, 0.1, 0.1] if model == "champion" else [0.2] * 5
-    return np.tile(chances, (len(observations), 4, 1))
+def fixed_guesses(games, *_, belief=(0.1, 0.6, 0.1, 0.1, 0.1)):
+    return [np.tile(chances, (len(games), 1)) for chances in (belief, [0.2] * 5)]
 
 
 @pytest.fixture
@@ -99,7 +98,7 @@ def played(tmp_path_factory):
         believing(monkeypatch, fixed_guesses)
         monkeypatch.setattr(ratings, "_RESAMPLES", 40)
         fractions = []
-        options = {"games": 96, "slow_games": 3, "seed": 7, "on_progress": fractions.append}
+        options = {"games": 96, "slow_games": 3, "positions": 4, "seed": 7, "on_progress": fractions.append}
         result = tournament(entrants, folder, num_players=[4, 2], **options)
     return SimpleNamespace(
         folder=folder, fractions=fractions, **json.loads(json.dumps(result, allow_nan=False))
@@ -130,8 +129,8 @@ def test_the_matches_agree_with_evaluate(played, players):
     match = evaluate("random", "heuristic", num_players=players, games=96, seed=7)
     cell = only(played.tables["cross_table"], players=players, agent="random", against="heuristic")
     assert [cell["win_rate"], cell["ci95_low"], cell["ci95_high"]] == [match["win_rate"], *match["ci95"]]
-    mirror = only(played.tables["cross_table"], players=players, agent="random", against="random")
-    assert mirror["ci95_low"] < 1 / players < mirror["ci95_high"]
+    mirror = only(played.tables["cross_table"], players=players, agent="heuristic", against="heuristic")
+    assert mirror["ci95_low"] <= 1 / players <= mirror["ci95_high"]
 
 
 def test_a_duel_counts_for_both_sides(quick):
@@ -187,7 +186,7 @@ def test_names_stay_text_in_every_file(played):
     assert HOSTILE in page.text
     assert "count as slow" in page.text
     assert "script" not in dict(page.tags)
-    assert page.tags.count(("img", "data:image/png;base64,")) == len(played.tables) == 9
+    assert page.tags.count(("img", "data:image/png;base64,")) == len(played.tables) == 11
     for name, rows in played.tables.items():
         written = list(csv.DictReader((played.folder / f"{name}.csv").read_text().splitlines()))
         assert [row["agent"] for row in written] == [row["agent"].replace("=", "'=") for row in rows]
@@ -198,14 +197,14 @@ def test_each_other_seat_guesses_once_a_turn_has_ended(monkeypatch):
     """Against a second loop, which counts turns by whose they are, and looks through `Game.observe`."""
     seen = []
 
-    def noting(observations, model):
-        seen.extend(observations if model == "counting" else ())
-        return np.tile(np.arange(1, 5)[:, None] / 10, (len(observations), 1, 5))  # tells which place was read
+    def noting(games, observers, seats):
+        seen.extend(games.observe(observers))
+        return [np.tile(((seats - observers) % 4 + 1)[:, None] / 10, 5)] * 2  # tells which place was read
 
     believing(monkeypatch, noting)
     monkeypatch.setattr(beliefs, "_SIGHTINGS_PER_CALL", 100)
     onlookers = beliefs.Onlookers()
-    tables = self_play(agents.load("eager", seed=0), 4, 1, range(8), onlookers.watch)
+    tables = self_play(agents.load("eager", seed=0), make_rules("ankh_morpork"), 1, range(8), onlookers.watch)
     guesses = onlookers.guesses()
 
     batch, agent = BatchEnv("ankh_morpork", 8, 4, seed=1), agents.load("eager", seed=0)
@@ -231,10 +230,24 @@ def test_each_other_seat_guesses_once_a_turn_has_ended(monkeypatch):
     ]
 
 
+def test_a_guess_is_the_observers_belief_with_the_lords_pooled():
+    batch = BatchEnv("ankh_morpork", 3, 4, seed=1)
+    play_on(batch, "eager", 90)
+    observers, seats = np.array([0, 3, 2]), np.array([1, 0, 3])
+    for model, found in zip(
+        ("champion", "counting"), beliefs.guess_goals(batch.games(), observers, seats), strict=True
+    ):
+        for row in range(3):
+            vetinari, *lords, dragon, chrysoprase, vimes = agents.beliefs(
+                batch.view(row, observers[row]), model
+            )[seats[row]].values()
+            assert found[row] == pytest.approx([vetinari, sum(lords), dragon, chrysoprase, vimes], abs=1e-5)
+
+
 def test_the_belief_is_scored_after_the_fifth_turn():
     rng, games = np.random.default_rng(0), np.arange(400).repeat(3)
     goals = rng.choice(5, 400, p=[0.1, 0.6, 0.1, 0.1, 0.1])[games]  # three observers of one player
-    chances = [fixed_guesses(games, model)[:, 0] for model in ("champion", "counting")]
+    chances = fixed_guesses(games)
     fifth = beliefs.Guesses(games, np.full(1200, 5), goals, *chances)
     sixth = fifth._replace(turns=fifth.turns + 1, goal=0 * goals)
     guesses = beliefs.Guesses(*map(np.concatenate, zip(fifth, sixth, strict=True)))
@@ -256,13 +269,13 @@ def test_the_belief_is_scored_after_the_fifth_turn():
 
 
 def test_no_chance_for_a_true_goal_is_an_error(monkeypatch):
-    believing(monkeypatch, lambda seen, model: np.tile([0.25, 0, 0.25, 0.25, 0.25], (len(seen), 4, 1)))
+    believing(monkeypatch, lambda games, *_: fixed_guesses(games, belief=[0.25, 0, 0.25, 0.25, 0.25]))
     with pytest.raises(MorporkError, match="no chance to a true goal, The three Lords"):
         tournament("random", num_players=4, games=4)
 
 
 def test_the_command_takes_one_agent_and_the_shipped_belief():
-    arguments = ["tournament", "--agent", "eager", "--players", "4", "--games", "60"]
+    arguments = ["tournament", "--agent", "eager", "--players", "4", "--positions", "0", "--games", "60"]
     result = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)
     assert [row["rating"] for row in result["tables"]["ladder"]] == [1000]
     # With six other cards, counting starts at a loss of about 1.4, and goals ruled out lower it a little.

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from morpork.envs._ankh_morpork.engine.actions import AREA, CARD
-from morpork.envs._ankh_morpork.engine.data import CARD_FACTS, CARD_NAMES, DEMON, EVENT_NAMES, TROLL
+from morpork.envs._ankh_morpork.engine.data import CARD_NAMES, DEMON, EVENT_NAMES, TROLL
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import (
     DECK,
@@ -42,8 +42,6 @@ class Invariant(IntEnum):
     STACK_FITS_A_VIEW = auto()  # last, because a forged view may start at the limit and outgrow it
 
 
-_IS_LOAN = np.array([card["effect"] == "loan" for card in CARD_FACTS])
-_IS_PENALTY = np.array([card["effect"] == "extort_hand" for card in CARD_FACTS])
 _NOT_FOR_TWO = np.isin(CARD_NAMES, ["Hubert", "Cosmo Lavish"])
 
 
@@ -107,34 +105,42 @@ def _cards_in(where, place, first, last):
 
 
 @rule
-def _broken_cards(state):
+def _broken_cards(state, setup):
     where, players = state.where, int(state.num_players)
-    loans = penalties = 0  # four bits a seat
+    loans = penalties = 0  # eight bits a seat
+    greens_out = browns_out = 0
     for card in range(CARDS):
         place = int(where[card])
         if place >= PENALTY:
-            fits = _IS_PENALTY[card] and place < PENALTY + players
-            penalties += 1 << 4 * (place - PENALTY)
+            fits = setup.effect[card] == Kind.EXTORT_HAND and place < PENALTY + players
+            penalties += 1 << 8 * (place - PENALTY)
         elif place >= LOAN:
-            fits = _IS_LOAN[card] and place < LOAN + players
-            loans += 1 << 4 * (place - LOAN)
+            fits = setup.effect[card] == Kind.LOAN and place < LOAN + players
+            loans += 1 << 8 * (place - LOAN)
         else:
             fits = (place >= 0) & (place < HAND + players) & ((place == IN_PLAY) == (card == state.card))
-        if not fits or (place == LEFT_OUT) != (_NOT_FOR_TWO[card] & (players == 2)):
+        if not fits or (place != LEFT_OUT and _NOT_FOR_TWO[card] and players == 2):
             return Invariant.CARDS_CONSERVED.value
+        greens_out += int(place == LEFT_OUT and card < GREEN)
+        browns_out += int(place == LEFT_OUT and card >= GREEN)
+    left_out = CARDS - setup.cards_in_box  # by the house rules, which may name the two as well
+    if not left_out <= greens_out + browns_out <= left_out + 2 * (players == 2):
+        return Invariant.CARDS_CONSERVED.value
+    if browns_out != BROWN - setup.brown_cards:
+        return Invariant.CARDS_CONSERVED.value
     for seat in range(players):
         green, greens = _cards_in(where, HAND + seat, 0, GREEN)
         brown, browns = _cards_in(where, HAND + seat, GREEN, CARDS)
         if green != state.hand[seat, 0] or brown != state.hand[seat, 1]:
             return Invariant.CARDS_RECOUNT.value
-        if greens + browns != state.hand_size[seat] or (loans >> 4 * seat) & 15 != state.loans[seat]:
+        if greens + browns != state.hand_size[seat] or (loans >> 8 * seat) & 255 != state.loans[seat]:
             return Invariant.CARDS_RECOUNT.value
-        if (penalties >> 4 * seat) & 15 != state.penalties[seat]:
+        if (penalties >> 8 * seat) & 255 != state.penalties[seat]:
             return Invariant.CARDS_RECOUNT.value
     greens, browns = _cards_in(where, DECK, 0, GREEN)[1], _cards_in(where, DECK, GREEN, CARDS)[1]
     if greens + browns != state.deck:
         return Invariant.CARDS_RECOUNT.value
-    return Invariant.GREEN_BEFORE_BROWN.value if greens and browns != BROWN - 2 * (players == 2) else 0
+    return Invariant.GREEN_BEFORE_BROWN.value if greens and browns != BROWN - browns_out else 0
 
 
 @rule
@@ -171,7 +177,9 @@ def _broken_flow(state):
 @rule
 def broken_invariant(state, setup):
     """The first `Invariant` that does not hold, or 0."""
-    return _broken_pieces(state) or _broken_estates(state) or _broken_cards(state) or _broken_flow(state)
+    return (
+        _broken_pieces(state) or _broken_estates(state) or _broken_cards(state, setup) or _broken_flow(state)
+    )
 
 
 MUST_OCCUR = (*CARD_NAMES, *EVENT_NAMES)

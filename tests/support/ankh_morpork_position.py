@@ -14,6 +14,7 @@ from importlib import resources
 import numpy as np
 import pytest
 
+from morpork.envs._ankh_morpork.engine.effects.personalities import give_personality
 from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.state import DECK, DISCARDS, HAND, LOAN, PENALTY
 from morpork.envs._ankh_morpork.fields import fields_of
@@ -97,7 +98,7 @@ class Table:
         return [option for text, option in options.items() if pattern.search(text)]
 
     def _check(self):
-        broken = broken_invariant(fields_of(self.game._states), None)
+        broken = broken_invariant(fields_of(self.game._states), self.game._rules.plain_setup)
         assert not broken, Invariant(broken).name
         if self.to_move >= 0:
             view = self.view(self.to_move)
@@ -202,12 +203,15 @@ class Position(Table):
         buildings=None,
         retired=(),
         events_left=(),
+        rules=None,
         **cards,
     ):
-        states = blank_state(players)
+        rules = make_rules("ankh_morpork", num_players=players, rules=rules)
+        states = blank_state(rules.ruleset, players)
         state = fields_of(states)
         state.turn, state.turns_begun = turn, turn_number - 1
-        state.personality[:players] = [PERSONALITIES.number(name) for name in personalities[:players]]
+        for seat, name in enumerate(personalities[:players]):
+            give_personality(state, rules.plain_setup, seat, PERSONALITIES.number(name))
         state.money[:players] = [*money, *[10] * players][:players]
         for area, counts in (minions or {}).items():
             state.minions[AREAS.number(area), : len(counts)] = counts
@@ -218,10 +222,12 @@ class Position(Table):
             state.building[AREAS.number(area)] = seat
         state.trouble = sum(1 << AREAS.number(area) for area in trouble)
         state.retired = sum(1 << AREAS.number(area) for area in retired)
-        state.past_events = 0xFFF - sum(1 << EVENTS.number(event) for event in events_left)
+        state.past_events = rules.plain_setup.events & ~sum(
+            1 << EVENTS.number(event) for event in events_left
+        )
         _place_cards(state, **cards)
-        complete(states)
-        super().__init__(Game(make_rules("ankh_morpork", num_players=players), states))
+        complete(states, rules.setup)
+        super().__init__(Game(rules, states))
 
 
 def _place_cards(state, hands=None, loans=None, penalties=None, discard=(), deck=None):

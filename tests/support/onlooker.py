@@ -7,7 +7,8 @@ from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
 
-SECRET = (Kind.DRAW_CARD, Kind.DEAL_PERSONALITY, Kind.NEW_PERSONALITY, Kind.HIDE_PERSONALITY)
+DEALING = (Kind.DEAL_PERSONALITY, Kind.NEW_PERSONALITY)
+SECRET = (Kind.DRAW_CARD, *DEALING, Kind.HIDE_PERSONALITY)
 BETWEEN_TWO = (Kind.SHOW_CARD, Kind.SHOW_SECOND_CARD, Kind.KEEP_CARD, Kind.GIVE_CARDS, Kind.GIVE_SOLD_CARD)
 
 
@@ -23,9 +24,9 @@ class Sight(NamedTuple):
 
 def turns_as_seen(game, seat, rng):
     """Plays at random. Yields each turn's sights, the deal first, with the seat's true view after it."""
-    state, sights = fields_of(game._states), []
+    state, setup, sights = fields_of(game._states), game._rules.plain_setup, []
     while not game.is_terminal:
-        list_options(state)
+        list_options(state, setup)
         options = game._options()
         if not options:
             state.depth -= 1
@@ -36,10 +37,10 @@ def turns_as_seen(game, seat, rng):
         )
         kind = Kind(state.pending[state.depth - 1].kind)
         sights += _sights(game, seat, kind, option)
-        take(state, option)
+        take(state, setup, option)
         if kind == Kind.BEGIN_TURN or game.is_terminal:
             if not game.is_terminal:
-                list_options(state)
+                list_options(state, setup)
             yield sights, game.view(seat)
             sights = []
 
@@ -53,7 +54,8 @@ def _sights(game, seat, kind, option):
     def shown(prefix, things):
         return [Sight(kind, None, f"{prefix} {each}", {f"{prefix} {each}"}) for each in things]
 
-    if (kind in SECRET and step.seat != seat) or (kind in BETWEEN_TWO and seat not in parties):
+    is_secret = kind in SECRET and not (kind in DEALING and game._rules.plain_setup.open_personalities)
+    if (is_secret and step.seat != seat) or (kind in BETWEEN_TWO and seat not in parties):
         return []
     if kind == Kind.HIDE_PERSONALITY:
         return shown(f"player_{seat} sees", [PERSONALITIES[each] for each in names if each != option])

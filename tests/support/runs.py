@@ -8,6 +8,10 @@ import sys
 from safetensors.numpy import load_file
 from torch.distributed import TCPStore
 
+from morpork import training
+from morpork.agents._network import new_network
+from morpork.training._setup import load_recipe
+
 TINY = {
     "num_players": [2, 4],
     "decisions": 4096,
@@ -20,6 +24,11 @@ TINY = {
     "network": {"hidden": [8]},
     "monitor": {"games": 8},
 }
+
+
+def collector_of(rank=0, **changes):
+    recipe = load_recipe(TINY | changes)
+    return training.Collector(recipe, new_network(recipe.tables()[0], recipe.network), rank=rank)
 
 
 def weights(folder):

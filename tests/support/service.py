@@ -1,10 +1,13 @@
 """The service in this process, with chance under the test's control, and bots that misbehave on purpose."""
 
+import asyncio
 import itertools
 import json
 import random
 import re
+import secrets
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from fastapi.testclient import TestClient
 
 from morpork._server.application import create_app
 from morpork._server.roster import Roster
+from morpork._server.session import Session
 from morpork._server.store import Store
 from morpork._server.workers import Workers
 
@@ -31,8 +35,8 @@ def seeded(seed=0):
 
 
 @contextmanager
-def service(folder, *offers, max_games=100, **options):
-    with closing(Store(folder / "games.sqlite3", max_games)) as store:
+def service(folder, *offers, max_games=100, max_finished=None, **options):
+    with closing(Store(folder / "games.sqlite3", max_games, max_finished)) as store:
         options = {"new_generator": seeded(), "hosts": {"127.0.0.1"}} | options
         app = create_app(store, Roster(offers or ["random", "eager"]), Workers(), **options)
         with TestClient(app, base_url="http://127.0.0.1") as client:
@@ -54,8 +58,13 @@ class Player:
         headers = {"Authorization": f"Bearer {self.token}"}
         return self.client.request(method, f"/v1/games/{self.id}{path}", headers=headers, **options)
 
-    def state(self):
-        return self.send("GET").raise_for_status().json()
+    def state(self, **query):
+        return self.send("GET", params=query).raise_for_status().json()
+
+    def spectator(self):
+        return Player(
+            self.client, self.id, self.send("POST", "/spectators").raise_for_status().json()["token"]
+        )
 
     def submit(self, action, decision):
         return self.send("POST", "/actions", json={"action": action, "decision": decision})
@@ -83,6 +92,19 @@ def host(client, *seats, **options):
     seats = [{"agent": seat} if isinstance(seat, str) else seat for seat in seats]
     game = client.post("/v1/games", json={"seats": seats, **options}).raise_for_status().json()
     return [Player(client, game["id"], token) for token in game["tokens"] if token]
+
+
+def store_game(database, record, seats):
+    """Hosts a game in progress, in which a person must decide. Gives its id, and a token or None by seat."""
+    seats = [
+        {"name": each, "agent": each} if isinstance(each, str) else {"agent": None} | each for each in seats
+    ]
+    tokens = [None if seat["agent"] else secrets.token_urlsafe(24) for seat in seats]
+    stored = Session(secrets.token_hex(8), seats, record).stored()
+    # In a thread, since Playwright runs an event loop in this one.
+    with closing(Store(database, 100)) as store, ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, store.add(stored, tokens, None, {})).result()
+    return stored.id, tokens
 
 
 class Bot:
@@ -127,3 +149,20 @@ class Pondering(Bot):
             self.began.release()
             assert self.may_move.wait(60)
         return super().act(view)
+
+
+class Counting(Bot):
+    """Takes the nth legal action at its nth decision, counting round."""
+
+    remembers = True
+
+    def __init__(self, game, seed):
+        self._seen = {}
+
+    def act_batch(self, observation, action_mask, ids, first):
+        actions = []
+        for mask, key, is_first in zip(action_mask, ids, first, strict=True):
+            self._seen[key] = 0 if is_first else self._seen[key] + 1
+            legal = mask.nonzero()[0]
+            actions.append(legal[self._seen[key] % len(legal)])
+        return np.array(actions)

@@ -1,5 +1,5 @@
+import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,48 +7,38 @@ import torch
 
 from morpork import agents, evaluation, training
 from morpork.envs import BatchEnv
-from morpork.training._advantages import TableTick, table_advantages
+from morpork.training._advantages import table_advantages
 from morpork.training._checkpoints import saved_checkpoints
-from morpork.training._ranks import Ranks
-from morpork.training._recipe import CriticRecipe
 from morpork.training._soap import Soap
-from morpork.training._trainer import Trainer
-from support.runs import TINY, weights
+from support.runs import TINY, collector_of, weights
 
 SMALL = TINY | {"algorithm": "critic_ppo", "network": {"hidden": [8], "critic": 8}, "num_envs": 64}
 
 
-def tick(seats, chances, shares=None, turn=0):
-    slots = np.zeros(len(chances) // 2, int)  # none if an opponent decides
-    rows = [np.array(seats, int).reshape(-1, 2), np.float32(chances).reshape(-1, 2)]
-    return TableTick(
-        slots, slots + turn, *rows, np.float32([shares or (0, 0)]), np.array([shares is not None])
-    )
-
-
 def test_advantages_follow_the_table_and_keep_each_seats_value_apart():
-    ticks = [
-        tick([0, 1], [0.5, 0.5]),
-        tick([0, 1], [0.875, 0.125]),  # the same turn
-        tick([1, 0], [0.25, 0.75], turn=1),  # the other seat decides, and counts from itself
-        tick([], [], shares=(0, 1)),  # an opponent's move ends the game
-        tick([0, 1], [0.5, 0.5]),  # the next game
-        tick([0, 1], [0.625, 0.375]),
+    steps = [  # the turn, each seat's chance, and its share of a win
+        (0, [0.5, 0.5], [0, 0]),
+        (0, [0.875, 0.125], [0, 0]),  # the same turn
+        (1, [0.75, 0.25], [0, 0]),
+        (-1, [0, 0], [0, 1]),  # an opponent's move ends the game
+        (0, [0.5, 0.5], [0, 0]),  # the next game
+        (0, [0.625, 0.375], [0, 0]),
     ]
-    estimates, known = table_advantages(ticks, gae_lambda=0.5)
+    turns, chances, shares = (np.float32(column)[:, None] for column in zip(*steps, strict=True))
+    found = table_advantages(turns, chances, shares, shares.any(2), gamma=1, gae_lambda=0.5)
+    estimates, known = (each[turns >= 0] for each in found)
     third = 1 - 0.25
     second = (0.75 - 0.875) + 0.5 * -third
     first = (0.875 - 0.5) + second
-    assert estimates[:4].tolist() == [[first, -first], [second, -second], [third, -third], [0.125, -0.125]]
+    assert estimates[:4].tolist() == [[first, -first], [second, -second], [-third, third], [0.125, -0.125]]
     assert known.tolist() == [True] * 4 + [False]
 
 
 def test_unsmoothed_the_critics_target_is_who_won_that_game():
-    recipe = CriticRecipe(**SMALL | {"num_players": [2, 3], "critic_lambda": 1.0, "rollout": 16_384})
-    learner = Trainer(recipe, Path("no such run"), torch.device("cpu"), Ranks())._learner
-    rollout = learner.collect(np.random.default_rng(0), 0)
+    collector = collector_of(**SMALL | {"num_players": [2, 3], "critic_lambda": 1.0, "rollout": 16_384})
+    rollout = collector.collect()
     batch = BatchEnv("ankh_morpork", 64, [2, 3])
-    step = batch.reset(0, deals=learner._tables._deals)
+    step = batch.reset(0, deals=collector._games.deals)
     waiting, games = [[] for _ in range(64)], 0
     for number, actions in enumerate(rollout.action.reshape(-1, 64)):
         for slot in range(64):
@@ -59,7 +49,7 @@ def test_unsmoothed_the_critics_target_is_who_won_that_game():
             won = step.rewards[slot, :players] >= step.rewards[slot, :players].max()
             for row, seat in waiting[slot]:
                 expected = np.pad(np.roll(won / won.sum(), -seat), (0, 4 - players))
-                assert np.abs(rollout.target[row] - expected).max() < 1e-4
+                assert np.abs(rollout.critic_target[row] - expected).max() < 1e-4
             waiting[slot], games = [], games + 1
     assert games > 16
 
@@ -85,7 +75,7 @@ def test_a_short_run_learns_to_beat_random_play(tmp_path):
     assert evaluation.evaluate(tmp_path, "random", num_players=2, games=400)["ci95"][0] > 0.6
 
 
-def test_the_critic_is_for_the_board_game(tmp_path):
+def test_the_champions_network_is_for_the_board_game(tmp_path):
     with pytest.raises(ValueError, match="for the board game"):
         training.train(SMALL | {"game": "narrative", "num_players": 1, "scenario": "drill"}, tmp_path)
 
@@ -117,10 +107,32 @@ def test_exploit_reports_the_gain_of_a_learner_that_it_keeps(tmp_path, monkeypat
     monkeypatch.setattr(training, "train", smaller)
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / "random"  # given by its bare name, it must not be taken for that agent
-    result = evaluation.exploit("random", "random", minutes=1e-4, init="champion", num_players=2, games=40)
-    assert result["win_rate"] == evaluation.evaluate(folder, "random", num_players=2, games=40)["win_rate"]
+    match = {"num_players": 2, "games": 40, "rules": {"starting_money": 12}}
+    result = evaluation.exploit("random", "random", minutes=1e-4, init="champion", **match)
+    assert result["win_rate"] == evaluation.evaluate(folder, "random", **match)["win_rate"]
+    assert json.loads((folder / "run.json").read_text())["recipe"]["rules"] == [result["rules"]]
+    assert result["rules"]["starting_money"] == 12
     assert result["gain"] == pytest.approx(result["win_rate"] - 0.5)
     assert result["gain_ci95"][0] > 0.25  # it began as the champion
     assert weights(folder).keys() > {"critic.head.weight"}
     with pytest.raises(ValueError, match="heuristic is neither"):
         evaluation.exploit("random", init="heuristic")
+
+
+@pytest.mark.parametrize(("recipe", "meant"), [("champion-refine", "champion-1"), ("planner", "champion")])
+def test_init_champion_means_the_one_whose_network_the_recipe_has(recipe, meant, tmp_path):
+    brief = {"decisions": 1, "num_envs": 72, "rollout": 576, "monitor.against": [], "snapshot_every": 10**6}
+    training.train(recipe, tmp_path, init="champion", settings=brief | {"mixed_precision": False})
+    started = agents.load(min((tmp_path / "snapshots").iterdir())).network.state_dict()
+    torch.testing.assert_close(started, agents.load(meant).network.state_dict(), rtol=0, atol=0)
+
+
+def test_a_stored_run_resumes_by_its_run_json_whatever_became_of_its_recipe(tmp_path):
+    first = training.train(SMALL | {"decisions": 1, "entropy": 0.07}, tmp_path)
+    with pytest.raises(ValueError, match=r"entropy = 0\.07.*Give its run\.json as the recipe"):
+        training.train(SMALL, tmp_path, resume=True)
+    more = {"decisions": first["decisions"] + 1}
+    assert (
+        training.train(tmp_path / "run.json", tmp_path, resume=True, settings=more)["decisions"]
+        > first["decisions"]
+    )

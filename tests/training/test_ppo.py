@@ -1,35 +1,29 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 
-from morpork import agents, evaluation, training
-from morpork.agents._neural import sample_actions
+from morpork import InputError, agents, evaluation, training
+from morpork.agents._sampling import sample_actions
 from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
-from morpork.training._advantages import Tick, advantages
 from morpork.training._ppo import policy_terms
-from morpork.training._ranks import Ranks
-from morpork.training._recipe import Recipe
-from morpork.training._trainer import Trainer
-from support.runs import TINY
+from support.runs import TINY, collector_of
 
 
 def tick(seat, value, rewards=(0, 0), done=False, standing=0):
-    return Tick(
-        np.array([0]),
-        np.array([seat]),
-        np.float32([value]),
-        np.float32([standing]),
-        np.float32([rewards]),
-        np.array([done]),
-    )
+    return [seat], [value], [rewards], [done], [standing]
 
 
-def learner_of(**changes):
-    recipe = Recipe(**{**TINY, **changes})
-    return Trainer(recipe, Path("no such run"), torch.device("cpu"), Ranks())._learner
+def advantages(ticks, **options):
+    *columns, potential = zip(*ticks, strict=True)
+    return [each[:, 0] for each in training.advantages(*columns, potential=potential, **options)]
+
+
+def test_advantages_name_arrays_that_do_not_fit():
+    with pytest.raises(InputError, match=r"must be \(steps, envs\)"):
+        training.advantages([[0]], [0.0], [[[0, 0]]], [[False]])
+    with pytest.raises(InputError, match="below 2"):
+        advantages([tick(2, 0.0)])
 
 
 def test_advantages_follow_each_seats_own_decisions():
@@ -61,10 +55,10 @@ def test_shaping_pays_the_rise_between_a_seats_decisions_within_a_game():
 
 def test_no_transition_spans_two_games():
     """Undiscounted and unsmoothed, each target is what that seat won in that very game."""
-    learner = learner_of(gae_lambda=1.0, rollout=6000)
-    rollout, tables = learner.collect(np.random.default_rng(0), 0), learner._tables
+    collector = collector_of(gae_lambda=1.0, rollout=6000)
+    rollout = collector.collect()
     batch = BatchEnv("ankh_morpork", 8, [2, 4])
-    step = batch.reset(0, deals=tables._deals)
+    step = batch.reset(0, deals=collector._games.deals)
     waiting, games = [[] for _ in range(8)], 0
     for number, actions in enumerate(rollout.action.reshape(-1, 8)):
         for slot in range(8):
@@ -87,19 +81,19 @@ def test_sampling_follows_the_masked_softmax():
 
 
 def test_a_learner_with_a_fixed_personality_meets_its_pool_and_learns_only_its_own_moves():
-    learner = learner_of(num_players=4, personality="commander vimes", opponents=["random", "eager"])
-    rollout, tables = learner.collect(np.random.default_rng(0), 0), learner._tables
+    collector = collector_of(num_players=4, personality="commander vimes", opponents=["random", "eager"])
+    rollout, occupant = collector.collect(), collector._games.opponents.occupant
     seen = rollout.observation.view(OBSERVATION)[:, 0]
     before_zorgo = (seen["gone"][:, 47] == 0) & (seen["hand"][:, 47] == 0) & (seen["deck"] > 70 / 64)
     assert before_zorgo.sum() > 10
     assert (seen["personality"][before_zorgo, 6] == 1).all()
-    assert sorted(np.unique(tables._occupant)) == [-1, 0, 1]
-    assert (tables._occupant == -1).sum(0).tolist() == [2, 2, 2, 2]
+    assert sorted(np.unique(occupant)) == [-1, 0, 1]
+    assert (occupant == -1).sum(0).tolist() == [2, 2, 2, 2]
 
 
 def test_self_play_is_the_share_of_tables_without_opponents():
-    tables = learner_of(num_players=4, opponents="random", self_play=0.75)._tables
-    assert sorted((tables._occupant == -1).sum(1)) == [1, 1, 4, 4, 4, 4, 4, 4]
+    occupant = collector_of(num_players=4, opponents="random", self_play=0.75)._games.opponents.occupant
+    assert sorted((occupant == -1).sum(1)) == [1, 1, 4, 4, 4, 4, 4, 4]
 
 
 def test_training_on_the_drill_nears_its_optimum(tmp_path):
@@ -132,3 +126,17 @@ def test_the_policys_terms_and_gradients_are_those_of_a_masked_categorical():
         torch.testing.assert_close(found, wanted)
         gradients = [torch.autograd.grad(each, logits, retain_graph=True) for each in (found, wanted)]
         torch.testing.assert_close(*gradients)
+
+
+def test_under_mixed_precision_the_update_trains_the_policy_that_played(tmp_path):
+    """With bfloat16 copies of the weights left over from an earlier update, the two would drift apart."""
+    settings = {
+        "mixed_precision": True,
+        "decisions": 30_000,
+        "learning_rate": 0.01,
+        "final_learning_rate": 0.01,
+    }
+    training.train(TINY | {"minibatches": 1}, tmp_path, settings=settings)
+    history = training.history(tmp_path)
+    assert history["ppo/kl"][1].max() < 1e-4
+    assert history["ppo/entropy"][1][-1] < 0.98 * history["ppo/entropy"][1][0]

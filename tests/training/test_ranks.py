@@ -1,18 +1,21 @@
 import json
+from pathlib import Path
 
+import pytest
+import torch
 from safetensors.numpy import load_file
 
-from morpork import evaluation
+from morpork import agents, evaluation
 from morpork.training._checkpoints import saved_checkpoints
-from morpork.training._recipe import Recipe
-from morpork.training._tables import Tables
-from support.runs import TINY, run_two_ranks, weights
+from morpork.training._ranks import choose_device
+from support.runs import TINY, collector_of, run_two_ranks, weights
 
 # Trains once without a stop and once with one. Each rank prints its weights' digest at every iteration.
 PROGRAM = """
-import hashlib, json, os, signal, sys
+import datetime, hashlib, json, os, signal, sys, time
 from torch import distributed
 from morpork import training
+from morpork.training import _loop
 from morpork.training._trainer import Trainer
 
 recipe, folder = json.loads(sys.argv[1]), sys.argv[2]
@@ -32,25 +35,35 @@ training.train(recipe, folder + "/whole")
 stop_at = 1
 assert not training.train(recipe, folder + "/parts")["finished"]
 training.train(recipe, folder + "/parts", resume=True)
+
+# A user's parts, and a monitoring match that takes longer than the gradients' group would wait.
+sys.path.insert(0, sys.argv[3])
+Trainer.iterate, play = iterate, _loop.match_results
+_loop.match_results = lambda *arguments: time.sleep(6) or play(*arguments)
+distributed.distributed_c10d._set_pg_timeout(datetime.timedelta(seconds=5))
+parts = {"network": "support.networks:Gru", "reward": "support.networks:Rising", "opponents": "past_selves"}
+training.train(recipe, folder + "/own", settings={"decisions": 4096}, **parts)
 distributed.destroy_process_group()
 """
 
 
 def test_two_ranks_keep_the_same_weights_play_their_own_deals_and_resume(tmp_path):
-    first, second = run_two_ranks("-c", PROGRAM, json.dumps(TINY | {"decisions": 8192}), tmp_path)
+    first, second = run_two_ranks(
+        "-c", PROGRAM, json.dumps(TINY | {"decisions": 8192}), tmp_path, Path(__file__).parents[1]
+    )
     assert first == second
     digests = first.split()
     assert len(set(digests)) == 4
     assert digests[:4] == digests[4:]
     assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
+    assert agents.load(tmp_path / "own").remembers
     saved = load_file(saved_checkpoints(tmp_path / "whole")[-1])
     assert saved["games/0/age"].tolist() != saved["games/1/age"].tolist()
 
 
 def test_ranks_are_dealt_different_games():
-    recipe = Recipe(**TINY)
-    openings = [Tables(recipe, rank).step for rank in (0, 1)]
-    assert len({row.tobytes() for step in openings for row in step.observation}) == 2 * recipe.num_envs
+    openings = [collector_of(rank)._games.step for rank in (0, 1)]
+    assert len({row.tobytes() for step in openings for row in step.observation}) == 2 * TINY["num_envs"]
 
 
 def test_eval_gives_the_same_result_on_one_rank_and_two():
@@ -70,3 +83,13 @@ def test_eval_gives_the_same_result_on_one_rank_and_two():
     first, second = run_two_ranks("-m", "morpork", "eval", *flags)
     assert json.loads(first) == evaluation.evaluate("eager", "random", num_players=2, games=1201, seed=3)
     assert second == ""
+
+
+@pytest.mark.parametrize(("gpus", "devices"), [(1, ["cpu", "cpu"]), (2, ["cuda:0", "cuda:1"])])
+def test_auto_takes_gpus_only_if_each_rank_gets_one(gpus, devices, monkeypatch):
+    for name, answer in (("is_available", True), ("device_count", gpus), ("set_device", None)):
+        monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer: answer)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    for rank, device in enumerate(devices):
+        monkeypatch.setenv("LOCAL_RANK", str(rank))
+        assert str(choose_device("auto")) == device

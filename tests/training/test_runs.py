@@ -9,14 +9,15 @@ from pathlib import Path
 
 import filelock
 import pytest
-from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from morpork import agents, training
-from morpork.envs._core.inputs import shipped
-from morpork.training._checkpoints import saved_checkpoints
+from morpork import MorporkError, agents, training
+from morpork.agents._weights import WeightsHeader, pack, unpack
+from morpork.common import shipped
+from morpork.training._checkpoints import Progress, saved_checkpoints
 from morpork.training._trainer import Trainer
+from support.records import SAMPLES
 from support.runs import TINY, weights
 
 
@@ -152,11 +153,9 @@ def test_a_cut_short_checkpoint_is_named_and_the_one_before_still_works(kept, ru
 
 def test_games_that_cannot_be_played_again_are_dealt_anew(run, capsys):
     newest = saved_checkpoints(run)[-1]
-    with safe_open(newest, "np") as file:
-        metadata = file.metadata()
-    tensors = {name: array.copy() for name, array in load_file(newest).items()}
+    tensors, progress = unpack(newest, Progress)
     tensors["games/0/actions"][:] = 999
-    save_file(tensors, newest, metadata)
+    newest.write_bytes(pack(tensors, progress))
     assert training.train(TINY, run, resume=True, settings={"decisions": 5000})["iteration"] == 5
     assert "could not be restored" in capsys.readouterr().err
 
@@ -190,7 +189,7 @@ def test_init_refuses_weights_that_do_not_fit(changes, message, run, tmp_path):
     ("settings", "message"),
     [
         ({"learning_rat": 1}, "unknown key 'learning_rat'; did you mean 'learning_rate'"),
-        ({"network.hiden": [1]}, "network: unknown key 'hiden'; did you mean 'hidden'"),
+        ({"network.hiden": [1]}, "network: perceptron: unknown key 'hiden'; did you mean 'hidden'"),
         ({"epochs": "two"}, "epochs: .*integer"),
         ({"gamma": 1.5}, "gamma: .*less than or equal to 1"),
         ({"num_players": 5}, "num_players must be a whole number from 2 to 4"),
@@ -223,9 +222,100 @@ def test_every_shipped_recipe_trains(name, tmp_path):
     small = {
         "decisions": 1,
         "rollout": 1024,
-        "num_envs": 16,
+        "num_envs": 72,  # `planner` has as many kinds of table
         "minibatches": 2,
         "epochs": 1,
         "monitor.games": 4,
     }
     assert training.train(name, tmp_path, settings=small)["iteration"] == 1
+
+
+def test_weights_without_checkpoints_are_kept_and_resuming_is_refused(run):
+    shutil.rmtree(run / "checkpoints")
+    before = files(run)
+    with pytest.raises(ValueError, match=r"no checkpoint to resume from.*--init"):
+        training.train(TINY, run, resume=True)
+    assert files(run) == before
+
+
+def test_weights_are_not_replaced_by_those_of_an_earlier_checkpoint(run):
+    for lost in saved_checkpoints(run)[1:]:
+        lost.unlink()
+    before = weights(run)
+    assert training.train(TINY, run, resume=True, settings={"decisions": 3072})["decisions"] == 3072
+    assert weights(run) == before
+
+
+def test_weights_of_version_1_that_are_not_the_checkpoints_are_kept_aside(tmp_path):
+    run = shutil.copytree(SAMPLES / "run-v1-ppo", tmp_path / "run")
+    tensors, header = unpack(run / "weights.safetensors", WeightsHeader)
+    metadata = {
+        "morpork": header.model_dump_json(include={"version", "environment", "network", "temperature"})
+    }
+    save_file(
+        {name: each.numpy() + 1 for name, each in tensors.items()}, run / "weights.safetensors", metadata
+    )
+    before = (run / "weights.safetensors").read_bytes()
+    training.train(SAMPLES / "recipe-v1-ppo.toml", run, resume=True)
+    assert before in files(run).values()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_that_is_half_zeros_is_refused_and_the_weights_are_kept(version, run, tmp_path):
+    recipe = TINY
+    if version == 1:
+        recipe, run = (
+            SAMPLES / "recipe-v1-ppo.toml",
+            shutil.copytree(SAMPLES / "run-v1-ppo", tmp_path / "old"),
+        )
+    newest = saved_checkpoints(run)[-1]
+    size = newest.stat().st_size
+    os.truncate(newest, size // 2)
+    os.truncate(newest, size)
+    before = files(run)
+    with pytest.raises(ValueError, match=f"{newest.name} is damaged"):
+        training.train(recipe, run, resume=True)
+    assert files(run) == before
+
+
+def test_damaged_weights_are_refused_and_resuming_writes_them_again(run):
+    path, before = run / "weights.safetensors", weights(run)
+    path.write_bytes(path.read_bytes()[:-64] + bytes(64))
+    with pytest.raises(ValueError, match="do not match its checksum"):
+        agents.load(run)
+    training.train(TINY, run, resume=True)
+    assert weights(run) == before
+
+
+def test_resuming_removes_what_a_kill_left_unfinished(run):
+    for folder in (run, run / "checkpoints"):
+        (folder / ".11055-weights.safetensors.part").write_bytes(b"x")
+    training.train(TINY, run, resume=True)
+    assert not list(run.rglob("*.part"))
+
+
+def test_an_empty_recipe_is_refused_and_a_wrong_setting_is_not_blamed_on_the_file(tmp_path):
+    (tmp_path / "empty.toml").touch()
+    with pytest.raises(ValueError, match="the recipe is empty"):
+        training.train(tmp_path / "empty.toml", tmp_path / "run")
+    with pytest.raises(ValueError, match=r"^settings: unknown key 'no_such_key'"):
+        training.train("quickstart", tmp_path / "run", settings={"no_such_key": 1})
+
+
+def test_running_out_of_memory_is_one_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(Trainer, "iterate", lambda _: bytearray(2**60))
+    with pytest.raises(MorporkError, match=r"out of memory.*Lower `rollout`"):
+        training.train(TINY, tmp_path)
+
+
+def test_history_has_each_iteration_once_after_a_resume_from_an_earlier_checkpoint(run):
+    before = training.history(run)
+    assert before["ppo/entropy"][0].tolist() == [1024, 2048, 3072, 4096]
+    assert before["ppo/learning_rate"][1] == pytest.approx([0.001, 0.00075, 0.0005, 0.00025])
+    saved_checkpoints(run)[-1].unlink()
+    training.train(TINY, run, resume=True)
+    assert [each.tolist() for each in training.history(run)["ppo/entropy"]] == [
+        each.tolist() for each in before["ppo/entropy"]
+    ]
+    with pytest.raises(ValueError, match="not a run folder"):
+        training.history(run.parent)

@@ -14,8 +14,8 @@ from stable_baselines3.common.vec_env import VecExtractDictObs
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from morpork import agents, evaluation, training
-from morpork.agents._network import Shape, new_network
-from morpork.envs._core.inputs import InputError
+from morpork.agents._network import network_table, new_network
+from morpork.common import InputError
 from morpork.envs._core.rules import make_rules
 from morpork.sb3 import make_vec_env
 from morpork.training._runs import TrainingError
@@ -67,7 +67,9 @@ def test_a_run_logs_its_losses_and_its_matches(finished_run):
 
 
 def test_the_network_is_as_large_as_our_own(finished_run):
-    ours = new_network(make_rules("ankh_morpork"), Shape(hidden=(8,), inputs=680))
+    ours = new_network(
+        make_rules("ankh_morpork"), network_table({"hidden": [8], "inputs": 680}, "perceptron")
+    )
     sizes = [sum(map(torch.numel, each.parameters())) for each in (ours, model_of(finished_run).policy)]
     assert sizes[0] == sizes[1]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._base import observe_view
+from morpork.envs import encode
 from support.ankh_morpork_position import Position
 
 DRAGON = ["Dragon King of Arms", "Lord Rust", "Lord Selachii"]
@@ -11,7 +11,7 @@ CHRYSOPRASE = ["Chrysoprase", "Lord Rust", "Lord Selachii"]
 
 def shares(table, tries=3000):
     """How often each action is chosen, by name."""
-    observation, mask = observe_view(table.view(table.to_move))
+    observation, mask = encode(table.view(table.to_move))
     actions = agents.load("eager", seed=0).act_batch(
         np.tile(observation, (tries, 1)), np.tile(mask, (tries, 1))
     )

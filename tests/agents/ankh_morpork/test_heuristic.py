@@ -185,7 +185,8 @@ def test_saves_a_minion_that_it_needs(card):
 def test_keeps_wallace_sonky_for_a_scroll_that_hurts():
     hands = {0: ["Wallace Sonky"], 1: ["Nobby Nobbs", "Burleigh & Stronginthearm"]}
     robbed = position(LORD, turn=1, hands=hands).play("Nobby Nobbs", "from player_0")
-    paid = position(LORD, turn=1, hands=hands).play("Burleigh & Stronginthearm", "to player_0")
+    paid = position(LORD, turn=1, hands=hands, rules={"rulings": 1})
+    paid.play("Burleigh & Stronginthearm", "to player_0")
     assert choice(robbed) == "stop the scroll with Wallace Sonky"
     assert choice(paid) == "skip"
 

@@ -1,14 +1,14 @@
-"""What holds for both scripted players."""
+"""What holds for all the scripted players."""
 
 import numpy as np
 import pytest
 
 from morpork import agents, evaluation
+from morpork.common import InputError
 from morpork.envs import BatchEnv
 from morpork.envs._core.contract import FEATURE_LIMIT
-from morpork.envs._core.inputs import InputError
 
-both = pytest.mark.parametrize("name", ["eager", "heuristic"])
+scripted = pytest.mark.parametrize("name", ["eager", "heuristic", "bluffer"])
 
 
 def new_batch(games):
@@ -25,21 +25,21 @@ def self_play(agent, games, steps):
     return np.array(actions), endings
 
 
-@both
+@scripted
 def test_plays_legally_and_finishes_its_games(name):
     _, endings = self_play(agents.load(name, seed=0), games=90, steps=600)
     assert len(endings) >= 90
     assert "truncated" not in endings
 
 
-@both
+@scripted
 def test_equal_seeds_give_equal_play_and_others_do_not(name):
     first, again, other = (self_play(agents.load(name, seed=seed), 30, 100)[0] for seed in (3, 3, 4))
     assert (first == again).all()
     assert (first != other).any()
 
 
-@both
+@scripted
 def test_plays_a_view_as_it_plays_a_batch(name):
     batched, viewing = agents.load(name, seed=5), agents.load(name, seed=5)
     batch = new_batch(3)
@@ -50,7 +50,7 @@ def test_plays_a_view_as_it_plays_a_batch(name):
         step = batch.step(actions)
 
 
-@both
+@scripted
 def test_refuses_arrays_of_the_wrong_shape_or_type(name):
     agent, step = agents.load(name, seed=0), new_batch(3).reset()
     for observation, mask, blamed in [
@@ -64,7 +64,7 @@ def test_refuses_arrays_of_the_wrong_shape_or_type(name):
             agent.act_batch(observation, mask)
 
 
-@both
+@scripted
 def test_takes_other_number_types_and_an_empty_batch(name):
     step = new_batch(3).reset()
     usual = agents.load(name, seed=0).act_batch(step.observation, step.action_mask)
@@ -73,7 +73,7 @@ def test_takes_other_number_types_and_an_empty_batch(name):
     assert agent.act_batch(step.observation[:0], step.action_mask[:0]).shape == (0,)
 
 
-@both
+@scripted
 @pytest.mark.parametrize("density", [0.02, 0.3])
 def test_keeps_to_the_mask_when_the_observation_is_nonsense(name, density):
     rng, batch, rows = np.random.default_rng(0), new_batch(1), 1000
@@ -89,3 +89,23 @@ def test_keeps_to_the_mask_when_the_observation_is_nonsense(name, density):
 def test_heuristic_beats_eager(players):
     result = evaluation.evaluate("heuristic", "eager", num_players=players, games=240, seed=2000)
     assert result["win_rate"] > 0.75
+
+
+def test_the_bluffer_plays_four_turns_for_another_goal_and_then_as_heuristic_does():
+    batch = BatchEnv("ankh_morpork", 24, 2, seed=1, threads=1)
+    bluffer, heuristic = agents.load("bluffer", seed=0), agents.load("heuristic", seed=0)
+    step, early, late = batch.reset(), [], []
+    for _ in range(120):
+        seen = step.observation.copy()
+        actions = bluffer.act_batch(step.observation, step.action_mask)
+        assert (step.observation == seen).all()
+        differs = actions != heuristic.act_batch(seen, step.action_mask)
+        turns = np.array(
+            [batch.view(slot)["players"][seat]["turns_taken"] for slot, seat in enumerate(step.to_move)]
+        )
+        early += differs[turns < 4].tolist()
+        late += differs[turns >= 4].tolist()
+        step = batch.step(actions)
+    assert np.mean(early) > 0.1
+    assert len(late) > 1000
+    assert not any(late)

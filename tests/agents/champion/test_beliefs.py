@@ -1,14 +1,15 @@
+import copy
+
 import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._champion.beliefs import goal_beliefs
-from morpork.agents._champion.features import GOAL_OF
+from morpork.agents._champion.beliefs import named_model, personality_beliefs
+from morpork.common import validated
 from morpork.envs import BatchEnv, Game, Record
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.restoring import restore_table
 from morpork.envs._ankh_morpork.schema import BoardGameView
-from morpork.envs._core.inputs import validated
 from morpork.envs._core.rules import make_rules
 from support.ankh_morpork_position import FILLER, LORDS, Position
 from support.tables import play_on
@@ -50,9 +51,6 @@ def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
         assert found.sum(1) == pytest.approx(1)
         assert found.sum(0).max() < 1 + 1e-9  # there is one of each card
         assert all(found[other, game._personality(other)] > 0 for other in range(3))
-        by_goal = np.roll(found, -seat, 0) @ np.eye(5)[GOAL_OF]
-        if not any(each["seen_unused"] for each in game.view(seat)["players"]):
-            assert goal_beliefs(game.observe(seat)[None])[0, :3] == pytest.approx(by_goal, abs=1e-5)
         record.apply(player.act(game.view(game.to_move)))
         record.resolve_chance(rng)
     view = game.view(0)
@@ -61,13 +59,20 @@ def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
 
 def test_reading_play_beats_counting():
     batch = BatchEnv("ankh_morpork", 300, 4, seed=1, threads=1)
-    step = play_on(batch, "champion", 150)
-    truth = batch.state()[:, 886:914].reshape(-1, 4, 7) @ np.eye(5)[GOAL_OF]
+    play_on(batch, "heuristic", 150)
+    truth = np.eye(7)[batch.current_personalities]
     read, counted = (
-        -np.log((goal_beliefs(step.observation, model) * truth).sum(2)[:, 1:]).mean()
+        -np.log((agents.beliefs(batch, model, seat=0) * truth).sum(2)[:, 1:]).mean()
         for model in ("champion", "counting")
     )
     assert read < 0.9 * counted
+
+
+def test_a_reader_that_is_certain_still_allows_that_one_rival_in_five_has_no_plan():
+    network = copy.deepcopy(named_model("champion"))
+    network.belief.head.bias.data[-1] = 1000  # for Vimes
+    _, rival = personality_beliefs(start(2), network)
+    assert (rival[VIMES], rival[DRAGON]) == pytest.approx((0.8 + 0.2 / 5, 0.2 / 5), abs=1e-3)
 
 
 def test_bad_input_is_named():
@@ -84,7 +89,35 @@ def test_bad_input_is_named():
 
 def test_a_table_restored_for_beliefs_asks_nobody_a_question():
     """A step that is no decision has no place in the observation, and would be written past its block."""
-    table = restore_table(validated(BoardGameView, start(3), "view"))
+    _, table = restore_table(validated(BoardGameView, start(3), "view"))
     seen = Game(make_rules("ankh_morpork", num_players=3), table).observe(0).view(OBSERVATION)[0]
     assert not seen.step.any()
     assert not seen.event.any()
+
+
+@pytest.mark.parametrize("model", ["champion", "counting"])
+def test_a_batch_has_the_beliefs_of_its_views(model):
+    rules = ["standard", "no-vimes", "open-personalities"]
+    batch = BatchEnv("ankh_morpork", 18, [2, 3, 4], seed=3, threads=1, rules=rules)
+    step = play_on(batch, "heuristic", 140)
+    over = batch.games()
+    over.playout()
+    for games in (batch.games(), over):
+        for seat in range(4):
+            for row, found in enumerate(agents.beliefs(games, model, seat=seat)):
+                game, wanted = games.game(row), np.zeros((4, 7))
+                if seat < game.num_players:
+                    rows = agents.beliefs(game.view(seat), model)
+                    wanted[: len(rows)] = [list(each.values()) for each in rows]
+                assert found == pytest.approx(wanted, abs=1e-5)
+    assert (agents.beliefs(batch, model) == agents.beliefs(batch, model, seat=step.to_move)).all()
+    assert agents.beliefs(batch.games()[:0], model).shape == (0, 4, 7)
+
+
+def test_a_batch_of_the_other_game_or_a_seat_out_of_place_is_named():
+    batch = BatchEnv("narrative", 2, seed=0)
+    batch.reset()
+    with pytest.raises(ValueError, match="of the board game"):
+        agents.beliefs(batch)
+    with pytest.raises(ValueError, match="`seat` is for a batch"):
+        agents.beliefs(start(2), seat=1)

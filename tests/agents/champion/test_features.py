@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from morpork.agents._champion.features import GOAL_OF, STEPS_SHORT, FeatureReader
-from morpork.agents._champion.network import read_secrets
-from morpork.agents._champion.traits import CARD_TRAITS
+from morpork.agents._board_network.features import GOAL_OF, STEPS_SHORT, FeatureReader
+from morpork.agents._board_network.network import read_secrets
+from morpork.agents._board_network.traits import CARD_TRAITS
 from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.board import add_minion, take_minion
 from morpork.envs._ankh_morpork.engine.goals import areas_controlled, areas_occupied, conditions_met
@@ -59,7 +59,7 @@ def test_a_goal_is_no_steps_short_when_the_rules_say_that_it_is_met(batch):
     met = 0
     for game, seats, features in positions(batch):
         for place, seat in enumerate(seats):
-            conditions = conditions_met(fields_of(game._states), seat)
+            conditions = conditions_met(fields_of(game._states), game._rules.plain_setup, seat)
             for personality in range(5 if len(seats) == 2 else 6):
                 met += (is_met := conditions >> personality & 1)
                 assert features.nearness[place, GOAL_OF[personality], STEPS_SHORT.index(0)] == is_met

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.envs._core.inputs import InputError
-from morpork.envs._narrative.adventure import load_adventure
-from morpork.evaluation._study.plays import COSTS, USES, sampled
-from support.narrative_play import play, start
+from morpork.common import InputError
+from morpork.envs import new_game
+from morpork.envs._narrative.loading import load_adventure
+from morpork.evaluation._study.plays import USES, sampled
+from support.narrative_play import play, scenario, start
 from support.records import sample
 
 IMPROBABLE = {"setting": "improbable"}
@@ -33,6 +34,28 @@ def test_who_spends(name, expected):
     assert choice(name, start(IMPROBABLE, starting_narrativium=1)) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "economy", "expected"),
+    [
+        # The million to one gains 0.5, which is 0.25 a point at twice the price.
+        ("threshold(bar=0.3, taper=0)", {"million_to_one_cost": 2}, 0),
+        ("threshold(bar=0.2, taper=0)", {"million_to_one_cost": 2}, 2),
+        ("threshold(bar=0.3, taper=0)", {"million_to_one_fails_on": 4}, 0),
+        ("threshold(bar=0.1, reserve=1)", {"death_cost": 2}, 0),
+        ("threshold(bar=0.55, taper=1)", {}, 0),
+        ("threshold(bar=0.55, taper=1)", {"carry_over": False}, 1),
+    ],
+)
+def test_a_scripted_player_heeds_the_economy(name, economy, expected):
+    given = scenario(
+        IMPROBABLE, starting_narrativium=2, sessions=6, scenes_per_session=1, narrativium=economy
+    )
+    assert (choice(name, new_game("narrative", scenario=given)) == "try a million to one") == (expected > 0)
+    assert (
+        sampled(load_adventure(given), [agents.load(name, "narrative")], 2, 0).decisions.cost[0] == expected
+    )
+
+
 def test_a_scene_goes_to_the_one_best_at_it():
     game = start(
         num_players=2, sheets=[{"attributes": {name: 5}, "vices": ["greed"]} for name in ("speed", "wits")]
@@ -43,7 +66,8 @@ def test_a_scene_goes_to_the_one_best_at_it():
 
 def test_a_hoarder_spends_on_death_alone():
     decisions = sampled(load_adventure("default"), [agents.load("hoarder", "narrative")], 200, 0).decisions
-    assert COSTS[decisions.action].sum() == USES["cheating Death"][decisions.action].sum() > 0
+    assert decisions.weights.per_game(decisions.cost) == decisions.spent_on("cheating Death")
+    assert decisions.cost.sum() > 0
 
 
 @pytest.mark.parametrize("seats", range(1, 5))
@@ -56,7 +80,9 @@ def test_the_heuristic_plays_legally_and_well_in_any_party(seats):
     assert good.value - good.margin > bad.value + bad.margin
 
 
-@pytest.mark.parametrize("name", ["threshold(bar=-1)", "threshold(bar='high')", "hoarder(bar=1)"])
+@pytest.mark.parametrize(
+    "name", ["threshold(bar=-1)", "threshold(bar='high')", "hoarder(bar=1)", f"threshold(bar={10**400})"]
+)
 def test_a_wrong_setting_is_named(name):
     with pytest.raises(InputError, match="bar"):
         agents.load(name, "narrative")
@@ -70,7 +96,7 @@ def test_the_champion_beats_the_scripted_players_and_has_three_uses_for_its_poin
     assert champion.score.value - champion.score.margin > threshold.value + threshold.margin
     for name in ("hoarder", "spendthrift"):
         assert played(name).score.value < 0.9 * champion.score.value
-    points = np.array([costs[champion.decisions.action].sum() for costs in USES.values()])
+    points = np.array([champion.decisions.spent_on(use).value for use in USES])
     assert (points / points.sum() > 0.1).all()
 
 

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._narrative.solver import Solution, TooLargeError
+from morpork.agents._narrative.reach import TooLargeError
+from morpork.agents._narrative.solver import Solution
+from morpork.common import InputError, with_settings
 from morpork.envs import narrative_v0, new_game
-from morpork.envs._core.inputs import InputError, with_settings
-from morpork.envs._narrative.adventure import load_adventure
-from morpork.evaluation._study.plays import UnsteadyError, exact_flow, sampled
+from morpork.envs._narrative.loading import load_adventure
+from morpork.evaluation._study.plays import UnsteadyError, exact_flow, regret_by_play, sampled
 from support.narrative_play import PLACES, WALL, play, scenario
+from support.narrative_reference import Reference, heist
 
 # Computed by a separate program.
 DRILL_VALUES = [4, 5.7567986688, 7.4235377664, 9.014894592]
@@ -128,9 +130,60 @@ def test_optimal_solves_a_view_that_the_opening_cannot_reach():
     assert names[agent.act(with_settings(view, {"party.0.narrativium": 10}))] == "try a million to one"
 
 
-def test_optimal_refuses_a_party():
-    with pytest.raises(InputError, match="party of one"):
-        agents.load("optimal", "narrative").act(new_game("narrative").view(0))
+ECONOMIES = [
+    {},
+    {"million_to_one_cost": 0},
+    {"million_to_one_cost": 2},
+    {"million_to_one_fails_on": 0},
+    {"million_to_one_fails_on": 4},
+    {"death_cost": 0},
+    {"death_cost": 2},
+    {"refresh": 1},
+    {"cap": 1},
+    {"carry_over": False},
+    {"shared_pool": True},
+    {"shared_pool": True, "refresh": 2, "carry_over": False, "cap": 4},
+]
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+@pytest.mark.parametrize("economy", ECONOMIES, ids=str)
+def test_a_branching_adventure_has_the_value_of_a_separate_calculation(seats, economy):
+    expected = Reference(seats, **economy).value()
+    assert Solution(load_adventure(heist(seats, **economy))).value == pytest.approx(expected, abs=1e-12)
+    if economy and seats == 2:
+        assert expected != pytest.approx(Reference(seats).value())
+
+
+def test_a_scene_that_is_won_before_any_choice_counts():
+    sure = {
+        "scenes.0.domain": "locks",
+        "sheets.0.skills": {"locks": 10},
+        "scenes.0.temptation": "tea",
+        "scenes.0.million_to_one": False,
+    }
+    later = Reference().best(2, 1, 0, 0, (2, 0), frozenset())[0]
+    assert Solution(load_adventure(heist(), sure)).value == pytest.approx(2 + later)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "reason"),
+    [
+        ("default", "goals are private"),
+        (heist(2) | {"score": {"survival": 1, "selfishness": 0.5}}, "not shared"),
+    ],
+)
+def test_a_party_with_secrets_or_selfishness_is_refused(scenario, reason):
+    with pytest.raises(InputError, match=reason):
+        agents.load("optimal", "narrative").act(new_game("narrative", scenario=scenario).view(0))
+
+
+def test_a_party_that_plays_the_best_policy_has_no_regret():
+    solution = Solution(load_adventure(heist(2, shared_pool=True)))
+    assert regret_by_play(solution, agents.load("optimal", "narrative"), 10, 0).value == pytest.approx(0)
+    hoarder = agents.load("hoarder", "narrative")
+    regret = regret_by_play(solution, hoarder, 400, 0)
+    assert abs(solution.value - exact_flow(solution, hoarder).value - regret.value) < 2 * regret.margin < 1
 
 
 def test_a_large_scenario_is_refused_with_what_to_shrink(drill):
@@ -138,4 +191,4 @@ def test_a_large_scenario_is_refused_with_what_to_shrink(drill):
     with pytest.raises(TooLargeError, match="scenes_per_session"):
         Solution(drill.rules.adventure, max_states=drill.num_states - 1)
     with pytest.raises(TooLargeError, match=r"more than 50,000 states.*foresight=0"):
-        Solution(load_adventure("default"), max_states=50_000)
+        Solution(load_adventure("default"), max_states=50_000, num_players=1)

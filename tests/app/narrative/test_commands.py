@@ -1,4 +1,4 @@
-"""`morpork solve` and `morpork study`, as typed."""
+"""`morpork solve`, `study`, `advise` and `new`, as typed."""
 
 import json
 import sys
@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from morpork._cli import main
+from morpork.envs.internal.board_game import load_ruleset
+from morpork.training._setup import load_recipe
 
 
 @pytest.fixture
@@ -38,6 +40,10 @@ def test_solve_prints_the_value(morpork):
         (["solve", "default"], "--set num_players=1"),
         (["solve", "solo", "--max-states", "1000"], "more than 1,000 states"),
         (["solve", "drill", "--set", "starting_narrativium=-1"], "drill.toml with starting_narrativium set"),
+        (["advise", "clock", "--scene", "bel"], "did you mean 'bell'"),
+        (["advise"], "give one of"),
+        (["new", "scenario", "."], "exists already"),
+        (["new", "senario", "unused.toml"], "did you mean 'scenario'"),
         (["solve", "dril"], "did you mean 'drill'"),
         (["solve", "drill", "--policy", "."], "exists already"),
         (["study", "drill", "--out", "unused", "--sweep", "foresight"], "key=a,b,c"),
@@ -58,3 +64,20 @@ def test_study_sweeps_names_as_well_as_numbers(morpork, tmp_path):
     assert code == 0
     assert best == pytest.approx([(0.8 + 0.6 + 0.4 + 0.2) / 5, (0.2 + 0.6 + 0.4 + 0.2) / 5])
     assert (tmp_path / "report.html").exists()
+
+
+def test_advise_prints_a_table_or_json(morpork):
+    asked = "advise", "drill", "--scene", "low wall", "--narrativium", 1, "--scenes-played", 9
+    assert "Spend: try a million to one" in morpork(*asked)[1]
+    best, other = json.loads(morpork(*asked, "--json")[1])["options"]
+    assert (best["success"], best["value"], other["value"], other["death"]) == pytest.approx(
+        (0.9, 1.8, 0.8, 0)
+    )
+
+
+def test_what_new_writes_can_be_used_as_it_stands(morpork, tmp_path):
+    for kind in ("scenario", "ruleset", "recipe"):
+        assert morpork("new", kind, tmp_path / f"{kind}.toml")[0] == 0
+    assert json.loads(morpork("advise", tmp_path / "scenario.toml", "--json")[1])["method"] == "exact"
+    assert load_ruleset(tmp_path / "ruleset.toml").changes() is None
+    assert load_recipe(tmp_path / "recipe.toml").game == "ankh_morpork"

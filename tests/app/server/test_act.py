@@ -2,15 +2,18 @@ import json
 import random
 from contextlib import suppress
 
+import numpy as np
 import pytest
 
-from morpork import agents
-from morpork._server.models import Budget
+from morpork import agents, evaluation
+from morpork._server.models.requests import Budget
 from morpork._server.roster import Bot, Roster
-from morpork.envs import narrative_v0
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
+from morpork.envs import Record, from_view, narrative_v0
 from support.damage import real_views
 from support.service import refusal, service, written_view
+
+REASONS = ("values", "value_errors", "plan")
 
 
 def act(client, agent="random", view=None, **more):
@@ -22,18 +25,16 @@ def test_a_hand_written_view_gets_a_legal_move(client):
     plays = {f"play {card}" for card in ("Hex", "Mr Bent", "Captain Carrot", "The Royal Mint")}
     replies = [act(client, " Random ").json() for _ in range(50)]
     assert {reply["action"]["name"] for reply in replies} == plays
-    assert replies[0] | {"action": 0} == {
-        "action": 0,
-        "probabilities": None,
-        "win_estimate": None,
-        "beliefs": None,
-    }
+    assert replies[0] | {"action": None} == dict.fromkeys(
+        ["action", "probabilities", "win_estimate", "beliefs", *REASONS]
+    )
 
 
 def test_a_users_agent_gets_the_view_in_full_and_its_opinions_are_passed_on(tmp_path):
     with service(tmp_path, "Mine = support.service:Opinionated") as client:
         assert act(client, "mine").json() == {
-            "action": {"id": 8, "name": "play Captain Carrot"},  # the fifth card, after four other actions
+            "action": {"id": 8, "name": "play Captain Carrot", "kind": "play", "card": "Captain Carrot"},
+            **dict.fromkeys(REASONS),
             "probabilities": {"8": 1.0},
             "win_estimate": 85 / 101,
             "beliefs": [{"Lord Vetinari": 1.0}] * 3,
@@ -49,6 +50,42 @@ def test_the_trained_agents_give_their_opinions(tmp_path, agent, more):
     assert advice["probabilities"][str(advice["action"]["id"])] > 0
     assert 0 < advice["win_estimate"] < 1
     assert [seat["Lord Vetinari"] for seat in advice["beliefs"]] == [0, 1, 0]
+
+
+@pytest.mark.parametrize("agent", ["champion", "heuristic"])
+def test_a_game_is_advised_on_as_its_view_is_whatever_it_hides(agent):
+    expected = agents.advise(agents.load(agent, seed=0), written_view())
+    for seed in range(3):
+        game = from_view(written_view(), np.random.default_rng(seed))
+        assert agents.advise(agents.load(agent, seed=0), game) == expected
+    with pytest.raises(InputError, match="no seat has anything to decide"):
+        agents.advise(agents.load(agent), Record().game)
+
+
+def test_a_search_gives_its_reasons_when_asked(tmp_path):
+    with service(tmp_path, "expert") as client:
+        plain, explained = (act(client, "expert", explain=each).json() for each in (False, True))
+    assert [plain[key] for key in REASONS] == [None] * 3
+    assert explained["values"].keys() == explained["value_errors"].keys() == explained["probabilities"].keys()
+    assert all(0 <= value <= 1 for value in explained["values"].values())
+    assert all("kind" in action for action in explained["plan"])
+
+
+def test_narrative_advice_is_that_of_the_python_function_and_reads_no_file(client):
+    def advice(**body):
+        return client.post("/v1/narrative/advice", json=body)
+
+    expected = json.loads(json.dumps(evaluation.advise("drill", narrativium=2)))
+    assert advice(scenario="Drill", narrativium=2).json() == expected
+    assert "unknown scenario" in refusal(advice(scenario="configs/scenarios/drill.toml"), 422)
+    assert "one of a scenario, a view and a record" in refusal(advice(), 422)
+    record = Record("narrative", scenario="drill")
+    record.resolve_chance(np.random.default_rng(0))
+    assert (
+        advice(record=record.to_json()).json() == advice(view=record.game.view(0)).raise_for_status().json()
+    )
+    assert "JSON object" in refusal(advice(record="game.json"), 422)
+    assert "2000" in refusal(advice(scenario="drill", playouts=2001), 422)
 
 
 def test_a_budget_reaches_the_search():
@@ -105,7 +142,10 @@ def test_a_request_can_name_only_what_the_server_was_started_with(client, agent)
 def test_by_default_every_built_in_agent_is_offered_but_those_of_unbounded_time():
     offered = {(bot.game, bot.name) for bot in Roster().bots}
     built_in = {(game, name) for game in ("ankh_morpork", "narrative") for name in agents.names(game)}
-    assert built_in - offered == {("ankh_morpork", "ismcts"), ("narrative", "optimal")}
+    assert built_in - offered == {
+        *(("ankh_morpork", name) for name in ("ismcts", "champion-1", "bluffer")),
+        ("narrative", "optimal"),
+    }
 
 
 def test_an_agent_is_offered_for_the_games_that_it_plays():
@@ -144,6 +184,8 @@ def test_the_facts_are_those_of_the_box(client):
         "deck": "green",
         "symbols": ["scroll", "build"],
         "effect": "Draw 3 cards.",
+        "scroll": "draw",
+        "amount": 3,
     }
     hippo = facts["areas"][5]
     assert (hippo["name"], hippo["cost"], hippo["river"], hippo["neighbours"]) == (

@@ -21,6 +21,7 @@ CHECKS = [not_a_server_error, status_code_conformance, response_schema_conforman
         (b"[" * 17 + b"]" * 17, 400, "nested more than 16 deep"),
         (b"[" * 100_000, 400, "nested more than 16 deep"),
         (json.dumps(dict.fromkeys(range(201))), 400, "at most 200 keys"),
+        (b'{"agent": "random", "view": {"seat": 0, "seat": 1}}', 400, "the key 'seat' twice"),
         (b'{"agent": NaN}', 400, "not JSON"),
         (b'{"agent": "\\ud800"}', 400, "not JSON"),
         (b'{"agent": ' + b"9" * 5000 + b"}", 400, "out of range"),
@@ -43,6 +44,12 @@ def test_a_body_may_be_as_an_editor_saves_it(client):
     assert client.post("/v1/act", content=text.encode("utf-8-sig"), headers=headers).status_code == 200
 
 
+@pytest.mark.parametrize("path", ["/v1/health", "/v1/agents", "/", "/v1/games/none"])
+def test_head_is_answered_as_get_is(client, path):
+    head, get = client.head(path), client.get(path)
+    assert (head.status_code, head.headers, head.content) == (get.status_code, get.headers, b"")
+
+
 def test_a_form_cannot_create_a_game(client):
     body = json.dumps({"seats": [PERSON, PERSON]})
     reply = client.post("/v1/games", content=body, headers={"Content-Type": "text/plain"})
@@ -50,10 +57,10 @@ def test_a_form_cannot_create_a_game(client):
 
 
 def test_only_the_servers_own_names_are_answered(tmp_path):
-    with service(tmp_path, hosts={"localhost", "::1"}) as client:
+    with service(tmp_path, hosts={"localhost", "[::1]"}) as client:
         for name in ("localhost:8000", "LOCALHOST", "[::1]:8000"):
             assert client.get("/v1/health", headers={"Host": name}).status_code == 200
-        for name in ("rebound.test", "localhost.rebound.test:8000", ""):
+        for name in ("rebound.test", "localhost.rebound.test:8000", "", "[::1"):
             assert "does not answer to the host" in refusal(
                 client.get("/v1/health", headers={"Host": name}), 400
             )
@@ -89,7 +96,7 @@ def test_the_page_is_served_under_a_strict_policy_and_nothing_beside_it(client):
 def test_a_fault_is_logged_by_its_place_and_not_by_its_message(client, monkeypatch, caplog):
     secret = "Lord Rust"
 
-    def fail():
+    def fail(*arguments):
         raise KeyError(secret)
 
     monkeypatch.setattr("morpork._server.application.board_game_facts", fail)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import sqlite3
 import time
@@ -5,17 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from morpork._server import workers
+from morpork import agents, training
+from morpork._server import advice, workers
+from morpork._server.database import Database
+from morpork._server.roster import adviser
 from morpork._server.store import Store
-from morpork.envs import Record
-from morpork.envs._core.inputs import InputError
+from morpork.common import InputError
+from morpork.envs import Record, from_view
+from morpork.envs.internal import SeatIds, ask_one
+from support.runs import TINY
 from support.service import PERSON, Blabbing, Player, Pondering, host, refusal, service, written_view
 
 SAMPLES = Path(__file__).parents[2] / "samples"
-ROUTES = [("GET", ""), ("DELETE", ""), ("POST", "/actions")]
-ROUTES += [("GET", f"/{name}") for name in ("hint", "beliefs", "review", "record")]
+ROUTES = [
+    ("GET", ""),
+    ("DELETE", ""),
+    *(("POST", f"/{name}") for name in ("actions", "players", "replacements", "spectators")),
+]
+ROUTES += [("GET", f"/{name}") for name in ("hint", "beliefs", "review", "review/decisions", "record")]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +34,7 @@ ROUTES += [("GET", f"/{name}") for name in ("hint", "beliefs", "review", "record
     [
         ([PERSON, "eager", PERSON, "random"], {}),
         (["eager", "random"], {}),
+        (["eager", PERSON], {"rules": "Open-Personalities"}),
         (["random", PERSON], {"game": "Narrative"}),
         (
             [PERSON],
@@ -58,6 +70,15 @@ def test_the_review_shows_what_each_bot_thought_in_its_latest_turn(tmp_path):
     assert not {"hand", "personality", "pending"} & turns[1]["view"].keys()
 
 
+def test_a_bot_that_moves_in_batches_is_asked_for_its_thoughts_afterwards(tmp_path):
+    with service(tmp_path, "champion") as client:
+        (watcher,) = host(client, "champion", "champion")
+        turns, record = (watcher.send("GET", path).json() for path in ("/review", "/record"))
+    first = next(game for game, _ in Record.from_json(record).positions() if game.to_move == 0)
+    thoughts = agents.advise(agents.load("champion"), first.view(0))
+    assert turns["turns"][0]["bots"] == [{key: thoughts[key] for key in ("beliefs", "win_estimate")}, None]
+
+
 def test_the_review_of_an_adventure_has_a_turn_for_each_scene(client):
     (ann,) = host(client, PERSON, game="narrative", scenario="drill")
     ann.play()
@@ -71,6 +92,10 @@ def test_hints_and_beliefs_are_for_the_asking_seat(client):
     ann, bob = host(client, PERSON, PERSON)
     hint = ann.send("GET", "/hint").json()
     assert hint["action"] in ann.state()["view"]["legal"]
+    assert hint["values"].keys() == {str(action["id"]) for action in ann.state()["view"]["legal"]}
+    in_another_world = from_view(ann.state()["view"], np.random.default_rng(1))
+    assert hint == json.loads(json.dumps(advice.hint(adviser("ankh_morpork"), in_another_world)))
+    assert "stale" in refusal(ann.send("GET", "/hint", params={"decision": 1}), 409)
     assert "nothing to decide" in refusal(bob.send("GET", "/hint"), 409)
     for seat, player in enumerate([ann, bob]):
         own, beliefs = player.state()["view"]["personality"], player.send("GET", "/beliefs").json()["beliefs"]
@@ -93,6 +118,9 @@ def test_a_stale_repeated_early_or_illegal_submission_changes_nothing(client):
     assert "nothing to decide" in refusal(bob.submit(legal, 0), 409)
     assert "the legal ones are" in refusal(ann.submit(first, 1), 422)
     assert "the legal ones are" in refusal(ann.submit(-(10**30), 1), 422)
+    assert "action" in refusal(ann.submit(str(legal), 1), 422)
+    move = {"action": legal, "decision": 1}
+    assert "log_from" in refusal(ann.send("POST", "/actions?log_from=-1", json=move), 422)
     assert (ann.state(), bob.state()) == (state, bobs)
 
 
@@ -136,6 +164,8 @@ def test_the_database_holds_no_token_and_is_private(client, tmp_path):
         ({"seats": [PERSON, {}]}, "seats[1]: a seat needs"),
         ({"seats": [PERSON, {"name": "x" * 41}]}, "at most 40 characters"),
         ({"seats": [PERSON, {"name": "\x1b[2J"}]}, "printable"),
+        ({"seats": [PERSON] * 2, "rules": "configs/rulesets/no-events.toml"}, "unknown ruleset"),
+        ({"seats": [PERSON] * 2, "rules": {"hand_size": 0}}, "hand_size"),
         ({"seats": [PERSON] * 2, "seed": 1}, "unknown key 'seed'"),
         ({"seats": [PERSON] * 2, "scenario": "drill"}, "unknown option of ankh_morpork 'scenario'"),
         (
@@ -150,6 +180,61 @@ def test_the_database_holds_no_token_and_is_private(client, tmp_path):
 )
 def test_a_bad_game_is_refused_with_the_cause(client, request_body, cause):
     assert cause in refusal(client.post("/v1/games", json=request_body), 422)
+
+
+def test_house_rules_reach_the_game_its_facts_and_its_record_across_a_restart(tmp_path):
+    rules = {
+        "hand_size": 3,
+        "events": ["Fog"],
+        "areas": {"the hippo": {"cost": {"2": 1}}},
+        "goals": {"trouble": 5},
+    }
+    with service(tmp_path) as client:
+        (ann,) = host(client, PERSON, "eager", rules=rules)
+    with service(tmp_path) as ann.client:
+        view, post = ann.state()["view"], ann.client.post
+        facts = post("/v1/ankh_morpork/facts", json={"rules": view["rules"], "num_players": 2}).json()
+        assert post("/v1/act", json={"agent": "eager", "view": view}).json()["action"] in view["legal"]
+        assert "rules" in refusal(
+            post("/v1/act", json={"agent": "eager", "view": view | {"rules": "a.toml"}}), 422
+        )
+        ann.play()
+        assert ann.send("GET", "/record").json()["options"]["rules"] == view["rules"]
+        assert ann.client.get("/v1/ankh_morpork/facts?rules=no-events").json()["events"] == []
+        assert refusal(ann.client.get("/v1/ankh_morpork/facts?rules=configs/rulesets/no-events.toml"), 422)
+    assert (len(view["hand"]), facts["areas"][5]["cost"], len(facts["events"])) == (3, 1, 1)
+    assert facts["personalities"][4]["goals"]["2"]["needed"] == 5
+
+
+def test_an_agent_that_remembers_has_seen_each_of_its_decisions_also_after_a_restart(tmp_path):
+    offer = "counter=support.service:Counting"
+    with service(tmp_path, offer) as client:
+        (ann,) = host(client, "counter", PERSON)
+        view = ann.play(8)["view"]
+        assert "remembers" in refusal(client.post("/v1/act", json={"agent": "counter", "view": view}), 422)
+    with service(tmp_path, offer) as ann.client:
+        ann.play()
+        record = Record.from_json(ann.send("GET", "/record").json())
+    own = [(game.legal_actions(), action) for game, action in record.positions() if game.to_move == 0]
+    assert [action for _, action in own] == [legal[seen % len(legal)] for seen, (legal, _) in enumerate(own)]
+
+
+@pytest.mark.parametrize("network", ["Gru", "Peeking"])
+def test_a_users_network_plays_as_it_does_in_python_also_across_a_restart(tmp_path, network):
+    """One remembers, and the other looks ahead and is told the rules."""
+    changes = {"decisions": 1024, "num_players": 2, "network": {"class": f"support.networks:{network}"}}
+    training.train(TINY | changes, tmp_path / "run")
+    source = f"{tmp_path / 'run'}(temperature=0)"
+    with service(tmp_path, f"mine={source}") as client:
+        (ann,) = host(client, "mine", PERSON, rules={"starting_money": 20})
+        reply = client.post("/v1/act", json={"agent": "mine", "view": ann.play(6)["view"]})
+        assert reply.status_code == (422 if network == "Gru" else 200)
+    with service(tmp_path, f"mine={source}") as ann.client:
+        ann.play()
+        record = Record.from_json(ann.send("GET", "/record").json())
+    agent, ids = agents.load(source), SeatIds()
+    own = [(game, action) for game, action in record.positions() if game.to_move == 0]
+    assert [action for _, action in own] == [ask_one(agent, game, ids) for game, _ in own]
 
 
 def test_a_name_comes_back_as_it_was_given(client):
@@ -218,7 +303,7 @@ def test_searches_stall_no_other_game_and_their_queue_is_bounded(tmp_path, monke
             slow_game = threads.submit(waiting.play, 20)
             assert all(Pondering.began.acquire(timeout=60) for _ in range(4))
             assert host(client, PERSON, "eager")[0].play(20)["decision"] == 20
-            assert "searches are waiting" in refusal(client.post("/v1/act", json=search), 429)
+            assert "searches are under way" in refusal(client.post("/v1/act", json=search), 429)
             assert not any(each.done() for each in [*searches, slow_game])
         finally:
             Pondering.may_move.set()
@@ -226,9 +311,9 @@ def test_searches_stall_no_other_game_and_their_queue_is_bounded(tmp_path, monke
         assert slow_game.result()["decision"] == 20
 
 
-def restored_sample(folder):
+def restored_sample(folder, version=1):
     with closing(sqlite3.connect(folder / "games.sqlite3")) as database:
-        database.executescript((SAMPLES / "games-v1.sql").read_text())
+        database.executescript((SAMPLES / f"games-v{version}.sql").read_text())
 
 
 def test_a_game_in_a_version_1_database_goes_on(tmp_path):
@@ -240,6 +325,68 @@ def test_a_game_in_a_version_1_database_goes_on(tmp_path):
         assert "no longer offers" in refusal(ann.submit(state["view"]["legal"][0]["id"], 4), 503)
     with service(tmp_path, "eager") as ann.client:
         assert ann.play(3)["log"][: len(state["log"])] == state["log"]
+        assert ann.play()["view"]["rules"]["rulings"] == 1
+        assert ann.send("GET", "/record").json()["version"] == 1
+
+
+def test_a_game_in_a_version_2_database_goes_on(tmp_path):
+    restored_sample(tmp_path, 2)
+    with service(tmp_path, "eager") as client:
+        watcher, invited = (
+            Player(client, "sample", f"the-{each}") for each in ("spectators-token", "invitation")
+        )
+        assert [seat.get("replaced") for seat in watcher.state()["seats"]] == [None, "left", None, None]
+        joined = invited.send("POST", "/players", json={"name": "Cheery"}).json()
+        Player(client, "sample", joined["token"]).play()
+        assert Player(client, "sample", "the-sample-token").state()["view"]["legal"]
+
+
+def test_a_game_that_a_leaver_froze_in_a_version_1_database_goes_on(tmp_path):
+    restored_sample(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database, database:
+        database.execute("""UPDATE games SET seats = replace(seats, '"agent": "eager"', '"agent": null')""")
+    with service(tmp_path, "random") as client:
+        state = Player(client, "sample", "the-sample-token").play()
+    assert state["seats"][1] == {"name": "eager", "agent": "random", "replaced": "left"}
+    assert state["view"]["result"]
+
+
+def test_a_damaged_page_of_the_database_is_a_503(tmp_path, caplog):
+    with service(tmp_path) as client:
+        (ann,) = host(client, PERSON, "eager")
+    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database:
+        pages = database.execute("SELECT rootpage FROM sqlite_master WHERE tbl_name = 'tokens'").fetchall()
+    with (tmp_path / "games.sqlite3").open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * 4096)
+            file.write(bytes(4096))
+    with service(tmp_path) as ann.client:
+        assert "malformed" in refusal(ann.send("GET"), 503)
+        assert "malformed" in refusal(ann.client.post("/v1/games", json={"seats": [PERSON] * 2}), 503)
+    assert "Traceback" not in caplog.text
+
+
+def test_finished_games_keep_no_new_one_from_starting_and_the_oldest_go(tmp_path):
+    with service(tmp_path, max_games=1, max_finished=2) as client:
+        finished = [host(client, "eager", "eager")[0] for _ in range(3)]
+        assert host(client, PERSON, PERSON)
+        assert [each.send("GET").status_code for each in finished] == [401, 200, 200]
+
+
+def test_a_change_that_fails_takes_none_with_it_that_shared_its_sync(tmp_path):
+    def insert(number):
+        return lambda database: database.execute("INSERT INTO numbers VALUES (?)", [number]).rowcount
+
+    async def write_together():
+        await database.write(lambda each: each.execute("CREATE TABLE numbers (number UNIQUE)"))
+        return await asyncio.gather(
+            *(database.write(insert(n)) for n in (1, 2, 1, 3)), return_exceptions=True
+        )
+
+    with closing(Database(tmp_path / "games.sqlite3")) as database:
+        outcomes = asyncio.run(write_together())
+        assert [getattr(each, "status_code", each) for each in outcomes] == [1, 1, 503, 1]
+        assert database.read("SELECT number FROM numbers") == [(1,), (2,), (3,)]
 
 
 def test_a_damaged_stored_record_shows_no_step(tmp_path, caplog):
@@ -256,7 +403,10 @@ def test_a_damaged_stored_record_shows_no_step(tmp_path, caplog):
     ("script", "cause"),
     [
         ("CREATE TABLE recipes (name)", "another program's database"),
-        ((SAMPLES / "games-v1.sql").read_text() + "PRAGMA user_version = 2;", "version 2"),
+        (
+            (SAMPLES / "games-v1.sql").read_text() + "PRAGMA user_version = 3;",
+            "version 3, and this Morpork reads up to",
+        ),
         (None, "not a database"),
     ],
     ids=["foreign", "newer", "text"],

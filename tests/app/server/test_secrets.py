@@ -4,7 +4,7 @@ import pytest
 
 from morpork._server.roster import Bot
 from morpork.envs._ankh_morpork.vocabulary import CARDS, PERSONALITIES
-from support.service import PERSON, host, service
+from support.service import PERSON, host, refusal, service
 
 OWN = ["The Agony Aunts", "Mr Boggis", "The Beggars' Guild", "Modo", "Librarian"]
 # Each rival's hand has one card that both worlds share, and that comes first among the actions.
@@ -40,14 +40,16 @@ def world(personalities, first, second, drawn):
 def all_that_can_be_asked(player):
     decision = player.state()["decision"]
     replies = [player.send("GET", path) for path in ("", "/hint", "/beliefs", "/review", "/record")]
+    replies.append(player.spectator().send("GET"))
+    replies += [player.send("POST", "/replacements", json={"seat": seat}) for seat in (1, 2)]
     replies += [player.submit(203, decision), player.submit(0, decision + 1), player.submit(0, decision - 1)]
     assert {each.status_code for each in replies} <= {200, 409, 422}
     return [(each.status_code, each.headers, each.text.replace(player.id, "")) for each in replies]
 
 
 @pytest.fixture(autouse=True)
-def _repeatable_hints(monkeypatch):
-    """A search that is cut off by the clock need not give the same answer twice."""
+def _quick_hints(monkeypatch):
+    """A search would take most of these tests' time. test_hosted.py checks that it goes by the view alone."""
     monkeypatch.setattr(
         "morpork._server.hosted.adviser", lambda game: Bot(game, "adviser", "support.service:Opinionated")
     )
@@ -112,5 +114,20 @@ def test_no_refusal_says_who_is_being_waited_for(tmp_path):
     second, during_second = while_waiting(tmp_path, (PLAIN, ARMED), *moves)
     assert (first, second) == ((1, "skip"), (2, "skip"))
     refusals = [[each for each in during if each[0] != 200] for during in (during_first, during_second)]
-    assert len(refusals[0]) == 6
+    assert len(refusals[0]) == 8
     assert refusals[0] == refusals[1]
+
+
+def test_a_spectator_sees_the_same_whatever_anybody_holds(tmp_path):
+    seen = []
+    for personality, cards in (("Lord Rust", [*PLAIN, *OTHERS]), ("Lord Selachii", [*ARMED, *PLAIN])):
+        dealer = Dealer([personality, "Lord Vetinari"], [*SHARED, *cards])
+        with service(tmp_path, new_generator=lambda dealer=dealer: dealer) as client:
+            watcher = host(client, PERSON, PERSON)[0].spectator()
+            seen.append(watcher.state() | {"id": None})
+            for method, path in [("POST", "/spectators"), ("POST", "/actions"), ("POST", "/replacements")] + [
+                ("GET", f"/{name}") for name in ("hint", "beliefs", "review", "record")
+            ]:
+                assert "public facts only" in refusal(watcher.send(method, path), 403)
+    assert seen[0] == seen[1]
+    assert (seen[0]["seat"], seen[0]["view"]["hand"], seen[0]["view"]["deck"]) == (None, [], 89)

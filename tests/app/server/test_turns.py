@@ -3,11 +3,12 @@
 import json
 import random
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from morpork._server.turns import follow
+from morpork._server.turns import follow as follow_as_json
 from morpork.envs import from_view, new_game
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from support.ankh_morpork_position import PRINTED
@@ -15,16 +16,22 @@ from support.onlooker import answer, turns_as_seen
 from support.service import DOCS, refusal, written_view
 
 
-def follow_board_game(players, seat, seed, check_worlds=False):
+def follow(*arguments):
+    return SimpleNamespace(**follow_as_json(*arguments))
+
+
+def follow_board_game(players, seat, seed, check_worlds=False, rules=None):
     """From the deal on, each view comes from the service. Returns what was asked, and of whom."""
     worlds, asked = np.random.default_rng(seed), set()
 
     def ask(view, steps):
-        game = new_game("ankh_morpork", players) if view is None else from_view(view, worlds)
+        game = new_game("ankh_morpork", players, rules=rules) if view is None else from_view(view, worlds)
         return follow(game, seat, steps)
 
     view = None
-    for sights, true_view in turns_as_seen(new_game("ankh_morpork", players), seat, random.Random(seed)):
+    for sights, true_view in turns_as_seen(
+        new_game("ankh_morpork", players, rules=rules), seat, random.Random(seed)
+    ):
         steps = []
         while (reply := ask(view, steps)).options:
             assert not check_worlds or ask(view, steps) == reply
@@ -36,13 +43,17 @@ def follow_board_game(players, seat, seed, check_worlds=False):
             if sight and sight.name != "skip":
                 asked.add((sight.kind, reply.next))
         assert all(len(sight.options) == 1 for sight in sights)
-        view, result = reply.view, true_view["result"]
+        start, view, result = view, reply.view, true_view["result"]
         if result is None:
             assert (reply.next, view) == ("turn_over", true_view)
         elif result["reason"] == "personality" and result["winners"] != [seat] and reply.next == "turn_over":
             assert result["personalities"][view["turn"]] in view["players"][view["turn"]]["ruled_out"]
         else:
-            assert (reply.next, view) == ("game_over", true_view | {"result": {"reason": result["reason"]}})
+            veiled = {"result": {"reason": result["reason"]}, "ending": None}
+            assert (reply.next, view) == ("game_over", true_view | veiled)
+        if result is not None:
+            told = follow(from_view(start, worlds), seat, steps, False, result["personalities"])
+            assert (told.next, told.view) == ("game_over", true_view)
     return asked
 
 
@@ -54,6 +65,13 @@ def test_whole_board_games_are_followed_exactly_whatever_world_is_sampled():
     assert asked >= {(Kind[name], "chance") for name in from_chance}
     assert asked >= {(Kind[name], "rival") for name in from_rivals}
     assert asked >= {(Kind[name], "decide") for name in ("GIVE_ALMS", "KEEP_CARD", "DISCARD_THEIRS")}
+
+
+def test_a_game_under_house_rules_is_followed_too():
+    changed = {"Groat": {"symbols": "interrupt", "effect": "revive"}, "Gaspode": {"symbols": "$2"}}
+    assert follow_board_game(
+        3, 1, seed=2, rules={"open_personalities": True, "hand_size": 4, "cards": changed}
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,6 +125,52 @@ def test_a_rival_may_reply_with_any_interrupt_that_it_could_hold(client):
     assert reply["options"] == ["skip", "bring the minion back with Fresh Start Club"]
 
 
+def test_interrupts_that_the_steps_leave_out_can_be_taken_as_declined(client):
+    def assuming(*steps):
+        body = {"view": written_view() | {"hand": hand}, "steps": steps, "assume_declined": True}
+        return client.post("/v1/turn", json=body).json()
+
+    def money(reply):
+        return [player["money"] for player in reply["view"]["players"]]
+
+    hand = ["Hex", "Gaspode", "Mr Bent", "Captain Carrot", "Mr Boggis"]
+    steps, start = ["play Mr Boggis", "take $2 from each other player"], money({"view": written_view()})
+    reply, sonky = assuming(*steps), "stop the scroll with Wallace Sonky"
+    assert (reply["next"], reply["interrupts"]) == ("decide", [f"player_2: {sonky}", f"player_0: {sonky}"])
+    assert money(reply) == [start[0] - 2, start[1] + 4, start[2] - 2]
+    assert reply["view"] == turn(client, *steps, "skip", "skip", hand=hand).json()["view"]
+    assert money(assuming(*steps, f"player_0: {sonky}")) == [start[0], start[1] + 2, start[2] - 2]
+    assert money(assuming(*steps, sonky)) == [start[0] - 2, start[1] + 2, start[2]]
+    assert assuming(*steps, "skip")["next"] == "chance"  # it skips the minion, and draws up
+
+
+@pytest.mark.parametrize(
+    ("personalities", "cause"),
+    [
+        (["Lord Rust", "Lord Vetinari"], "each of the 3 seats"),
+        (["Lord Rust", "Lord Vetinari", "Lord Rust"], "a different one"),
+        (["Lord Rust", "Chrysoprase", "Lord Selachii"], "do not fit"),
+        (["Lord Rust", "Lord Vetinari", "Vimez"], "unknown personality"),
+    ],
+)
+def test_personalities_that_cannot_be_are_refused(client, personalities, cause):
+    body = {"view": written_view(), "personalities": personalities}
+    assert cause in refusal(client.post("/v1/turn", json=body), 422)
+
+
+@pytest.mark.parametrize(
+    ("card", "place"),
+    [
+        ("groat", "in the discard pile"),
+        ("Mr Bent", "in player_1's hand"),
+        ("Hex", "in play"),
+        ("Susan", "a brown card"),
+    ],
+)
+def test_a_card_that_cannot_be_drawn_is_said_to_be_where_it_is(client, card, place):
+    assert f"is {place}" in refusal(turn(client, "play Hex", "draw 3 cards", f"player_1 draws {card}"), 422)
+
+
 def test_a_step_that_cannot_come_next_is_named(client):
     assert "steps[1]: unknown option 'draw 4 cards'" in refusal(turn(client, "play Hex", "draw 4 cards"), 422)
     whole_turn = ["play The Royal Mint", "take $5", "player_1 draws Modo"]
@@ -119,7 +183,7 @@ def test_a_step_that_cannot_come_next_is_named(client):
 
 def test_the_walk_through_in_the_docs(client):
     """Each row gives `next`, `seat`, some of the options, and the step that is then added."""
-    page = (DOCS / "serving-stateless.md").read_text()
+    page = (DOCS / "serving.md").read_text()
     rows = re.findall(r"^\| `(\w+)` \| (\d|null) \| (.*) \| (?:`(.+)` )?\|$", page, re.MULTILINE)
     assert [row[0] for row in rows].count("turn_over") == 2
     view, steps = written_view(), []

@@ -1,14 +1,11 @@
 """Getting the rules and the agents ready while the server already answers."""
 
 import asyncio
-import sys
 import threading
 
 import pytest
 
 from morpork._server import workers
-from morpork.envs._ankh_morpork import engine
-from morpork.envs._core import rules
 
 
 def test_what_a_request_waits_for_is_warmed_next(monkeypatch):
@@ -41,13 +38,3 @@ def test_a_failure_to_warm_reaches_the_request_and_stops_no_other():
         asyncio.run(pool.wait_for("chess"))
     asyncio.run(pool.wait_for("narrative"))
     assert (pool.are_warm("chess"), pool.are_warm("narrative")) == (False, True)
-
-
-def test_the_server_can_put_off_compiling_and_its_games_do_not_undo_that(monkeypatch):
-    usual = rules.load_kernels(engine)
-    monkeypatch.setitem(sys.modules, usual.__name__, usual)
-    monkeypatch.setattr(rules, "_loaded_kernels", {})
-    put_off = rules.load_kernels(engine, compile_all=False)
-    assert rules.make_rules("ankh_morpork").kernels is put_off
-    assert any(kernel.signatures for kernel in usual.SIGNATURES)
-    assert not any(kernel.signatures for kernel in put_off.SIGNATURES)

@@ -175,7 +175,6 @@ def fortunes(table):
         ("Nobby Nobbs", ["player_1"]),
         ("Here'n'Now", ["roll", "roll 7", "player_1"]),
         ("Hubert", ["make player_1"]),
-        ("Hubert", ["make player_2"]),
         ("The Beggars' Guild", ["player_1"]),
         ("Rosie Palm", ["player_1"]),
         ("Stanley", ["player_1"]),
@@ -183,9 +182,7 @@ def fortunes(table):
         ("The Chair of Indefinite Studies", ["player_1"]),
         ("Dr Whiteface", ["player_1"]),
         ("The Fire Brigade", ["player_1"]),
-        ("Burleigh & Stronginthearm", ["player_1"]),
         ("Cosmo Lavish", ["player_1"]),
-        ("Hobson's Livery Stable", ["player_1"]),
         ("Reacher Gilt", ["Dimwell"]),
         ("Sybil Vimes", ["The Shades"]),
         ("The Duckman", [THEIRS, "to Longwall"]),
@@ -212,11 +209,38 @@ def test_sonky_leaves_other_players_hit_and_the_other_symbols_to_resolve():
     assert culled.minions == BOARD | {"Dimwell": [1, 1, 0]}
 
 
-def test_sonky_covers_both_of_carcers_rolls_and_nothing_after():
-    table = against("Carcer", [], hands={0: ["Carcer", "Mr Gryle"], 1: ["Wallace Sonky"]})
-    table.play("Carcer", "roll", roll("Unreal Estate"), "Wallace Sonky", roll("Dimwell"), THEIRS)
+def carcer_twice(**position):
+    table = against("Carcer", [], hands={0: ["Carcer", "Mr Gryle"], 1: ["Wallace Sonky"]}, **position)
+    return table.play("Carcer", "roll", roll("Unreal Estate"), "Wallace Sonky", roll("Dimwell"), THEIRS)
+
+
+def test_sonky_saves_one_minion_from_carcer():
+    assert carcer_twice().minions == BOARD | {"Dimwell": [1, 0, 1]}
+
+
+def test_under_the_first_rulings_sonky_covers_both_of_carcers_rolls_and_nothing_after():
+    table = carcer_twice(rules={"rulings": 1})
     assert is_untouched(table)
     assert table.play("Mr Gryle", THEIRS).minions["Dimwell"] == [1, 0, 1]
+
+
+PAYMENTS = [
+    ("Hubert", ["make player_2"], [10, 13, 7]),
+    ("Burleigh & Stronginthearm", ["player_1"], [8, 12, 10]),
+    ("Hobson's Livery Stable", ["player_1"], [8, 12, 10]),
+]
+
+
+@pytest.mark.parametrize(("scroll", "actions", "money"), PAYMENTS)
+def test_one_who_is_only_to_be_paid_is_not_offered_sonky(scroll, actions, money):
+    table = against(scroll, ["Wallace Sonky"]).scroll(scroll, *actions)
+    assert (table.to_move, table.money, table.hand(1)) == (0, money, {"Wallace Sonky"})
+
+
+@pytest.mark.parametrize(("scroll", "actions"), [payment[:2] for payment in PAYMENTS])
+def test_under_the_first_rulings_a_payee_cancels_the_whole_scroll(scroll, actions):
+    table = against(scroll, ["Wallace Sonky"], rules={"rulings": 1}).scroll(scroll, *actions, "Wallace Sonky")
+    assert (table.money, is_untouched(table)) == ([10, 10, 10], True)
 
 
 @pytest.mark.parametrize("card", ["Burleigh & Stronginthearm", "Cosmo Lavish"])

@@ -160,8 +160,8 @@ THEIRS = minion(1, "Dimwell")
         ("Igor", "Mr Gryle", [THEIRS]),
         ("Fresh Start Club", "Carcer", ["roll", roll("Dimwell"), THEIRS]),
         ("Wallace Sonky", "Nobby Nobbs", ["player_1"]),
-        ("Wallace Sonky", "Hubert", ["make player_2", "to player_1"]),
-        ("Wallace Sonky", "Burleigh & Stronginthearm", ["player_1"]),
+        ("Wallace Sonky", "Hubert", ["make player_1", "to player_2"]),
+        ("Wallace Sonky", "Burleigh & Stronginthearm", ["player_2", THEIRS]),
         ("Wallace Sonky", "Errol", ["roll", "roll 7", THEIRS]),
     ],
 )

@@ -176,7 +176,8 @@ def test_a_forced_play_and_a_forced_end_of_the_turn_read_as_chosen_ones():
         Position(hands={0: ["The Peeled Nuts", "Hex"], 1: ["Groat", "Modo"]}, deck=DECK), *start, "play Groat"
     )
     assert forced == chosen
-    assert forced[0][-1] == {"turn": 2, "seat": 1, "text": "Player 1 plays Groat.", "begins_turn": False}
+    line = {"turn": 2, "seat": 1, "text": "Player 1 plays Groat.", "begins_turn": False, "kind": "play"}
+    assert forced[0][-1].items() >= line.items()
 
 
 def test_a_turn_begun_at_a_goal_without_winning_is_a_clue():

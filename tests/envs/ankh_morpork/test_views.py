@@ -7,10 +7,10 @@ import re
 import numpy as np
 import pytest
 
+from morpork.common import InputError, with_settings
 from morpork.envs import from_view, new_game
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING, MAX_PENDING_IN_VIEW
 from morpork.envs._ankh_morpork.fields import fields_of
-from morpork.envs._core.inputs import InputError, with_settings
 from support.ankh_morpork_playthrough import random_steps
 from support.ankh_morpork_position import AREAS, LORDS, NO_LORD_FIRST, Position, Table, minion, roll
 from support.records import sample

@@ -3,6 +3,7 @@ import re
 from morpork.envs._ankh_morpork import sentences, wording
 from morpork.envs._ankh_morpork.engine.data import AREA_FACTS, CARD_FACTS
 from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.ruleset import STANDARD
 from morpork.envs._ankh_morpork.vocabulary import EVENTS, PERSONALITIES
 
 # These have no template: the steps that follow tell them, or code in sentences.py or narration.py does.
@@ -22,7 +23,7 @@ def test_no_kind_of_step_is_left_out_of_the_log_by_accident():
 
 def test_a_card_has_a_text_if_it_has_an_effect_and_it_gives_the_printed_number():
     for card, printed in enumerate(CARD_FACTS):
-        text, number = wording.card_text(card), printed["effect"].partition(" ")[2]
+        text, number = wording.card_text(STANDARD, card, 4), printed["effect"].partition(" ")[2]
         assert bool(text) == bool(printed["effect"])
         assert number in ("", "1") or number in text
         assert {
@@ -44,5 +45,7 @@ def test_goals_give_the_numbers_for_the_table():
         "Lord Rust": [7, 5, 4],
         "Chrysoprase": [50] * 3,
     }.items():
-        texts = [wording.goal_text(PERSONALITIES.number(name), players) for players in (2, 3, 4)]
+        texts = [
+            wording.goal_text(STANDARD.setup(players), PERSONALITIES.number(name)) for players in (2, 3, 4)
+        ]
         assert [int(re.search(r"\d+", text)[0]) for text in texts] == numbers

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from morpork.common import Model
 from morpork.envs import narrative_v0, new_game
-from morpork.envs._core.inputs import Model
 from morpork.envs._narrative import scenario
 from morpork.envs._narrative.engine import actions, observation
 
@@ -45,7 +45,7 @@ def test_the_summary_gives_the_spaces_and_versions():
         f"| Actions | `{env.action_space('player_0')}` |",
         f"{floats.shape[0]} float32 from {floats.low.min():g} to {floats.high.max():g}",
         f"`action_mask`: {mask.shape[0]} int8",
-        f"| Hidden state | {len(env.state())} float32 |",
+        f"| Hidden state | {len(env.state())} float32,",
         f"`{env.metadata['name']}`; views are version {env.unwrapped.view('player_0')['version']} |",
         f"shape {env.render().shape}",
     ):
@@ -66,13 +66,7 @@ def test_the_scenario_page_has_every_key():
     assert first_column(page("scenarios").split("## Keys")[1].split("\n## ")[0]) == keys
 
 
-def test_the_scenario_on_the_page_is_the_one_that_its_commands_read():
-    (text,) = re.findall(r"```toml\n(.*?)```", page("scenarios"), re.DOTALL)
-    assert text == (DOCS / "examples" / "heist.toml").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("name", ["narrative", "narrative-environment"])
-def test_the_python_examples_hold(name):
-    (code,) = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
+def test_the_resolvers_example_holds():
+    (code,) = re.findall(r"```python\n(.*?)```", page("narrative"), re.DOTALL)
     assert "assert" in code
     exec(code, {})

@@ -1,8 +1,12 @@
+import re
+
 import numpy as np
 
 from morpork.envs import Record
+from morpork.envs._narrative.entries import ENTRY_KINDS
 from support.narrative_play import offered, scenario
 from support.records import decisions, texts
+from support.service import DOCS
 
 
 def adventure(*names, **options):
@@ -42,6 +46,27 @@ def test_a_scene_is_told_in_order_with_its_number_and_its_score():
         (2, None, "Scene 2. In the city: a "),
     ]
     assert [place for place, entry in enumerate(record.log()) if entry["begins_turn"]] == [2, 6]
+    kinds = ["sheet", "sheet", "scene", "passed", "rolled", "scores", "scene"]
+    assert [entry["kind"] for entry in record.log()] == kinds
+    assert record.log()[4].items() >= {"choice": "wits", "successes": 2}.items()
+
+
+def test_each_lines_data_says_what_its_words_do_and_the_docs_list_its_kind():
+    seen = set()
+    for seed in range(3):
+        record = Record("narrative")
+        for _ in decisions(record, np.random.default_rng(seed)):
+            pass
+        for entry in record.log(0):
+            seen.add(entry["kind"])
+            said = [] if entry["kind"] == "residual" else ["choice", "lowered", "severity"]
+            said += [] if entry["kind"] == "lingered" else ["amount"]
+            assert all(str(entry.get(key, "")) in entry["text"] for key in said), entry
+    section = (DOCS / "moves.md").read_text().partition("## The narrative log")[2]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)))
+    assert sorted(listed) == sorted(ENTRY_KINDS)
+    assert len(seen) > 12
+    assert seen <= set(ENTRY_KINDS)
 
 
 def test_the_log_of_a_long_adventure_forgets_nothing():

@@ -2,9 +2,9 @@
 
 import pytest
 
+from morpork.common import InputError, shipped
 from morpork.envs import BatchEnv, new_game
-from morpork.envs._core.inputs import InputError, shipped
-from morpork.envs._narrative.adventure import load_adventure
+from morpork.envs._narrative.loading import load_adventure
 from support.narrative_play import hero
 from support.records import SAMPLES
 

@@ -6,9 +6,9 @@ import json
 import numpy as np
 import pytest
 
+from morpork.common import InputError, with_settings
 from morpork.envs import BatchEnv, from_view, narrative_v0, new_game
 from morpork.envs._core.contract import FEATURE_LIMIT
-from morpork.envs._core.inputs import InputError, with_settings
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.view import EVENTS, PHASES
 from support.damage import EVENTFUL

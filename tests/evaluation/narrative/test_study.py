@@ -1,14 +1,26 @@
 """The study's tables against values worked out by hand, and its files."""
 
 import csv
+import errno
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 
-from morpork.envs._core.inputs import InputError
+from morpork.agents._narrative.scripted import Hoarder
+from morpork.agents.internal.narrative import Guide, Optimal, Threshold
+from morpork.common import InputError
+from morpork.envs.internal.narrative import load_adventure
+from morpork.evaluation._reporting import pages
+from morpork.evaluation._reporting.tables import Finding
+from morpork.evaluation._study.findings import point_worth
+from morpork.evaluation._study.game_master import QUESTIONS
+from morpork.evaluation._study.reference import searched
 from morpork.evaluation._study.solving import solve
 from morpork.evaluation._study.study import study
+from morpork.evaluation._study.subject import Subject
 from support.narrative_play import WALL, scenario
+from support.narrative_reference import heist
 
 HOSTILE = '=cmd|<script>alert("$\\frac$")</script>'
 
@@ -35,7 +47,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def exact(folder):
-    return study(TWO_WALLS, folder, games=400, sweep=("starting_narrativium", [0, 1, 2]))["tables"]
+    return study(
+        TWO_WALLS, folder, games=400, sweep=[("starting_narrativium", [0, 1, 2]), ("score.finale", [0])]
+    )["tables"]
 
 
 def test_scores_and_regrets(exact):
@@ -68,8 +82,11 @@ def test_the_worth_of_a_point(exact):
 
 
 def test_a_sweep(exact):
-    scores = cells(exact["sweep"], "score", "strategy", "value")
-    assert [scores["optimal", points] for points in range(3)] == pytest.approx([1, BEST, 3.6])
+    scores = cells(exact["sweep"], "score", "strategy", "key", "value")
+    assert [scores["optimal", "starting_narrativium", each] for each in range(3)] == pytest.approx(
+        [1, BEST, 3.6]
+    )
+    assert scores["optimal", "score.finale", 0] == pytest.approx(1.8)
 
 
 def test_the_files_are_self_contained_and_keep_text_as_text(exact, folder):
@@ -91,7 +108,7 @@ def test_the_files_are_self_contained_and_keep_text_as_text(exact, folder):
 
 
 def test_estimates_are_marked_and_cover_the_exact_values(tmp_path):
-    tables = study(TWO_WALLS, tmp_path, games=2000, max_states=1)["tables"]
+    tables = study(TWO_WALLS, tmp_path, games=2000, search_games=0, max_states=1)["tables"]
     assert {(row["method"], row["games"]) for rows in tables.values() for row in rows} == {("estimate", 2000)}
     first_scene = next(row for row in tables["spend_or_save"] if row["scenes_left"] == 2)
     for row, expected in [
@@ -126,7 +143,7 @@ def test_a_wholly_selfish_party_pays_only_for_its_own_goals(tmp_path):
         "score.goal": 2,
     }
     values = cells(
-        study(TWO_WALLS, tmp_path, settings=settings, games=200)["tables"]["party"],
+        study(TWO_WALLS, tmp_path, settings=settings, games=200, search_games=0)["tables"]["party"],
         "value",
         "selfishness",
         "measure",
@@ -144,6 +161,10 @@ def test_a_wholly_selfish_party_pays_only_for_its_own_goals(tmp_path):
         ({"sweep": ("foresigt", [1])}, "did you mean 'foresight'"),
         ({"sweep": ("foresight", [1, 9])}, "foresight: Input should be less"),
         ({"sweep": ("foresight", [])}, "number of values"),
+        ({"sweep": {"sessions": [1, 2]}}, "a sweep is a key and a list"),
+        ({"sweep": ("sessions", 3)}, "a sweep is a key and a list"),
+        ({"sweep": [("sessions", [1]), ("Sessions", [2])]}, "given twice"),
+        ({"agents": ["optimal(max_states=[1])"]}, "max_states must be"),
         ({"agents": ["hoarder"]}, "already has"),
         ({"agents": ["threshold(bar=1)"] * 2}, "entered twice"),
         ({"agents": "Hoarder"}, "already has"),
@@ -159,6 +180,114 @@ def test_a_study_overwrites_nothing(tmp_path):
     (tmp_path / "uses.csv").write_text("mine")
     with pytest.raises(InputError, match="not empty"):
         study("drill", tmp_path)
+
+
+def test_two_reports_cannot_share_a_folder(tmp_path):
+    with pages.report_folder(tmp_path), pytest.raises(InputError, match="another report is being made"):
+        study("drill", tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_report_that_cannot_be_finished_leaves_nothing(tmp_path, monkeypatch):
+    def fill_up(path, content):
+        if path.suffix == ".html":
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        path.write_bytes(content)
+
+    monkeypatch.setattr(pages, "write_atomically", fill_up)
+    report = pages.Report("", "", [], [Finding("a", "A", "", [{"x": 1}])], lambda _: b"", files={"a.md": ""})
+    with pytest.raises(OSError, match=r"report\.html"), pages.report_folder(tmp_path) as folder:
+        pages.write_report(folder, report)
+    assert not list(tmp_path.iterdir())
+
+
+# The thief rolls at the gate, which works 3 times in 4, and the clerk must take the next scene, since
+# the thief's Force is barred. Nobody has a point, so a failure in the pit leads to a deal, which is hopeless.
+FORK = heist(2) | {
+    "sessions": 1,
+    "score": {},
+    "death": {"ghosts": False, "deal": {"attributes": ["speed"]}},
+    "sheets": [
+        {"name": "The thief", "attributes": {"wits": 5}, "vices": ["tea"], "injuries": {"force": "barred"}},
+        {"name": "The clerk", "attributes": {"force": 5}, "vices": ["tea"], "narrativium": 0},
+    ],
+    "scenes": [
+        {"name": "gate", "attributes": ["wits"], "difficulty": -1, "on_success": "throne"},
+        {"name": "pit", "attributes": ["force"], "stakes": "death", "on_failure": "end"},
+        {"name": "throne", "attributes": ["force"], "difficulty": -1, "finale": True},
+    ],
+}
+REACHES = 0.75 + 0.25 * 0.64
+ANSWERS = {
+    ("finale", "chance", "measure"): {"reached": REACHES, "won": REACHES * 0.75},
+    ("endings", "chance", "ending"): {
+        "success at throne": REACHES * 0.75,
+        "failure at throne": REACHES * 0.25,
+        "failure at pit": 0.25 * 0.36,
+    },
+    ("branches", "chance", "name", "leads_to", "outcome"): {
+        ("gate", "throne", "success"): 0.75,
+        ("gate", "pit", "failure"): 0.25,
+        ("pit", "throne", "success"): 0.64,
+        ("pit", "end", "failure"): 0.36,
+        ("throne", "end", "success"): 0.75,
+        ("throne", "end", "failure"): 0.25,
+    },
+    ("deaths", "deaths", "name"): {"pit": 0.25 * 0.36},
+    ("spotlight", "share", "character"): {
+        "The thief": 1 / (1.25 + REACHES),
+        "The clerk": (0.25 + REACHES) / (1.25 + REACHES),
+    },
+    ("unspent", "points", "character"): {"The thief": 0, "The clerk": 0},
+}
+
+
+@pytest.mark.parametrize(("max_states", "tolerance"), [(10_000, 1e-9), (1, 0.08)])
+def test_the_game_masters_questions(tmp_path, max_states, tolerance):
+    tables = study(FORK, tmp_path, games=600, max_states=max_states)["tables"]
+    for (name, value, *keys), expected in ANSWERS.items():
+        assert cells(tables[name], value, *keys) == pytest.approx(expected, abs=tolerance), name
+    assert tables["strategies"][0]["strategy"] == ("search" if max_states == 1 else "optimal")
+    assert "party" not in tables  # there is nothing to be selfish about
+    for row in (row for name in ("finale", "endings", "branches") for row in tables[name] if row["games"]):
+        assert 0 <= row["ci95_low"] < row["chance"] < row["ci95_high"] <= 1
+
+
+def test_exact_and_sampled_stories_agree_on_an_adventure_that_loops():
+    exact = Subject(load_adventure(heist(2, shared_pool=True)), {}, frozenset(), 400, 0, 100_000)
+    played = replace(exact, strategies={"best": Optimal()}, max_states=1)
+    for question in QUESTIONS:
+        figures, estimates = (
+            {
+                str(list(row.values())[:-5][:2]): list(row.values())[-5:-2]
+                for row in question(each).rows
+                if row.get("outcome") != "failure"
+            }
+            for each in (exact, played)
+        )
+        assert estimates
+        for key, (_, low, high) in estimates.items():
+            assert abs((low + high) / 2 - figures[key][0]) <= high - low + 0.01, key
+
+
+def test_the_lead_of_search_over_its_guide():
+    play = searched(load_adventure(TWO_WALLS), Guide(Hoarder()), 2000, 100, 0)
+    # A hoarder earns 1 on the two walls. Spending at once gains 1.8, less the 0.5 of the mean roll.
+    assert play.lead.value == pytest.approx(1.8 - 0.5, abs=0.15)
+    assert play.score.value == pytest.approx(1 + 1.8 - 0.5, abs=0.2)
+
+
+def test_a_gift_is_shared_out_among_the_seats():
+    # A second point buys the thief a million to one, and a first buys the clerk nothing.
+    settings = {
+        "scenes": [FORK["scenes"][0] | {"on_success": "end"}],
+        "sheets.1.injuries": {"wits": "barred"},
+        "narrativium.million_to_one_cost": 2,
+        "sheets.0.narrativium": 1,
+    }
+    exact = Subject(load_adventure(FORK, settings), {"threshold": Threshold()}, frozenset(), 2000, 0, 1000)
+    for subject in (exact, replace(exact, max_states=1)):
+        assert point_worth(subject).rows[0]["worth"] == pytest.approx((1.8 - 1) / 2, abs=0.05)
 
 
 def test_solving_writes_the_policy(tmp_path):

@@ -1,0 +1,144 @@
+import csv
+import html
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from morpork import InputError, agents, training
+from morpork.envs import Record
+from morpork.envs._narrative.loading import load_adventure
+from morpork.evaluation import compare, evaluate
+from morpork.evaluation._compare.differences import Sample, compared
+
+QUICK = {"num_players": 2, "games": 40}
+
+
+def named(result, table):
+    return {row["name"]: row for row in result["tables"][table]}
+
+
+def test_a_thing_compared_with_itself_on_other_agent_seeds_covers_0_in_95_percent():
+    covered = 0
+    for seed in range(200):
+        a, b = (agents.load("random", "narrative", 2 * seed + side) for side in (0, 1))
+        low, high = compare(a, b, scenario="drill", games=60, seed=seed)["ci95"]
+        assert low < high
+        covered += low <= 0 <= high
+    assert 182 <= covered <= 197  # a true 95% falls outside this once in a hundred
+
+
+def test_a_planted_difference_is_found():
+    """A gift of 0.25 to whoever survives changes no choice, and nobody dies in `drill`."""
+    settings = {"score.survival": 0.25, "score.leftover": 0}
+    plain = load_adventure("drill", settings | {"score.survival": 0}).data()
+    result = compare(plain, "drill", "scenario", agent="random", settings=settings, games=50)
+    assert result["ci95"] == pytest.approx([0.25, 0.25], abs=1e-5)
+    assert result["a"]["ci95"][1] > result["b"]["ci95"][0]  # only the pairing can see it
+    assert "B's is higher, beyond noise" in result["verdict"]
+
+
+@pytest.mark.parametrize(("deals", "is_settled"), [(2, False), (5, False), (6, True)])
+def test_a_few_deals_that_all_went_alike_may_be_luck(deals, is_settled):
+    """Five alike have a chance of 2 in 32, and six of 2 in 64."""
+    lost, won = ([Sample(np.full(deals, score), np.arange(deals), True)] for score in (0.0, 1.0))
+    assert compared(lost, won, deals)["within_noise"] != is_settled
+
+
+def test_each_side_is_what_evaluate_gives():
+    result = compare("random", "eager", against="random", seed=3, **QUICK)
+    a, b = (evaluate(agent, "random", seed=3, **QUICK) for agent in ("random", "eager"))
+    assert (result["a"]["win_rate"], result["b"]["ci95"]) == (a["win_rate"], b["ci95"])
+    assert result["difference"] == pytest.approx(b["win_rate"] - a["win_rate"])
+    assert named(result, "seats")["Seat 1"]["b"] == b["by_seat"]["player_1"]["win_rate"]
+    assert "did not differ" in compare("random", "Random", against="random", **QUICK)["verdict"]
+
+
+def test_with_one_game_a_deal_the_interval_is_that_of_a_paired_t_test():
+    rng, deals = np.random.default_rng(0), np.arange(30)
+    a = rng.normal(size=30)
+    b = a + rng.normal(-0.1, 0.5, 30)
+    row = compared([Sample(a, deals, False)], [Sample(b, deals, False)], 30)
+    assert (row["ci95_low"], row["ci95_high"]) == pytest.approx(stats.ttest_rel(b, a).confidence_interval())
+    assert row["within_noise"]
+    power = stats.norm.cdf(abs(np.mean(b - a)) / np.std(b - a, ddof=1) * row["games_to_settle"] ** 0.5 - 1.96)
+    assert 0.8 <= power < 0.85
+
+
+@pytest.mark.parametrize(("between_runs", "between_recipes"), [(0.3, 0), (0, 0.5), (0.05, 0.3)])
+def test_the_interval_of_several_runs_allows_for_seeds_and_for_deals(between_runs, between_recipes):
+    rng, deals, covered = np.random.default_rng(1), np.arange(50), 0
+
+    def side(luck):
+        recipe = luck + rng.normal(0, between_recipes, 50)  # a recipe suits some deals
+        runs = [recipe + rng.normal(0, between_runs) + rng.normal(0, 0.3, 50) for _ in range(4)]
+        return [Sample(run, deals, False) for run in runs]
+
+    for _ in range(300):
+        luck = rng.normal(size=50)
+        covered += compared(side(luck), side(luck), 50)["within_noise"]
+    assert 0.92 <= covered / 300 <= 0.985
+
+
+def test_rulesets_show_personalities_seats_length_and_endings(tmp_path):
+    result = compare(
+        "standard", "no-vimes", "Rules", agent="eager", records=tmp_path, num_players=3, games=12
+    )
+    vimes = named(result, "personalities")["Commander Vimes"]
+    assert (vimes["b"], vimes["difference"], result["difference"]) == (None, None, 0)
+    ends = [Record.load(path).game.view(0) for path in sorted(tmp_path.glob("b/*.json"))]
+    assert len(ends) == 12
+    winners = [view["result"]["winners"] for view in ends]
+    assert named(result, "seats")["Seat 2"]["b"] == pytest.approx(
+        np.mean([(2 in seats) / len(seats) for seats in winners])
+    )
+    for ending, row in named(result, "endings").items():
+        assert row["b"] == pytest.approx(np.mean([view["result"]["reason"] == ending for view in ends]))
+
+
+def test_a_smaller_deck_makes_a_shorter_game():
+    turns = named(compare(None, "small-deck", "rules", agent="eager", **QUICK), "length")["Turns"]
+    assert turns["ci95_high"] < 0 < turns["b"]
+
+
+def test_deaths_and_narrativium_are_counted():
+    result = compare("spendthrift", "hoarder", scenario="default", games=90)
+    tries = named(result, "narrativium")["Points spent on million to one"]
+    assert tries["a"] > tries["b"]
+    one, any_of_three = (row["a"] for row in result["tables"]["deaths"])
+    assert 0 < one <= any_of_three <= 3 * one + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (("eager", "random", "rule"), {}, "did you mean 'rules'"),
+        (("eager", "random"), {"agent": "eager"}, "leave out `agent`"),
+        (("standard", "no-vimes", "rules"), {"rules": "standard"}, "leave out `rules`"),
+        (("eager", "random"), {"settings": {"hand_size": 4}}, "need vary"),
+        (("eager,eager", "random"), {}, "entered twice"),
+        (([], "random"), {}, "number of a side's runs"),
+        (("eager", "randon"), {}, "did you mean 'random'"),
+        (("standard", "standard", "rules"), {"settings": {"goals.truble": 7}}, "trouble"),
+    ],
+)
+def test_a_wrong_argument_is_refused_before_any_game(arguments, options, message):
+    with pytest.raises(InputError, match=message):
+        compare(*arguments, **options, on_progress=pytest.fail)
+
+
+def test_several_runs_a_side_have_their_learning_curves(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    small = {"decisions": 1024, "rollout": 512, "num_envs": 8, "minibatches": 2, "network.hidden": [8]}
+    for seed, name in enumerate(["a1", "a2", "b1", "b2"]):
+        training.train("drill", name, settings=small | {"seed": seed, "monitor": {"games": 4, "every": 512}})
+    result = compare("a1, a2", "b*", scenario="drill", games=30, out="report")
+    scores = [
+        evaluate(run, game="narrative", scenario="drill", games=30)["mean_score"] for run in ("b1", "b2")
+    ]
+    assert [run["mean_score"] for run in result["b"]["runs"]] == pytest.approx(scores)
+    assert result["b"]["mean_score"] == pytest.approx(np.mean(scores))
+    curves = list(csv.DictReader(Path("report/learning_curves.csv").read_text().splitlines()))
+    assert {row["side"] + row["run"] for row in curves} == {"Aa1", "Aa2", "Bb1", "Bb2"}
+    assert result["verdict"] in html.unescape(Path(result["report"]).read_text())
