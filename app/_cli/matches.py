@@ -96,16 +96,18 @@ def exploit(
             seed=seed,
             resume=resume,
         )
-    if as_json:
-        print_json(result)
-    else:
-        _print_result(result)
-        low, high = (100 * bound for bound in result["gain_ci95"])
-        print(
-            f"After {result['decisions']:,} decisions it gains {100 * result['gain']:+.1f} points over par "
-            f"({low:+.1f} to {high:+.1f}). That is only a lower bound: another learner may gain more."
-        )
+    if is_first_rank():
+        (print_json if as_json else _print_gain)(result)
     exit_if_stopped(result, is_kept=out is not None)
+
+
+def _print_gain(result: dict[str, Any]) -> None:
+    _print_result(result)
+    low, high = (100 * bound for bound in result["gain_ci95"])
+    print(
+        f"After {result['decisions']:,} decisions it gains {100 * result['gain']:+.1f} points over par "
+        f"({low:+.1f} to {high:+.1f}). That is only a lower bound: another learner may gain more."
+    )
 
 
 def _print_result(result: dict[str, Any]) -> None:

@@ -85,6 +85,20 @@ def test_eval_gives_the_same_result_on_one_rank_and_two():
     assert second == ""
 
 
+def test_two_ranks_train_one_exploiter_and_the_first_reports_it(tmp_path):
+    flags = ["--minutes", 1e-4, "--players", 2, "--games", 8, "--out", tmp_path, "--json"]
+    first, second = run_two_ranks("-m", "morpork", "exploit", "random", *flags)
+    played = evaluation.evaluate(tmp_path, "random", num_players=2, games=8)
+    assert json.loads(first)["win_rate"] == played["win_rate"]
+    assert second == ""
+
+
+def test_ranks_cannot_share_an_exploiter_without_a_folder(monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    with pytest.raises(ValueError, match="under torchrun, out must name a run folder"):
+        evaluation.exploit("random")
+
+
 @pytest.mark.parametrize(("gpus", "devices"), [(1, ["cpu", "cpu"]), (2, ["cuda:0", "cuda:1"])])
 def test_auto_takes_gpus_only_if_each_rank_gets_one(gpus, devices, monkeypatch):
     for name, answer in (("is_available", True), ("device_count", gpus), ("set_device", None)):
