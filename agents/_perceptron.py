@@ -40,6 +40,11 @@ def inputs_read(inputs: int | None, size: int) -> int:
     return inputs or size
 
 
+def leaky_relu(values: Tensor) -> Tensor:
+    """Leaky, because half of a layer of plain ReLUs dies in a long run."""
+    return nn.functional.leaky_relu_(values, 0.05)
+
+
 def initialise(network: nn.Module) -> None:
     """Makes a network start out as the uniform policy."""
     generator = torch.Generator().manual_seed(torch.initial_seed())

@@ -73,23 +73,21 @@ def evaluate(
     seated = [as_name(label) for label in labels]
     save = None if records is None else saving_in(records, games)
 
-    block_size = DEALS_PER_BLOCK * table.num_players
-    starts = range(0, games, block_size)
+    all_blocks = blocks(table, games)
     played: dict[int, Outcomes] = {}
     with _sharing(distributed) as (rank, size, gather):
-        own_starts = starts[rank::size]
-        for start in own_starts:
-            block = range(start, min(start + block_size, games))
-            played[start] = play_block(
+        own_blocks = all_blocks[rank::size]
+        for block in own_blocks:
+            played[block.start] = play_block(
                 [agent, *others], table, seed, block, personality=personality, on_record=save, names=seated
             )
             if on_progress:
-                on_progress(len(played) / len(own_starts))
+                on_progress(len(played) / len(own_blocks))
         played = {start: outcomes for share in gather(played) for start, outcomes in share.items()}
 
     match = {"game": table.name, "num_players": table.num_players, "seed": seed} | house_rules(table)
     names = {"agent": labels[0], "against": labels[1:]}
-    outcomes = Outcomes.joined([played[start] for start in starts])
+    outcomes = Outcomes.joined([played[block.start] for block in all_blocks])
     results = match | names | _results(outcomes, table)
     return results | {"per_game": _columns(outcomes, table)} if per_game else results
 

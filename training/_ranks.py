@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import distributed
 
-from morpork.common import InputError
+from morpork.common import InputError, has_several_ranks
 
 # Ranks wait for each other while one plays a match or saves. One that has died is noticed at once even so.
 _PATIENCE = timedelta(days=7)
@@ -64,7 +64,7 @@ def choose_device(name: str) -> torch.device:
 @contextmanager
 def joined_ranks(device: torch.device) -> Iterator[Ranks]:
     """Joins the other ranks, if `torchrun` started any. A group that the caller has made is used as it is."""
-    if os.environ.get("WORLD_SIZE", "1") == "1":
+    if not has_several_ranks():
         yield Ranks()
         return
     is_ours = not distributed.is_initialized()

@@ -16,6 +16,7 @@ from morpork.agents._board_network.features import (
     Features,
 )
 from morpork.agents._board_network.traits import CARD_TRAITS, NUM_TRAITS
+from morpork.agents._perceptron import leaky_relu
 from morpork.envs.internal import MAX_SEATS
 from morpork.envs.internal.board_game import CARD, NUM_AREAS, NUM_CARDS, NUM_OWNERS
 
@@ -35,11 +36,6 @@ class Dense(nn.Linear):
         if columns.ndim == 2:
             return torch.addmm(self.bias[:, None], self.weight, columns)
         return torch.baddbmm(self.bias[:, None], self.weight.expand(len(columns), -1, -1), columns)
-
-
-def _leaky_relu(values: Tensor) -> Tensor:
-    """Leaky, because half of a layer of plain ReLUs dies in a long run."""
-    return nn.functional.leaky_relu_(values, 0.05)
 
 
 def _for_each_player(columns: Tensor) -> Tensor:
@@ -65,7 +61,7 @@ class Belief(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         """Log likelihoods, up to a constant for each player: (players, goal, batch)."""
-        return self.head(_leaky_relu(self.second(_leaky_relu(self.first(self._inputs(features))))))
+        return self.head(leaky_relu(self.second(leaky_relu(self.first(self._inputs(features))))))
 
     def logits(self, features: Features) -> Tensor:
         """With the count of the cards as the prior, for each player taken alone."""
@@ -112,7 +108,7 @@ class Policy(nn.Module):
         goals = torch.cat([features.goal[None], belief[1:]])
         threats = features.nearness * goals[:, :, None]
         players = torch.cat([features.players, goals, threats.flatten(1, 2)], 1)
-        rivals = _leaky_relu(self.player(players[1:]))
+        rivals = leaky_relu(self.player(players[1:]))
         trunk = torch.cat(
             [
                 players[0],
@@ -128,7 +124,7 @@ class Policy(nn.Module):
             ]
         )
         for layer in self.layers:
-            trunk = _leaky_relu(layer(trunk))
+            trunk = leaky_relu(layer(trunk))
         out = dict(zip(self.outputs, self.head(trunk).split(list(self.outputs.values())), strict=True))
 
         urgency = threats[1:, :, 1:4].mean(2)
@@ -175,6 +171,6 @@ class Critic(nn.Module):
         inputs = [features.players, goals, belief, nearness.mean(2), nearness.sum(1), hands / 2]
         inputs += [plays_next, plays_last, suspected]
         tower = self.player(torch.cat(inputs, 1)) + self.table(features.table)
-        tower = _leaky_relu(torch.addcmul(tower, active, self.step(features.step))) * seated
-        tower = _leaky_relu(self.own(tower) + self.others(tower.sum(0) / 2))
+        tower = leaky_relu(torch.addcmul(tower, active, self.step(features.step))) * seated
+        tower = leaky_relu(self.own(tower) + self.others(tower.sum(0) / 2))
         return self.head(tower)[:, 0] + (1 - features.seated) * _RULED_OUT

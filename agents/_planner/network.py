@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from morpork.agents._ankh_morpork.compiled import check_board_games
-from morpork.agents._perceptron import initialise
+from morpork.agents._perceptron import initialise, leaky_relu
 from morpork.agents._planner.beam_search import list_outcomes
 from morpork.agents._planner.describing import describe, describe_secrets
 from morpork.agents._planner.inputs import (
@@ -47,11 +47,6 @@ _TABLE = POSITION.itemsize - _STANDINGS + TABLE.itemsize
 _OWN_GOAL = span(TABLE, "goal")
 _PUBLIC_TABLE = _TABLE - NUM_GOALS
 _GOES_ON = span(OUTCOME, "goes_on").start
-
-
-def _leaky_relu(values: Tensor) -> Tensor:
-    """Leaky, because half of a layer of plain ReLUs dies in a long run."""
-    return nn.functional.leaky_relu_(values, 0.05)
 
 
 def _scaled(counts: Tensor, scales: Tensor) -> Tensor:
@@ -95,7 +90,7 @@ class Belief(nn.Module):
         """Log likelihoods, up to a constant for each seat."""
         hidden = self.seat(torch.cat([seen.standing, seen.conduct], 2))
         hidden = hidden + self.table(seen.table[:, :_PUBLIC_TABLE])[:, None]
-        return self.head(_leaky_relu(self.second(_leaky_relu(hidden)))).float()
+        return self.head(leaky_relu(self.second(leaky_relu(hidden)))).float()
 
     def forward(self, seen: Perception) -> Tensor:
         """Logits for each seat taken alone, with the count of the personalities as the prior."""
@@ -150,14 +145,14 @@ class Policy(nn.Module):
         goals = torch.cat([seen.own_goal[:, None], seen.belief[:, 1:]], 1)
         threats = seen.threats(goals).flatten(2)
         seats = torch.cat([seen.standing, seen.conduct, goals, threats], 2)
-        rivals = _leaky_relu(self.rival(seats[:, 1:].contiguous())) * seen.seated[:, 1:]
+        rivals = leaky_relu(self.rival(seats[:, 1:].contiguous())) * seen.seated[:, 1:]
         parts = [seats[:, 0], rivals.flatten(1), self.cards(seen.cards), seen.table, seen.belief[:, 0]]
         trunk = torch.cat([*parts, goals[:, 1:].sum(1), threats[:, 1:].sum(1)], 1)
         for layer in self.layers:
-            trunk = _leaky_relu(layer(trunk))
+            trunk = leaky_relu(layer(trunk))
         out = dict(zip(self.outputs, self.head(trunk).split(list(self.outputs.values()), 1), strict=True))
 
-        of_rivals = self.rival_head(_leaky_relu(self.rival_in_context(rivals) + out["rivals"][:, None]))
+        of_rivals = self.rival_head(leaky_relu(self.rival_in_context(rivals) + out["rivals"][:, None]))
         of_seats = torch.cat([out["own"][:, None], of_rivals[..., :-1]], 1)
         # Nearness to a goal matters in proportion to the chance that it is the seat's.
         of_nearness = of_seats[..., : NEAR.size].unflatten(2, NEAR.shape) * (0.25 + 2 * goals[..., None])
@@ -214,8 +209,8 @@ class Critic(nn.Module):
         tower = tower + self.table(torch.cat([seen.table, intended[:, _STANDINGS:]], 1))[:, None]
         is_active = seen.conduct[..., span(CONDUCT, "place_in_round")][..., :1]
         turn = self.cards(seen.cards[:, : self.cards.in_features])
-        tower = _leaky_relu(torch.addcmul(tower, is_active, turn[:, None])) * seen.seated
-        tower = _leaky_relu(self.own(tower) + self.others(tower.sum(1) / 2)[:, None])
+        tower = leaky_relu(torch.addcmul(tower, is_active, turn[:, None])) * seen.seated
+        tower = leaky_relu(self.own(tower) + self.others(tower.sum(1) / 2)[:, None])
         return (self.head(tower).float() + (1 - seen.seated) * _RULED_OUT)[..., 0]
 
 

@@ -1,6 +1,5 @@
 """`morpork eval` and `morpork exploit`."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,6 +42,7 @@ def evaluate(
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
     from morpork import evaluation
+    from morpork.common import has_several_ranks
 
     with progress() as show:
         result = evaluation.evaluate(
@@ -57,7 +57,7 @@ def evaluate(
             personality=personality,
             records=records,
             per_game=per_game,
-            distributed=os.environ.get("WORLD_SIZE", "1") != "1",
+            distributed=has_several_ranks(),
             on_progress=show,
         )
     if is_first_rank():

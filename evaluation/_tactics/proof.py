@@ -8,6 +8,7 @@ from morpork.envs.internal.board_engine import Stream
 from morpork.envs.internal.board_game import (
     AREA,
     CARD,
+    INTERRUPTS,
     LORDS,
     MAX_TURNS,
     POWER,
@@ -20,7 +21,6 @@ from morpork.envs.internal.board_game import (
 )
 
 TASKS = REACH, BLOCK = "reach", "block"
-INTERRUPTS = (Kind.STOP_SCROLL, Kind.STOP_REMOVAL, Kind.STOP_MOVE, Kind.REVIVE)
 _GOALS_OF_PIECES = LORDS | 1 << VETINARI
 _PROGRESS = layout("ankh_morpork")["progress"].start
 

@@ -11,13 +11,12 @@ from morpork.agents.internal import as_agent
 from morpork.common import whole_number
 from morpork.envs import Game
 from morpork.envs.internal import ask_one, make_rules, states_of
-from morpork.envs.internal.board_game import CARDS, SKIP
+from morpork.envs.internal.board_game import CARDS, INTERRUPTS, SKIP
 from morpork.evaluation._arguments import OnProgress, agent_label, house_rules, required_seed
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import GAME, goal_name
 from morpork.evaluation._tactics.positions import find_positions
 from morpork.evaluation._tactics.proof import (
-    INTERRUPTS,
     TASKS,
     is_done,
     make_last_turn,
