@@ -54,7 +54,7 @@ def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat:
     Given a batch in place of a view, it returns an array of (games, seats, personalities). Each game is seen
     by `seat`, as in the batch's `observe`: one seat, one for each game, or by default the seat to move.
     """
-    from morpork.agents._champion.beliefs import (  # loads PyTorch
+    from morpork.agents._torch.champions.beliefs import (  # loads PyTorch
         batch_beliefs,
         named_model,
         personality_beliefs,

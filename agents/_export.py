@@ -17,7 +17,7 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     The model maps `observation` and `action_mask` to `probabilities` and `value`. A recurrent one also
     maps `memory` to `next_memory`. Returns the three paths.
     """
-    from morpork.agents._neural import LookAheadAgent, NetworkAgent  # loads PyTorch
+    from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent  # loads PyTorch
 
     model_path = user_path(out)
     if model_path.suffix.lower() != ".onnx":
@@ -36,8 +36,8 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
             f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold"
         )
     try:
-        from morpork.agents._onnx import Policy, onnx_model
-        from morpork.agents._vectors import vectors_of
+        from morpork.agents._torch.onnx import Policy, onnx_model
+        from morpork.agents._torch.vectors import vectors_of
     except ModuleNotFoundError as error:
         raise InputError(
             f'export needs an extra; in a clone, run: pip install ".[onnx]" ({error})'

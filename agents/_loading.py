@@ -10,19 +10,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from morpork.agents import _champion, _forks  # noqa: F401  (_forks must be there before a fork)
+from morpork.agents import _forks  # noqa: F401  (it must be there before a fork)
 from morpork.agents._base import RandomAgent
 from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX
 from morpork.agents._importing import IMPORT_PATH, imported
+from morpork.agents._torch import champions
 from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path
 from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, usual_name
 
 _WITH_SETTINGS = re.compile(r"([^(]+)(\(.{0,500}\))?")
+# Imported by name, so that only the game in play is loaded.
+_PACKAGES = {"ankh_morpork": "morpork.agents._scripted", "narrative": "morpork.agents._narrative"}
 
 
 def _ismcts(seed: int | None = None, simulations: int = 200, rollouts: int = 1, uct_c: float = 2.0) -> Agent:
     try:
-        from morpork.agents._ismcts import IsmctsAgent
+        from morpork.agents._scripted.ismcts import IsmctsAgent
     except ModuleNotFoundError as error:
         raise InputError(f"cannot load the agent 'ismcts': {error}") from error
     return IsmctsAgent(seed, simulations, rollouts, uct_c)
@@ -30,9 +33,9 @@ def _ismcts(seed: int | None = None, simulations: int = 200, rollouts: int = 1, 
 
 def _factories(game: str) -> dict[str, Callable[..., Agent]]:
     game, _ = game_and_version(game)
-    factories = {"random": RandomAgent, **importlib.import_module(f"morpork.agents._{game}").AGENTS}
+    factories = {"random": RandomAgent, **importlib.import_module(_PACKAGES[game]).AGENTS}
     if game == "ankh_morpork":
-        factories |= {**_champion.AGENTS, "ismcts": _ismcts}
+        factories |= {**champions.AGENTS, "ismcts": _ismcts}
     return factories
 
 
@@ -131,7 +134,7 @@ def _read(path: Path, game: str, seed: int | None, temperature: float | None = N
             f"{path} is a Stable-Baselines3 model, and loading one runs pickle, which can run any code. "
             f"If you trust it, name it as '{SB3_PREFIX}{path}'"
         )
-    from morpork.agents._trained import trained_agent  # loads PyTorch
-    from morpork.agents._weights import read_weights
+    from morpork.agents._torch.trained import trained_agent  # loads PyTorch
+    from morpork.agents._torch.weights import read_weights
 
     return trained_agent(read_weights(path, game), game, seed, temperature)

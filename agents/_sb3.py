@@ -15,8 +15,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 from morpork.agents._arrays import checked_arrays
 from morpork.agents._base import ObservingAgent
 from morpork.agents._files import SB3_MODEL_FILE
-from morpork.agents._perceptron import inputs_read
-from morpork.agents._threads import inference, plain_torch
+from morpork.agents._torch.perceptron import inputs_read
+from morpork.agents._torch.threads import inference, plain_torch
 from morpork.common import InputError
 from morpork.envs.internal import rules_class
 

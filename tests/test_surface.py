@@ -18,7 +18,8 @@ from morpork import agents, evaluation, training
 from morpork._cli import app
 from morpork._gymnasium import NamedOpponentsEnv
 from morpork._server import database
-from morpork.agents import _export, _loading, _vectors, _weights
+from morpork.agents import _export, _loading
+from morpork.agents._torch import vectors, weights
 from morpork.common import shipped
 from morpork.envs import BatchEnv, Game, Record, new_game, resolver
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
@@ -269,12 +270,12 @@ def test_the_versions_of_the_formats():
         "Scenario": version(Scenario),
         "Recipe": version(_recipe.Recipe),
         "`run.json`": version(_runs.Manifest),
-        "Weights": version(_weights.WeightsHeader),
+        "Weights": version(weights.WeightsHeader),
         "Checkpoint": version(_checkpoints.Progress),
         "Record": Record("narrative").to_json()["version"],
         "Dataset": version(_dataset_files.Manifest),
         "Export tables": _export.TABLES_VERSION,
-        "Test vectors": _vectors.VECTORS_VERSION,
+        "Test vectors": vectors.VECTORS_VERSION,
         "`balance.json`": version(JournalFile),
         "Hosted games": database.VERSION,
     }

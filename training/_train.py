@@ -13,6 +13,7 @@ from morpork.agents.internal.networks import plain_torch
 from morpork.common import MorporkError, user_path
 from morpork.envs.internal.compiled import start_threads
 from morpork.training._loop import TrainingLoop
+from morpork.training._ppo.trainer import Trainer
 from morpork.training._ranks import Ranks, choose_device, joined_ranks
 from morpork.training._recipe import BaseRecipe, Recipe
 from morpork.training._runs import (
@@ -24,7 +25,6 @@ from morpork.training._runs import (
     write_manifest,
 )
 from morpork.training._setup import RecipeSource, as_settings, by_name, load_recipe
-from morpork.training._trainer import Trainer
 
 
 def train(

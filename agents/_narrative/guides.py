@@ -19,7 +19,7 @@ _TUNING_SCENES = 8000  # in all the games on which each setting is tried
 
 
 def champion(seed: int | None = None, temperature: float | None = None) -> Agent:
-    from morpork.agents._neural import agent_of_weights  # only this player needs the network's code
+    from morpork.agents._torch.neural import agent_of_weights  # only this player needs the network's code
 
     return agent_of_weights(CHAMPION_WEIGHTS, game="narrative", seed=seed, temperature=temperature)
 

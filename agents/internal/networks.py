@@ -1,6 +1,6 @@
 """Networks and their files. Importing this loads PyTorch, and neither game."""
 
-from morpork.agents._network import (
+from morpork.agents._torch.network import (
     NetworkTable,
     checked_outputs,
     class_name,
@@ -12,12 +12,12 @@ from morpork.agents._network import (
     new_network,
     observation_prefix,
 )
-from morpork.agents._neural import NetworkAgent
-from morpork.agents._perceptron import Shape
-from morpork.agents._sampling import sample_actions
-from morpork.agents._threads import plain_torch
-from morpork.agents._trained import trained_agent
-from morpork.agents._weights import (
+from morpork.agents._torch.neural import NetworkAgent
+from morpork.agents._torch.perceptron import Shape
+from morpork.agents._torch.sampling import sample_actions
+from morpork.agents._torch.threads import plain_torch
+from morpork.agents._torch.trained import trained_agent
+from morpork.agents._torch.weights import (
     Header,
     Weights,
     WeightsHeader,

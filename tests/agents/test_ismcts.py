@@ -9,7 +9,7 @@ import pytest
 
 import morpork.envs
 from morpork import agents
-from morpork.agents._ismcts import _determinizations
+from morpork.agents._scripted.ismcts import _determinizations
 from morpork.common import InputError
 from morpork.envs import from_view
 from support.tables import TABLES, Table, after_decisions, is_over, random_actions
@@ -71,7 +71,7 @@ def test_a_bad_setting_is_named(setting):
 def test_without_openspiel_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     monkeypatch.delattr(morpork.envs, "openspiel", raising=False)
-    for module in ("morpork.envs.openspiel", "morpork.agents._ismcts"):
+    for module in ("morpork.envs.openspiel", "morpork.agents._scripted.ismcts"):
         monkeypatch.delitem(sys.modules, module, raising=False)
     with pytest.raises(InputError, match=r"'ismcts'.*pip install \"\.\[openspiel\]"):
         agents.load("ismcts")

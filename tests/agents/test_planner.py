@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from morpork import agents, training
-from morpork.agents._planner.beam_search import list_outcomes
-from morpork.agents._planner.describing import describe
-from morpork.agents._planner.inputs import CONTEXT, INPUT, MAX_LISTED, OUTCOME, POSITION, STANDING, span
+from morpork.agents._torch.planner.beam_search import list_outcomes
+from morpork.agents._torch.planner.describing import describe
+from morpork.agents._torch.planner.inputs import CONTEXT, INPUT, MAX_LISTED, OUTCOME, POSITION, STANDING, span
 from morpork.envs import BatchEnv, GameBatch
 from morpork.envs._ankh_morpork.vocabulary import AREAS
 from morpork.envs.internal.compiled import arrays_of

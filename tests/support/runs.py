@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 from torch.distributed import TCPStore
 
 from morpork import training
-from morpork.agents._network import new_network
+from morpork.agents._torch.network import new_network
 from morpork.training._setup import load_recipe
 
 TINY = {

@@ -7,8 +7,8 @@ import torch
 
 from morpork import agents, evaluation, training
 from morpork.envs import BatchEnv
-from morpork.training._advantages import table_advantages
 from morpork.training._checkpoints import saved_checkpoints
+from morpork.training._ppo.advantages import table_advantages
 from morpork.training._soap import Soap
 from support.runs import TINY, collector_of, weights
 

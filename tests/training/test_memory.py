@@ -11,8 +11,8 @@ from morpork import InputError, agents, evaluation, training
 from morpork.envs import BatchEnv, Record, layout
 from morpork.envs.internal import SeatIds, ask_in_record
 from morpork.sb3 import make_vec_env
-from morpork.training._minibatches import sequences, split
-from morpork.training._ppo import unrolled
+from morpork.training._ppo.minibatches import sequences, split
+from morpork.training._ppo.ppo import unrolled
 from support.networks import Counting, Gru, Small
 from support.runs import TINY
 

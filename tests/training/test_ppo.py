@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from morpork import InputError, agents, evaluation, training
-from morpork.agents._sampling import sample_actions
+from morpork.agents._torch.sampling import sample_actions
 from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
-from morpork.training._ppo import policy_terms
+from morpork.training._ppo.ppo import policy_terms
 from support.runs import TINY, collector_of
 
 

@@ -16,7 +16,7 @@ import datetime, hashlib, json, os, signal, sys, time
 from torch import distributed
 from morpork import training
 from morpork.training import _loop
-from morpork.training._trainer import Trainer
+from morpork.training._ppo.trainer import Trainer
 
 recipe, folder = json.loads(sys.argv[1]), sys.argv[2]
 iterate, stop_at = Trainer.iterate, None

@@ -13,10 +13,10 @@ from safetensors.numpy import save_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from morpork import MorporkError, agents, training
-from morpork.agents._weights import WeightsHeader, pack, unpack
+from morpork.agents._torch.weights import WeightsHeader, pack, unpack
 from morpork.common import shipped
 from morpork.training._checkpoints import Progress, saved_checkpoints
-from morpork.training._trainer import Trainer
+from morpork.training._ppo.trainer import Trainer
 from support.records import SAMPLES
 from support.runs import TINY, weights
 

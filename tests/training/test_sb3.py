@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import VecExtractDictObs
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from morpork import agents, evaluation, training
-from morpork.agents._network import network_table, new_network
+from morpork.agents._torch.network import network_table, new_network
 from morpork.common import InputError
 from morpork.envs._core.rules import make_rules
 from morpork.sb3 import make_vec_env

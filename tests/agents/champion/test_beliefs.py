@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._champion.beliefs import named_model, personality_beliefs
+from morpork.agents._torch.champions.beliefs import named_model, personality_beliefs
 from morpork.common import validated
 from morpork.envs import BatchEnv, Game, Record
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION

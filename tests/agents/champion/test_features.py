@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from morpork.agents._board_network.features import GOAL_OF, STEPS_SHORT, FeatureReader
-from morpork.agents._board_network.network import read_secrets
-from morpork.agents._board_network.traits import CARD_TRAITS
+from morpork.agents._torch.board.features import GOAL_OF, STEPS_SHORT, FeatureReader
+from morpork.agents._torch.board.network import read_secrets
+from morpork.agents._torch.board.traits import CARD_TRAITS
 from morpork.envs import BatchEnv
 from morpork.envs._ankh_morpork.engine.board import add_minion, take_minion
 from morpork.envs._ankh_morpork.engine.goals import areas_controlled, areas_occupied, conditions_met

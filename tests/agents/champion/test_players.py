@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._champion import race
-from morpork.agents._champion.networks import weights_file
-from morpork.agents._champion.playouts import Playouts
+from morpork.agents._torch.champions import race
+from morpork.agents._torch.champions.networks import weights_file
+from morpork.agents._torch.champions.playouts import Playouts
 from morpork.envs import BatchEnv, GameBatch
 from morpork.envs._ankh_morpork.engine.actions import SKIP
 from morpork.envs._ankh_morpork.engine.kinds import Kind

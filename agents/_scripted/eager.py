@@ -1,0 +1,80 @@
+"""`eager`: random play with three habits."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morpork.agents._scripted.compiled import ENGINE_SOURCES, ScriptedAgent, checked_batch
+from morpork.envs.internal import MAX_SEATS
+from morpork.envs.internal.board_game import (
+    AREA,
+    CARD,
+    CHRYSOPRASE,
+    DRAGON_KING,
+    ISLE_OF_GODS,
+    NUM_ACTIONS,
+    PIECE,
+    PLAYER,
+    POWER,
+    SKIP,
+    Kind,
+    Ruleset,
+    piece_area,
+)
+from morpork.envs.internal.compiled import kernel, rule
+
+# It picks evenly among the legal actions of the highest rank.
+_CLEARS_TROUBLE, _SKIPS, _LAST, _ORDINARY, _FIRST = range(5)
+
+
+@rule
+def _clears_trouble(seen: Any, action: int) -> bool:
+    if AREA <= action < PIECE:
+        return seen.step[Kind.CALM.value] > 0
+    if PIECE <= action < PLAYER:  # a piece is picked to leave its area, unless it is for Small Gods
+        return seen.areas.trouble[piece_area(action)] > 0 and seen.step[Kind.SHIELD.value] == 0
+    return action == POWER + ISLE_OF_GODS
+
+
+@rule
+def _rank(seen: Any, effects: np.ndarray, action: int) -> int:
+    if action == SKIP:
+        return _SKIPS
+    if CARD <= action < AREA and seen.step[Kind.PLAY.value] > 0 and effects[action - CARD] == Kind.LOAN:
+        return _LAST if seen.personality[CHRYSOPRASE] > 0 else _FIRST
+    if seen.personality[DRAGON_KING] > 0 and _clears_trouble(seen, action):
+        return _CLEARS_TROUBLE
+    return _ORDINARY
+
+
+@kernel("the eager player", Path(__file__), *ENGINE_SOURCES)
+def _choose(
+    observations: np.ndarray, masks: np.ndarray, effects: np.ndarray, uniforms: np.ndarray
+) -> np.ndarray:
+    actions = np.zeros(len(masks), np.int64)
+    favoured = np.zeros(NUM_ACTIONS, np.int64)
+    for row in range(len(masks)):
+        count, highest = 0, -1
+        for action in range(NUM_ACTIONS):
+            if masks[row, action]:
+                rank = _rank(observations[row], effects, action)
+                if rank > highest:
+                    count, highest = 0, rank
+                if rank == highest:
+                    favoured[count] = action
+                    count += 1
+        actions[row] = favoured[int(uniforms[row] * count)] if count else SKIP
+    return actions
+
+
+class EagerAgent(ScriptedAgent):
+    """Plays at random, but avoids skipping, plays loans first (last as Chrysoprase), and as the Dragon King
+    of Arms avoids clearing trouble."""
+
+    def _learn(self, ruleset: Ruleset) -> None:
+        self._effects = ruleset.setup(MAX_SEATS).effect.copy()
+
+    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        observations, masks = checked_batch(observation, action_mask)
+        return _choose(observations, masks, self._effects, self._rng.random(len(masks)))

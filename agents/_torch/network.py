@@ -1,0 +1,124 @@
+"""Building a network, ours or a user's, from its table: its `class` and its settings.
+
+docs/networks.md says what a network must and may have.
+"""
+
+import inspect
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from morpork.agents._importing import import_path, imported
+from morpork.agents._torch.perceptron import BoardShape, PerceptronShape
+from morpork.agents._torch.threads import plain_torch
+from morpork.common import InputError, Model, Names, quoted, validated, value_of, whole_number
+from morpork.envs import GameBatch
+from morpork.envs.internal import Rules
+
+NetworkTable = dict[str, Any]
+
+# Files hold the short names, so these modules may move.
+_BUILT_IN: dict[str, tuple[str, type[Model]]] = {
+    "perceptron": ("morpork.agents._torch.perceptron:Perceptron", PerceptronShape),
+    "board": ("morpork.agents._torch.board.network:BoardNetwork", BoardShape),
+    "planner": ("morpork.agents._torch.planner.network:PlannerNetwork", BoardShape),
+}
+_NAMES = Names("network", _BUILT_IN)
+_MAX_MEMORY_SIZE = 65_536
+
+# Those that this process was handed, so that one defined in a function or a notebook can be played here.
+_given_classes: dict[str, type[nn.Module]] = {}
+
+
+def class_name(network: Any) -> str:
+    """What a table calls a class, or a class's name."""
+    if isinstance(network, str):
+        return network
+    if not (isinstance(network, type) and issubclass(network, nn.Module)):
+        raise InputError(f"network must be a subclass of torch.nn.Module, not {quoted(network)}")
+    _given_classes[import_path(network)] = network
+    return import_path(network)
+
+
+def network_table(table: Any, default_class: str) -> NetworkTable:
+    """Checked, as JSON would give it back, and for our own networks with every default filled in."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"must be a table of `class` and its settings, not {quoted(table)}")
+    name = class_name(value_of(table, "class", default_class))
+    settings = {key: value for key, value in table.items() if str(key).strip().lower() != "class"}
+    if ":" not in name:
+        name = _NAMES.spelled(name)
+        settings = validated(_BUILT_IN[name][1], settings, name).model_dump()
+    try:
+        return json.loads(json.dumps({"class": name, **settings}, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"its settings are saved as JSON, and cannot be: {error}") from None
+
+
+def network_class(name: str) -> type[nn.Module]:
+    path = _BUILT_IN[_NAMES.spelled(name)][0] if ":" not in name else name
+    found = _given_classes.get(path) or imported(path, "network")
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise InputError(f"the network {name!r} is not a subclass of torch.nn.Module")
+    return found
+
+
+def new_network(rules: Rules | type[Rules], table: NetworkTable, seed: int = 0) -> nn.Module:
+    """In eval mode. Its first weights follow from the seed, and the user's generator is left alone."""
+    name, engine = table["class"], rules.engine
+    chosen = network_class(name)
+    signature = inspect.signature(chosen)
+    offered = {"game": rules.name, "hidden_state_size": engine.HIDDEN_STATE_SIZE}
+    settings = {key: value for key, value in offered.items() if key in signature.parameters}
+    settings |= {key: value for key, value in table.items() if key != "class"}
+    try:
+        arguments = signature.bind(engine.OBSERVATION_SIZE, engine.NUM_ACTIONS, **settings)
+    except TypeError as error:
+        raise InputError(f"the network {name}{signature} cannot take its settings: {error}") from None
+    with plain_torch(1), torch.inference_mode(False), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return chosen(*arguments.args, **arguments.kwargs).eval()
+
+
+def memory_size(network: nn.Module) -> int:
+    """0 unless it is recurrent."""
+    return whole_number("memory_size", getattr(network, "memory_size", None) or 0, 0, _MAX_MEMORY_SIZE)
+
+
+def observation_prefix(network: nn.Module, size: int) -> int:
+    """How many of the observation's leading floats it is given."""
+    return whole_number("observation_prefix", getattr(network, "observation_prefix", size), 1, size)
+
+
+def looked_ahead(network: Any, games: GameBatch) -> np.ndarray:
+    """The inputs that a network makes for itself from games that have been resampled."""
+    inputs = np.asarray(network.look_ahead(games))
+    if inputs.ndim < 2 or len(inputs) != len(games) or inputs.dtype.kind not in "biuf":
+        raise InputError(
+            f"{type(network).__name__}.look_ahead must return an array of numbers with a row for each of "
+            f"{len(games)} games, not {inputs.dtype} of shape {inputs.shape}"
+        )
+    return np.require(inputs, np.float32 if inputs.dtype == np.float64 else inputs.dtype, ["C", "W"])
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
+
+
+def checked_outputs(network: nn.Module, outputs: Any, rows: int, num_actions: int) -> tuple[Tensor, ...]:
+    """A value of shape (n, 1) would broadcast in the loss, and train in silence to the wrong thing."""
+    wanted = {"logits": (rows, num_actions), "value": (rows,)}
+    if size := memory_size(network):
+        wanted["memory"] = (rows, size)
+    parts = outputs if isinstance(outputs, tuple | list) else [outputs]
+    found = [tuple(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
+    if found != list(wanted.values()):
+        raise InputError(
+            f"{type(network).__name__}.forward must return "
+            f"{', '.join(f'{name} of shape {shape}' for name, shape in wanted.items())}, not {found}"
+        )
+    return tuple(parts)

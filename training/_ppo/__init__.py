@@ -1,0 +1,1 @@
+"""PPO: the collector, the update and the trainer."""
