@@ -41,7 +41,7 @@ def test_every_format_has_its_samples():
         *("ruleset-v1", "view-v1-house_rules", "record-v2-house_rules"),
         *("record-v1-sonky_and_carcer", "record-v1-sonky_as_payee"),
         *(f"{kind}-v1-{game}" for kind in ("view", "record", "export-tables") for game in GAMES),
-        *("run-v2-recurrent", "dataset-v1", "browser-storage-v1", "browser-storage-v2"),
+        *("run-v2-recurrent", "run-v2-planner", "dataset-v1", "browser-storage-v1", "browser-storage-v2"),
         *(f"{kind}-v1-{algorithm}" for kind in ("recipe", "run") for algorithm in ALGORITHMS),
     }
 
@@ -129,6 +129,15 @@ def test_a_run_of_a_users_network_with_past_selves_plays_and_resumes(tmp_path, c
     folder = shutil.copytree(SAMPLES / "run-v2-recurrent", tmp_path / "run")
     assert evaluation.evaluate(folder, min((folder / "snapshots").iterdir()), games=4)["games"] == 4
     assert training.train({}, folder, resume=True, settings={"decisions": 100})["iteration"] == 2
+    assert "could not be restored" not in capsys.readouterr().err
+
+
+def test_a_planner_run_plays_and_resumes(tmp_path, capsys):
+    folder = shutil.copytree(SAMPLES / "run-v2-planner", tmp_path / "run")
+    view = sample("view-v1-ankh_morpork")
+    assert agents.load(folder, seed=0).act(view) in [action["id"] for action in view["legal"]]
+    summary = training.train(folder / "run.json", folder, resume=True, settings={"decisions": 128})
+    assert summary["iteration"] == 2
     assert "could not be restored" not in capsys.readouterr().err
 
 
