@@ -17,13 +17,5 @@ from morpork.agents._torch.perceptron import Shape
 from morpork.agents._torch.sampling import sample_actions
 from morpork.agents._torch.threads import plain_torch
 from morpork.agents._torch.trained import trained_agent
-from morpork.agents._torch.weights import (
-    Header,
-    Weights,
-    WeightsHeader,
-    check_environment,
-    pack,
-    read_weights,
-    set_weights,
-    unpack,
-)
+from morpork.agents._torch.weights import Weights, WeightsHeader, pack, read_weights, set_weights, unpack
+from morpork.agents._weight_files import Header, check_environment

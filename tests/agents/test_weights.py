@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -6,7 +9,10 @@ import torch
 from safetensors.torch import save_file
 
 from morpork import agents
+from morpork.agents._torch import weights
+from morpork.agents._weight_files import Header, network_class_of, pack, unpack
 from morpork.envs import BatchEnv
+from support.records import SAMPLES
 
 HEADER = {
     "version": 1,
@@ -72,3 +78,42 @@ def test_other_files_and_folders_are_refused(tmp_path):
     save_file({"weight": torch.zeros(1)}, path)
     with pytest.raises(ValueError, match="not written by Morpork"):
         agents.load(path)
+
+
+def test_arrays_and_tensors_share_one_format_and_its_checksum(tmp_path):
+    arrays = {"b": np.arange(6, dtype=np.float32).reshape(2, 3).T, "a": np.array(7), "c": np.zeros((0, 2))}
+    header, path = Header(environment="ankh_morpork_v0"), tmp_path / "w"
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    for content in (pack(arrays, header), weights.pack(tensors, header)):
+        path.write_bytes(content)
+        for framework in ("numpy", "pt"):
+            found, stored = unpack(path, Header, framework)
+            assert [found[name].tolist() for name in "abc"] == [7, [[0, 3], [1, 4], [2, 5]], []]
+            assert stored.checksum == zlib.crc32(np.int64(7).tobytes() + np.float32([0, 3, 1, 4, 2, 5]).data)
+    path.write_bytes(content[:-1] + b"\x01")
+    with pytest.raises(ValueError, match="do not match its checksum"):
+        unpack(path, Header, "numpy")
+
+
+def test_a_files_header_names_its_network():
+    classes = {"v1-ppo": "perceptron", "v1-critic_ppo": "board", "v2-planner": "planner"}
+    assert {run: network_class_of(SAMPLES / f"run-{run}") for run in classes} == classes
+    with pytest.raises(ValueError, match="is a checkpoint"):
+        network_class_of(SAMPLES / "run-v1-ppo/checkpoints/000000002.safetensors")
+
+
+WITHOUT_PYTORCH = """
+import pathlib, sys
+sys.modules["torch"] = None
+from morpork.agents._weight_files import Header, pack, unpack
+import numpy as np
+path = pathlib.Path(sys.argv[1])
+path.write_bytes(pack({"a": np.arange(3)}, Header(environment="narrative_v0")))
+print(unpack(path, Header, "numpy")[0]["a"])
+"""
+
+
+def test_arrays_are_written_and_read_without_pytorch(tmp_path):
+    assert (
+        subprocess.check_output([sys.executable, "-c", WITHOUT_PYTORCH, tmp_path / "w"]).strip() == b"[0 1 2]"
+    )
