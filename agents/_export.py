@@ -26,10 +26,10 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     for path in (model_path, tables_path, vectors_path):
         refuse_to_overwrite(path)
     rules, player = rules_class(game), as_agent(agent, game, None)
-    player = getattr(player, "stand_in", player)
     if not isinstance(player, NetworkAgent) or player.environment not in versions_of(game):
+        shipped = "champion-1" if rules.name == "ankh_morpork" else "champion"
         raise InputError(
-            f"{quoted(agent)} is not one of our networks for {rules.name}; try champion, or a run folder"
+            f"{quoted(agent)} is not one of our networks for {rules.name}; try {shipped}, or a run folder"
         )
     if isinstance(player, LookAheadAgent):
         raise InputError(

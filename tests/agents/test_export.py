@@ -48,7 +48,7 @@ def check_that_onnx_runtime_1_20_takes(path):
 
 @pytest.mark.parametrize(
     ("name", "game"),
-    [("champion", "ankh_morpork"), ("champion", "narrative"), (SAMPLES / "run-v1-ppo", "ankh_morpork")],
+    [("champion-1", "ankh_morpork"), ("champion", "narrative"), (SAMPLES / "run-v1-ppo", "ankh_morpork")],
 )
 def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
     agent = agents.load(name, game, seed=0)
@@ -61,7 +61,7 @@ def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
         )
         assert np.abs(found - agent.probabilities(observation[rows], mask[rows])).max() < 1e-5
     assert len(observation) == 1000
-    assert b"_neural.py" not in Path(written["model"]).read_bytes()
+    assert b"neural.py" not in Path(written["model"]).read_bytes()
     check_that_onnx_runtime_1_20_takes(written["model"])
     check_vectors(written)
 

@@ -98,7 +98,7 @@ def test_its_view_of_the_table_holds_no_secret():
 def test_its_shortcut_gives_what_the_trainer_would_compute():
     batch, network = (
         BatchEnv("ankh_morpork", 48, [2, 3, 4], seed=0, threads=1),
-        agents.load("champion").network,
+        agents.load("champion-2").network,
     )
     play_on(batch, "random", 100)
     games = batch.games()
@@ -115,7 +115,7 @@ def test_its_shortcut_gives_what_the_trainer_would_compute():
 def test_it_is_legal_under_random_rules(seed):
     players = 2 + seed % 3
     result = evaluate(
-        "champion", "champion", num_players=players, games=players, rules=random_ruleset(seed, players)
+        "champion-2", "champion-2", num_players=players, games=players, rules=random_ruleset(seed, players)
     )
     assert result["games"] == players
 

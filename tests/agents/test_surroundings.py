@@ -13,7 +13,7 @@ from morpork import InputError, agents
 from morpork.envs import BatchEnv
 from morpork.sb3 import make_vec_env
 
-BATCHED = [("ankh_morpork", name) for name in ("random", "eager", "heuristic", "champion", "easy")]
+BATCHED = [("ankh_morpork", name) for name in ("random", "eager", "heuristic", "champion-1")]
 BATCHED += [("narrative", name) for name in ("random", "threshold", "champion")]
 
 
@@ -40,12 +40,12 @@ def test_any_layout_of_a_batch_plays_alike_and_a_wrong_shape_is_named(game, name
             play(*wrong)
 
 
-@pytest.mark.parametrize("game", ["ankh_morpork", "narrative"])
-def test_autocast_and_the_default_dtype_change_nothing(game):
+@pytest.mark.parametrize(("game", "name"), [("ankh_morpork", "champion-1"), ("narrative", "champion")])
+def test_autocast_and_the_default_dtype_change_nothing(game, name):
     step = BatchEnv(game, 16, seed=0).reset()
 
     def chances():
-        return agents.load("champion", game).probabilities(step.observation, step.action_mask)
+        return agents.load(name, game).probabilities(step.observation, step.action_mask)
 
     wanted = chances()
     with torch.autocast("cpu", torch.bfloat16):

@@ -11,7 +11,8 @@ from morpork.envs import BatchEnv
 @pytest.fixture
 def threads_seen():
     """The thread count at each call of any module, in a program that asked for three."""
-    agents.load("champion")  # building the shared network makes one pass
+    for name in ("champion-1", "champion-2"):
+        agents.load(name)  # building the shared network makes one pass
     usual, seen = torch.get_num_threads(), set()
     numba.get_num_threads()  # starting Numba's pool resets PyTorch's count
     torch.set_num_threads(3)
@@ -25,12 +26,12 @@ def threads_seen():
 @pytest.mark.parametrize(("games", "threads"), [(1, 1), (1024, 1), (1025, 3)])
 def test_only_a_large_batch_takes_every_thread(threads_seen, games, threads):
     step = BatchEnv("ankh_morpork", games, seed=0).reset()
-    agents.load("champion", "ankh_morpork").act_batch(step.observation, step.action_mask)
+    agents.load("champion-1", "ankh_morpork").act_batch(step.observation, step.action_mask)
     assert threads_seen == {threads}
     assert torch.get_num_threads() == 3
 
 
-@pytest.mark.parametrize("name", ["champion", "search(rollouts=60)"])
+@pytest.mark.parametrize("name", ["champion-2", "search(rollouts=60)"])
 def test_advice_with_its_beliefs_takes_one_thread(threads_seen, name):
     batch = BatchEnv("ankh_morpork", 1, seed=0)
     batch.reset()

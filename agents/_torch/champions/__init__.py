@@ -8,10 +8,11 @@ from morpork.envs.internal import Agent
 _SEARCH_MILLISECONDS = 50
 
 
-def _champion(seed: int | None = None, temperature: float | None = None) -> Agent:
-    from morpork.agents._torch.champions.players import Champion
+def _second_champion(seed: int | None = None, temperature: float | None = None) -> Agent:
+    from morpork.agents._torch.champions.networks import shipped_weights
+    from morpork.agents._torch.champions.players import PlannerAgent
 
-    return Champion(seed, temperature)
+    return PlannerAgent(shipped_weights("champion-2"), seed, temperature)
 
 
 def _first_champion(seed: int | None = None, temperature: float | None = None) -> Agent:
@@ -42,11 +43,12 @@ def _search(
 
 
 AGENTS: dict[str, Callable[..., Agent]] = {
-    "champion": _champion,
+    "champion": _second_champion,
     "champion-1": _first_champion,
+    "champion-2": _second_champion,
     "search": _search,
     "easy": partial(_careless, -0.015),
     "medium": partial(_careless, 0.05),
-    "hard": _champion,
+    "hard": _second_champion,
     "expert": _search,
 }

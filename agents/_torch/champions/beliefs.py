@@ -39,7 +39,7 @@ _MODELS = Names("belief model", ["champion", "counting"])
 def named_model(name: Any) -> ChampionNetwork | None:
     """The network that reads play, or None for counting."""
     is_counting = _MODELS.spelled(name) == "counting"
-    return None if is_counting else cast(ChampionNetwork, shipped_weights("champion").network)
+    return None if is_counting else cast(ChampionNetwork, shipped_weights("champion-2").network)
 
 
 def _likelihoods(games: GameBatch, seats: np.ndarray, network: ChampionNetwork | None) -> np.ndarray:

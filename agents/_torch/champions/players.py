@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from morpork.agents._torch.champions.beliefs import seat_beliefs
-from morpork.agents._torch.champions.networks import ChampionNetwork, shipped_weights
+from morpork.agents._torch.champions.networks import ChampionNetwork
 from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent
 from morpork.agents._torch.threads import inference
 from morpork.agents._torch.weights import Weights
@@ -35,28 +35,6 @@ class PlannerAgent(BoardAgent, LookAheadAgent):
         with inference(len(games)):
             logits, values = cast(ChampionNetwork, self.network).decide(games)
             return logits.cpu().numpy(), values.cpu().numpy()
-
-
-class Champion(PlannerAgent):
-    """An observation is too little to look ahead from, so `stand_in` answers for one."""
-
-    def __init__(self, seed: int | None, temperature: float | None = None) -> None:
-        super().__init__(shipped_weights("champion"), seed, temperature)
-        self.stand_in = BoardAgent(shipped_weights("champion-1"), seed, temperature)
-
-    def reseed(self, seed: int | None) -> None:
-        super().reseed(seed)
-        self.stand_in.reseed(seed)
-
-    def act_batch(
-        self, observation: np.ndarray, action_mask: np.ndarray, ids: Any = None, first: Any = None
-    ) -> np.ndarray:
-        return self.stand_in.act_batch(observation, action_mask)
-
-    def probabilities(
-        self, observation: np.ndarray, action_mask: np.ndarray, ids: Any = None, first: Any = None
-    ) -> np.ndarray:
-        return self.stand_in.probabilities(observation, action_mask)
 
 
 class CarelessAgent(BoardAgent):

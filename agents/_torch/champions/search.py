@@ -46,7 +46,7 @@ class SearchAgent:
         else:
             self._rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
         network, header = (
-            shipped_weights("champion") if weights is None else read_weights(user_path(weights), RULES.name)
+            shipped_weights("champion-2") if weights is None else read_weights(user_path(weights), RULES.name)
         )
         if not isinstance(network, ChampionNetwork):
             raise InputError(
