@@ -1,4 +1,4 @@
-"""All that a PPO run needs to go on exactly as if it had never stopped, in one safetensors file."""
+"""All that a run needs to go on exactly as if it had never stopped, in one safetensors file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -35,13 +35,12 @@ def save_checkpoint(
     progress: Progress,
     network: nn.Module,
     optimizer: torch.optim.Optimizer,
-    collectors: list[Mapping[str, np.ndarray]],
+    rank_states: list[Mapping[str, np.ndarray]],
 ) -> None:
-    """`collectors` has the state of each rank's."""
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
     for name, parameter in network.named_parameters():
         tensors |= {f"adam/{name}/{key}": value for key, value in optimizer.state.get(parameter, {}).items()}
-    for rank, state in enumerate(collectors):
+    for rank, state in enumerate(rank_states):
         tensors |= {f"games/{rank}/{key}": torch.from_numpy(value) for key, value in state.items()}
     save_file(folder / _FOLDER / f"{progress.iteration:09d}.safetensors", pack(tensors, progress))
     for outdated in saved_checkpoints(folder)[:-KEPT]:
@@ -51,7 +50,7 @@ def save_checkpoint(
 def load_checkpoint(
     path: Path, environment: str, network: nn.Module, optimizer: torch.optim.Optimizer, rank: int
 ) -> tuple[Progress, dict[str, np.ndarray]]:
-    """Sets the network and the optimizer. The collector's state is empty for a rank new to the run."""
+    """Sets the network and the optimizer. The rank's own state is empty if it is new to the run."""
     tensors, progress = unpack(path, Progress)
 
     def under(prefix: str) -> dict[str, Tensor]:

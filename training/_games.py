@@ -11,7 +11,7 @@ from morpork.common import InputError
 from morpork.envs import BatchEnv, BatchStep
 from morpork.envs.internal import ask_each, remembers, skip_deals
 from morpork.training._opponents import LEARNER, NO_SNAPSHOT, Opponents
-from morpork.training._recipe import Recipe
+from morpork.training._recipe import NetworkRecipe
 
 _FIRST_DEAL = 2**40  # far from the deals of any evaluation, whatever its seed
 
@@ -21,7 +21,7 @@ class TrainingGames:
     finished: np.ndarray  # games, in each slot
     _age: np.ndarray  # steps of each slot's present game
 
-    def __init__(self, recipe: Recipe, rank: int) -> None:
+    def __init__(self, recipe: NetworkRecipe, rank: int) -> None:
         self._recipe = recipe
         self._slots = slots = np.arange(recipe.num_envs)
         self.deals = _FIRST_DEAL + rank * recipe.num_envs + slots

@@ -8,7 +8,7 @@ import numpy as np
 from morpork import agents
 from morpork.agents.internal import as_agent
 from morpork.common import InputError
-from morpork.training._recipe import PAST_SELVES, Recipe
+from morpork.training._recipe import PAST_SELVES, NetworkRecipe
 
 LEARNER = -1
 NO_SNAPSHOT = -1
@@ -21,7 +21,7 @@ class Opponents:
     number in its file's name, and is loaded only while it plays.
     """
 
-    def __init__(self, recipe: Recipe, rank: int, own_seat: np.ndarray, seats: int) -> None:
+    def __init__(self, recipe: NetworkRecipe, rank: int, own_seat: np.ndarray, seats: int) -> None:
         self._recipe = recipe
         names, weights = recipe.pool()
         self._slots = slots = np.arange(recipe.num_envs)

@@ -135,17 +135,33 @@ ADJUSTABLE = {
 }
 
 
-class Recipe(BaseRecipe):
-    """Our own PPO."""
+class NetworkRecipe(BaseRecipe):
+    """What our own algorithms' recipes have: the games that a network trains on, and who else plays them."""
 
-    critic: StrictBool = False
-    network: NetworkTable = Field(default={}, validate_default=True)
     reward: str | None = None
     temperature: Weight = 1.0
     self_play: Fraction = 0.0
     past_selves: Annotated[Count, Field(le=64)] = 4
     snapshot_every: Count | None = None
     num_envs: Annotated[Count, Field(le=MAX_ENVS)] = 256
+
+    @model_validator(mode="after")
+    def _check_tables(self) -> Self:
+        if len(self.rules) > 1 and self.num_envs < (tables := len(self.rules) * (len(self.num_players) or 1)):
+            raise InputError(
+                f"num_envs ({self.num_envs}) must be at least {tables}: one for each ruleset and player count"
+            )
+        return self
+
+    def snapshot_interval(self) -> int | None:
+        return self.snapshot_every or (_SNAPSHOT_EVERY if PAST_SELVES in self.pool()[0] else None)
+
+
+class Recipe(NetworkRecipe):
+    """Our own PPO."""
+
+    critic: StrictBool = False
+    network: NetworkTable = Field(default={}, validate_default=True)
     rollout: Annotated[Count, Field(le=MAX_ROLLOUT)] = 32_768
     epochs: Annotated[Count, Field(le=100)] = 1
     minibatches: Count = 16
@@ -184,18 +200,11 @@ class Recipe(BaseRecipe):
             raise InputError(
                 f"rollout ({self.rollout}) must be at least 16 times minibatches ({self.minibatches})"
             )
-        if len(self.rules) > 1 and self.num_envs < (tables := len(self.rules) * (len(self.num_players) or 1)):
-            raise InputError(
-                f"num_envs ({self.num_envs}) must be at least {tables}: one for each ruleset and player count"
-            )
         if self.shaping and rules_class(self.game).progress_feature is None:
             raise InputError(f"shaping must be 0: {self.game} has no goal to measure the distance to")
         if self.critic and self.gamma < 1 and rules_class(self.game).competitive:
             raise InputError("gamma must be 1: in the board game a critic gives chances to win")
         return self
-
-    def snapshot_interval(self) -> int | None:
-        return self.snapshot_every or (_SNAPSHOT_EVERY if PAST_SELVES in self.pool()[0] else None)
 
     def value_is_return(self) -> bool:
         """Whether the network's value ends up as an estimate of what the game itself pays."""

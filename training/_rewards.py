@@ -8,7 +8,7 @@ import numpy as np
 from morpork.agents.internal import imported
 from morpork.common import InputError, quoted
 from morpork.envs import BatchEnv, BatchStep
-from morpork.training._recipe import Recipe
+from morpork.training._recipe import NetworkRecipe
 
 
 class TrainingStep(BatchStep):
@@ -19,7 +19,7 @@ class TrainingStep(BatchStep):
 
 
 class ExtraReward:
-    def __init__(self, recipe: Recipe, name: str) -> None:
+    def __init__(self, recipe: NetworkRecipe, name: str) -> None:
         self._name = name
         given = recipe.given(name)
         found = imported(given, "reward") if isinstance(given, str) else given

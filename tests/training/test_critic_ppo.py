@@ -119,10 +119,12 @@ def test_exploit_reports_the_gain_of_a_learner_that_it_keeps(tmp_path, monkeypat
         evaluation.exploit("random", init="heuristic")
 
 
-@pytest.mark.parametrize(("recipe", "meant"), [("champion-refine", "champion-1"), ("planner", "champion")])
-def test_init_champion_means_the_one_whose_network_the_recipe_has(recipe, meant, tmp_path):
-    brief = {"decisions": 1, "num_envs": 72, "rollout": 576, "monitor.against": [], "snapshot_every": 10**6}
-    training.train(recipe, tmp_path, init="champion", settings=brief | {"mixed_precision": False})
+@pytest.mark.parametrize("meant", ["champion-1", "champion-2"])
+def test_init_starts_from_a_frozen_champion_whose_network_the_recipe_has(meant, tmp_path):
+    brief = {"decisions": 1, "rollout": 512, "snapshot_every": 10**6}
+    with pytest.raises(ValueError, match=f"network must be that of {meant}"):
+        training.train(SMALL | brief, tmp_path, init=meant)
+    training.train(SMALL | brief | {"network": agents.load(meant).header.network}, tmp_path, init=meant)
     started = agents.load(min((tmp_path / "snapshots").iterdir())).network.state_dict()
     torch.testing.assert_close(started, agents.load(meant).network.state_dict(), rtol=0, atol=0)
 
