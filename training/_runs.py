@@ -12,6 +12,7 @@ from typing import Any, Literal
 import filelock
 
 from morpork.common import InputError, Model, MorporkError, quoted, read_file, validated, write_atomically
+from morpork.training._old_players import with_players_pinned
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
 _MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
@@ -25,7 +26,9 @@ class TrainingError(MorporkError, RuntimeError):
 
 
 class Manifest(Model):
-    version: Literal[1] = 1
+    """In version 1, `champion` and its like name the players of earlier releases."""
+
+    version: Literal[1, 2] = 2
     environment: str
     recipe: dict[str, Any]  # with every default filled in
     settings: dict[str, Any]  # what was set on top of the recipe's file, so that resuming need not repeat it
@@ -51,7 +54,11 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     if not path.is_file():
         raise InputError(f"there is no run to resume in {folder}: it has no {MANIFEST_FILE}")
-    return validated(Manifest, read_file("run", path, "JSON", _MAX_MANIFEST_BYTES), str(path))
+    manifest = validated(Manifest, read_file("run", path, "JSON", _MAX_MANIFEST_BYTES), str(path))
+    if manifest.version == 1 and manifest.recipe.get("game") == "ankh_morpork":
+        recipe, settings = with_players_pinned(manifest.recipe, manifest.settings)
+        return manifest.model_copy(update={"recipe": recipe, "settings": settings})
+    return manifest
 
 
 def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]) -> None:
@@ -68,7 +75,8 @@ def write_manifest(folder: Path, recipe: BaseRecipe, settings: Mapping[str, Any]
 def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None:
     if manifest.recipe.get("algorithm") != recipe.algorithm:
         raise InputError(
-            f"the run in {folder} uses {manifest.recipe.get('algorithm')}, not {recipe.algorithm}"
+            f"the run in {folder} uses {manifest.recipe.get('algorithm')}, not {recipe.algorithm}. "
+            f"Give its {MANIFEST_FILE} as the recipe"
         )
     started = validated(type(recipe), manifest.recipe, str(folder / MANIFEST_FILE))
     for key, value in recipe:

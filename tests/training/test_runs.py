@@ -222,7 +222,7 @@ def test_every_shipped_recipe_trains(name, tmp_path):
     small = {
         "decisions": 1,
         "rollout": 1024,
-        "num_envs": 72,  # `planner` has as many kinds of table
+        "num_envs": 72,
         "minibatches": 2,
         "epochs": 1,
         "monitor.games": 4,
