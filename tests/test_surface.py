@@ -231,7 +231,8 @@ def test_a_command_has_the_names_and_defaults_of_its_function(function):
     arguments = [each for each in parameters(function) if each.name not in only_in_python]
     # What may also be given as --agent is optional to the parser.
     either_way = ["agent"] if flags.pop("agent_flag", None) else ["a", "b"]
-    arguments = [each.replace(default=None) if each.name in either_way else each for each in arguments]
+    unset = [*either_way, "workers"]  # a command takes the cores at hand, and Python one
+    arguments = [each.replace(default=None) if each.name in unset else each for each in arguments]
     assert {name: flag.default for name, flag in flags.items()} == {
         each.name: each.default for each in arguments
     }

@@ -1,10 +1,11 @@
-"""The processes that `torchrun` started, or the only one."""
+"""The processes that train together, or the only one."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -62,14 +63,21 @@ def choose_device(name: str) -> torch.device:
 
 
 @contextmanager
-def joined_ranks(device: torch.device) -> Iterator[Ranks]:
-    """Joins the other ranks, if `torchrun` started any. A group that the caller has made is used as it is."""
+def joined_ranks(device: torch.device, store: Path | None = None) -> Iterator[Ranks]:
+    """Joins the other ranks, if there are any: at the file `store`, or else where `torchrun` says.
+
+    A group that the caller has made is used as it is.
+    """
     if not has_several_ranks():
         yield Ranks()
         return
     is_ours = not distributed.is_initialized()
     if is_ours:
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        meeting: dict[str, Any] = {}
+        if store:
+            rank, size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+            meeting = {"store": distributed.FileStore(str(store), size), "rank": rank, "world_size": size}
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", **meeting)
     group = distributed.new_group(backend="gloo", timeout=_PATIENCE)
     try:
         yield Ranks(distributed.get_rank(), distributed.get_world_size(), group)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,16 @@ import torch
 
 from morpork import agents
 from morpork.agents.internal.networks import plain_torch
-from morpork.common import MorporkError, user_path
+from morpork.common import InputError, MorporkError, cores_at_hand, has_several_ranks, user_path, whole_number
 from morpork.envs.internal.compiled import start_threads
+from morpork.training._local_ranks import on_local_ranks
 from morpork.training._loop import TrainingLoop
 from morpork.training._ppo.trainer import Trainer
 from morpork.training._ranks import Ranks, choose_device, joined_ranks
-from morpork.training._recipe import BaseRecipe, Recipe
+from morpork.training._recipe import BaseRecipe, Recipe, Sb3Recipe
 from morpork.training._runs import (
+    MANIFEST_FILE,
+    Manifest,
     TrainingError,
     check_same_run,
     check_unused,
@@ -25,6 +29,8 @@ from morpork.training._runs import (
     write_manifest,
 )
 from morpork.training._setup import RecipeSource, as_settings, by_name, load_recipe
+
+_MAX_WORKERS = 1024
 
 
 def train(
@@ -37,6 +43,7 @@ def train(
     network: type[torch.nn.Module] | str | None = None,
     reward: Any = None,
     opponents: Any = None,
+    workers: int | None = 1,
 ) -> dict[str, Any]:
     """Trains into the run folder `out`, and returns a summary.
 
@@ -44,40 +51,91 @@ def train(
     values, by dotted keys. `init` names weights to start from. `network` is a class, and `reward` a function
     of the batch and its step. `opponents` is a list of agents, names and (agent, weight) pairs.
 
+    `workers` is how many cores to train on, and None takes those at hand. For PPO each is a process with a
+    rollout of its own, as under torchrun. That changes the batch, so there None means one.
+
     Ctrl-C saves the run and returns, with `finished` false in the summary.
     """
     folder = user_path(out)
     manifest = read_manifest(folder) if resume else None
     settings = {**(manifest.settings if manifest else {}), **(settings or {})}
     settings = as_settings(settings, init=init, network=network, reward=reward, opponents=opponents)
-    chosen = load_recipe(recipe, settings)
+    try:
+        chosen = load_recipe(recipe, settings)
+    except InputError:
+        if manifest:
+            _check_recipe_still_fits(recipe, folder, manifest)
+        raise
     if manifest:
         check_same_run(folder, manifest, chosen)
     else:
         check_unused(folder)
+    workers = _checked_workers(chosen, workers)
     for name in chosen.monitor.against:  # a wrong name should fail now, not at the first match
         agents.load(name, chosen.game)
 
+    job = partial(_train_as_rank, chosen, folder, resume, by_name(settings, {}))
+    if isinstance(chosen, Recipe) and workers > 1:
+        return on_local_ranks(partial(job, 1), workers)
+    return job(workers)
+
+
+def _check_recipe_still_fits(recipe: RecipeSource, folder: Path, manifest: Manifest) -> None:
+    """Tells a recipe that is gone, or no longer takes the run's settings, from a mistake in new settings."""
+    if isinstance(recipe, str | os.PathLike) and Path(recipe).name == MANIFEST_FILE:
+        return
+    try:
+        load_recipe(recipe, manifest.settings)
+    except InputError as error:
+        raise InputError(
+            f"{error}. To resume the run in {folder} as it began, give its {MANIFEST_FILE} as the recipe"
+        ) from None
+
+
+def _checked_workers(recipe: BaseRecipe, workers: int | None) -> int:
+    if workers is None:
+        return 1 if isinstance(recipe, Recipe | Sb3Recipe) else cores_at_hand()
+    workers = whole_number("workers", workers, 1, _MAX_WORKERS)
+    if workers > 1 and isinstance(recipe, Sb3Recipe):
+        raise InputError(f"maskable_ppo trains in one process, so workers must be 1, not {workers}")
+    if workers > 1 and isinstance(recipe, Recipe) and has_several_ranks():
+        raise InputError(
+            f"under torchrun each rank is one of PPO's workers, so workers must be 1, not {workers}"
+        )
+    return workers
+
+
+def _train_as_rank(
+    chosen: BaseRecipe,
+    folder: Path,
+    resume: bool,
+    settings: Mapping[str, Any],
+    workers: int,
+    store: Path | None = None,
+) -> dict[str, Any]:
     device = choose_device(chosen.device)
     threads = chosen.threads or torch.get_num_threads()
     with ExitStack() as stack:
-        ranks = stack.enter_context(joined_ranks(device))
+        ranks = stack.enter_context(joined_ranks(device, store))
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         start_threads()  # now, since that resets PyTorch's count to all cores
         for context in (plain_torch(threads), torch.inference_mode(False), _explaining_failures(chosen)):
             stack.enter_context(context)
         if ranks.is_first and resume:
             stack.enter_context(claimed(folder))  # before the checkpoint is read, so that it stays the last
-        trainer = new_trainer(chosen, folder, device, ranks)
+        trainer = new_trainer(chosen, folder, device, ranks, workers)
         if ranks.is_first:
             if not resume:
                 stack.enter_context(claimed(folder))
                 check_unused(folder)  # another process may have started here since the first check
-            write_manifest(folder, chosen, by_name(settings, {}))
+            write_manifest(folder, chosen, settings)
         return trainer.run()
 
 
-def new_trainer(recipe: Any, folder: Path, device: torch.device, ranks: Ranks) -> TrainingLoop:
+def new_trainer(
+    recipe: Any, folder: Path, device: torch.device, ranks: Ranks, workers: int = 1
+) -> TrainingLoop:
+    """`workers` is this rank's count of threads that play, for an algorithm that has them."""
     if isinstance(recipe, Recipe):
         return Trainer(recipe, folder, device, ranks)
     from morpork.training._sb3 import Sb3Trainer  # Stable-Baselines3 is slow to import
