@@ -41,7 +41,8 @@ def test_every_format_has_its_samples():
         *("ruleset-v1", "view-v1-house_rules", "record-v2-house_rules"),
         *("record-v1-sonky_and_carcer", "record-v1-sonky_as_payee"),
         *(f"{kind}-v1-{game}" for kind in ("view", "record", "export-tables") for game in GAMES),
-        *("run-v2-recurrent", "run-v2-planner", "dataset-v1", "browser-storage-v1", "browser-storage-v2"),
+        *("run-v2-recurrent", "run-v2-planner", "run-json-v2", "dataset-v1"),
+        *("browser-storage-v1", "browser-storage-v2"),
         *(f"{kind}-v1-{algorithm}" for kind in ("recipe", "run") for algorithm in ALGORITHMS),
     }
 
@@ -138,7 +139,17 @@ def test_a_planner_run_plays_and_resumes(tmp_path, capsys):
     assert agents.load(folder, seed=0).act(view) in [action["id"] for action in view["legal"]]
     summary = training.train(folder / "run.json", folder, resume=True, settings={"decisions": 128})
     assert summary["iteration"] == 2
+    assert "against_champion-2/win_rate" in summary["monitor"]
     assert "could not be restored" not in capsys.readouterr().err
+
+
+def test_a_run_json_of_version_2_trains_against_todays_champion(tmp_path):
+    summary = training.train(SAMPLES / "run-json-v2" / "run.json", tmp_path)
+    assert "against_champion/win_rate" in summary["monitor"]
+    assert json.loads((tmp_path / "run.json").read_text())["recipe"]["opponents"] == {
+        "champion": 2,
+        "eager": 1,
+    }
 
 
 def test_a_dataset_plays_to_its_results():

@@ -5,7 +5,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 
-from morpork import agents, evaluation
+from morpork import agents, evaluation, training
 from morpork.training._checkpoints import saved_checkpoints
 from morpork.training._ranks import choose_device
 from support.runs import TINY, collector_of, run_two_ranks, weights
@@ -56,6 +56,8 @@ def test_two_ranks_keep_the_same_weights_play_their_own_deals_and_resume(tmp_pat
     assert len(set(digests)) == 4
     assert digests[:4] == digests[4:]
     assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
+    training.train(TINY | {"decisions": 8192}, tmp_path / "workers", workers=2)
+    assert weights(tmp_path / "workers") == weights(tmp_path / "whole")
     assert agents.load(tmp_path / "own").remembers
     saved = load_file(saved_checkpoints(tmp_path / "whole")[-1])
     assert saved["games/0/age"].tolist() != saved["games/1/age"].tolist()
