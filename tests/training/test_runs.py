@@ -50,7 +50,7 @@ def run(finished_run, tmp_path):
 
 def test_a_run_folder_holds_its_recipe_versions_logs_and_checkpoints(run):
     manifest = json.loads((run / "run.json").read_text())
-    assert (manifest["version"], manifest["environment"]) == (1, "ankh_morpork_v0")
+    assert (manifest["version"], manifest["environment"]) == (2, "ankh_morpork_v0")
     assert (manifest["recipe"]["seed"], manifest["recipe"]["clip"]) == (0, 0.2)
     assert manifest["versions"].keys() >= {"morpork", "torch", "python"}
     assert [int(path.stem) for path in saved_checkpoints(run)] == [2, 3, 4]
