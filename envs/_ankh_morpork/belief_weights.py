@@ -78,19 +78,6 @@ def _with_empty_seats(weights: np.ndarray, is_seated: np.ndarray) -> np.ndarray:
     return np.where(is_seated[..., None], padded, _EMPTY_SEATS)
 
 
-def posterior(games: tuple[np.ndarray, ...], seats: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
-    """Each seat's beliefs as (game, seat, personality), from its likelihoods for its rivals, clockwise."""
-    states = games[0]
-    rows, seat = np.arange(len(states))[:, None], seats[:, None]
-    rivals, is_seated, is_possible = _rivals(games, rows, seat)
-    weights = _with_empty_seats(likelihoods * is_possible, is_seated)
-    chances = _normalised(np.stack([_chances(weights, rival) for rival in range(_RIVALS)], 1))
-    beliefs = np.zeros((len(states), MAX_SEATS, NUM_PERSONALITIES))
-    beliefs[is_seated.nonzero()[0], rivals[is_seated]] = chances[is_seated][:, :NUM_PERSONALITIES]
-    beliefs[rows, seat, states["personality"][rows, seat]] = 1
-    return beliefs
-
-
 def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
     states = games[0]
     table = _table(beliefs, len(states), states["num_players"].max(initial=0))

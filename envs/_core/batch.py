@@ -257,6 +257,11 @@ def skip_deals(batch: BatchEnv, counts: np.ndarray) -> BatchStep:
     return batch.reset()
 
 
+def openings_of(batch: BatchEnv) -> np.ndarray:
+    """The states from which its games are dealt. A slot's `opening` is its place among them."""
+    return batch._openings
+
+
 def rulesets_of(batch: BatchEnv, slots: np.ndarray) -> list[tuple[Rules, Any]]:
     """The rules of these slots, each with an index that picks its own from among them."""
     return batch._rulesets(slots)

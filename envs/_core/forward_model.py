@@ -1,7 +1,7 @@
 """One game's forward model, for compiled code. `rules.load_forward_model` runs this anew for each engine.
 
 `GameBatch` is these operations over many rows, and a compiled planner calls them in the same way. A game is a
-state, a setup and a slot, which is its luck. Assigning records copies one. A kernel that calls any of this
+state, a setup and a slot, which is its luck. `copy` copies either record. A kernel that calls any of this
 names `SOURCES` among its own.
 """
 
@@ -14,11 +14,13 @@ from morpork.envs._core import contract, dealing
 from morpork.envs._core.contract import CHANCE, OVER, PLAYOUT_STREAM, Setup, State
 from morpork.envs._core.dealing import uniform
 from morpork.envs._core.jit import inlined, rule
+from morpork.envs._core.vectors import copy_record
 
 engine: Any = globals()["engine"]  # put here by the loader
 SOURCES = (Path(engine.__file__).parent, Path(__file__), Path(contract.__file__), Path(dealing.__file__))
 
 apply = engine.apply  # one option, which leaves any chance after it to the caller
+copy = copy_record
 observe = engine.observe
 resample = engine.resample
 

@@ -56,24 +56,28 @@ def _widen(argument: Any) -> Any:
     return types.int64 if is_integer and plain != types.uint64 else plain
 
 
-def rule(function: Function, inline: bool = False) -> Function:
+def rule(function: Function, **more_options: Any) -> Function:
     """Compiles a function for other compiled code to call, with positional arguments. It cannot allocate."""
     if numba.config.DISABLE_JIT:
         return function
     options = {
         "nopython": True,
         "error_model": "numpy",
-        "forceinline": inline,
         "_nrt": False,
         "no_cpython_wrapper": True,
         "no_cfunc_wrapper": True,
     }
-    return cast(Function, _Rule(function, targetoptions=options, pipeline_class=RuleCompiler))
+    return cast(Function, _Rule(function, targetoptions=options | more_options, pipeline_class=RuleCompiler))
 
 
 def inlined(function: Function) -> Function:
     """A `rule` that is compiled into its callers. For hot code with few of them: Numba's calls are dear."""
-    return rule(function, inline=True)
+    return rule(function, forceinline=True)
+
+
+def spliced(function: Function) -> Function:
+    """A `rule` whose source Numba puts into its callers'. Only so can two rules call each other."""
+    return rule(function, inline="always")
 
 
 @cache
@@ -153,7 +157,9 @@ def _cache_in(folder: Path, what: str, parallel: bool) -> type:
     return Cache
 
 
-def kernel(what: str, *sources: Path, parallel: bool = False) -> Callable[[Function], Function]:
+def kernel(
+    what: str, *sources: Path, parallel: bool = False, nogil: bool = False
+) -> Callable[[Function], Function]:
     """Compiles an entry point for Python to call, and caches it for as long as `sources` stay the same.
 
     `sources` must cover everything that the function calls or reads. `what` names it in the compile notice.
@@ -166,6 +172,7 @@ def kernel(what: str, *sources: Path, parallel: bool = False) -> Callable[[Funct
             function,
             error_model="numpy",
             parallel=parallel,
+            nogil=nogil,
             no_cfunc_wrapper=True,
             pipeline_class=KernelCompiler,
         )

@@ -182,7 +182,7 @@ def _step_slot(row: int, action: int, games: Any, openings: np.ndarray, results:
                 if len(final_observation):
                     model.observe(state, setup, seat, final_observation[row, seat])
     if action == RESTART or state.to_move == OVER:
-        states[row] = openings[slot.opening]
+        model.copy(openings[slot.opening], state)
         _deal(state, setup, slot)
     to_move[row] = state.to_move
     model.observe(state, setup, state.to_move, observation[row])

@@ -1,4 +1,4 @@
-"""Writing rows of floats with a few vector instructions. Numba keeps a loop this short scalar.
+"""Writing rows of numbers with a few vector instructions. Numba keeps a loop this short scalar.
 
 Uncompiled, each function here is a line or two of NumPy, which says what the LLVM code does.
 """
@@ -17,13 +17,14 @@ from morpork.envs._core.contract import FEATURE_LIMIT
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 
-def _start(context: Any, builder: Any, array_type: Any, array: Any, element: Any) -> Any:
+def start_of(context: Any, builder: Any, array_type: Any, array: Any, element: Any) -> Any:
+    """An array's data, as a pointer to that LLVM type."""
     assert array_type.layout == "C"
     return builder.bitcast(context.make_array(array_type)(context, builder, array).data, element.as_pointer())
 
 
 def _store(context: Any, builder: Any, signature: Any, arguments: Any, row: Any) -> Any:
-    builder.store(row, _start(context, builder, signature.args[0], arguments[0], row.type), align=4)
+    builder.store(row, start_of(context, builder, signature.args[0], arguments[0], row.type), align=1)
     return context.get_dummy_value()
 
 
@@ -33,6 +34,20 @@ def _writer(plain: Callable[..., None], generate: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, out, values: (types.void(out, values), generate))
 
 
+def _copy_plainly(source: Any, target: Any) -> None:
+    for name in source.dtype.names:
+        target[name] = source[name]
+
+
+def _copy_as_block(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    cgutils.raw_memcpy(builder, arguments[1], arguments[0], cgutils.intp_t(signature.args[0].size), 1)
+    return context.get_dummy_value()
+
+
+# `copy_record(source, target)`, for two that do not overlap. Numba would assign a record byte by byte.
+copy_record = _writer(_copy_plainly, _copy_as_block)
+
+
 def flag_writer(length: int) -> Callable[[np.ndarray, int], None]:
     """`write(out, bits)` sets `out[n]` to bit n, in a row of this length (at most 31)."""
 
@@ -40,14 +55,15 @@ def flag_writer(length: int) -> Callable[[np.ndarray, int], None]:
         out[:length] = int(bits) >> np.arange(length) & 1
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        integers, floats = ir.VectorType(_INT, length), ir.VectorType(_FLOAT, length)
+        integers = ir.VectorType(_INT, length)
+        flags = ir.VectorType(context.get_data_type(signature.args[0].dtype), length)
         bits = context.cast(builder, arguments[1], signature.args[1], types.int32)
         zeros = integers([0] * length)
         copies = builder.shuffle_vector(builder.insert_element(zeros, bits, _INT(0)), zeros, zeros)
         is_set = builder.icmp_signed(
             "!=", builder.and_(copies, integers([1 << n for n in range(length)])), zeros
         )
-        row = builder.select(is_set, floats([1.0] * length), floats([0.0] * length))
+        row = builder.select(is_set, flags([1] * length), flags([0] * length))
         return _store(context, builder, signature, arguments, row)
 
     return _writer(plain, generate)
@@ -95,8 +111,8 @@ def column_writer(rows: int, unit: float) -> Callable[[np.ndarray, np.ndarray, t
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         places, floats = cgutils.unpack_tuple(builder, arguments[2]), ir.VectorType(_FLOAT, rows)
         cells = ir.VectorType(context.get_data_type(signature.args[1].dtype), rows * len(places))
-        table = builder.load(_start(context, builder, signature.args[1], arguments[1], cells), align=1)
-        out = _start(context, builder, signature.args[0], arguments[0], ir.ArrayType(_FLOAT, rows))
+        table = builder.load(start_of(context, builder, signature.args[1], arguments[1], cells), align=1)
+        out = start_of(context, builder, signature.args[0], arguments[0], ir.ArrayType(_FLOAT, rows))
         for column, place in enumerate(places):
             picks = ir.VectorType(_INT, rows)(list(range(column, cells.count, len(places))))
             counts = builder.sitofp(builder.shuffle_vector(table, table, picks), floats)

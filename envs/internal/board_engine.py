@@ -22,16 +22,24 @@ from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT, LOA
 from morpork.envs._ankh_morpork.engine.effects.moves import choose_destination
 from morpork.envs._ankh_morpork.engine.effects.placing import place
 from morpork.envs._ankh_morpork.engine.events import FOG_CARDS, TROUBLE_FOR_RIOTS
-from morpork.envs._ankh_morpork.engine.flow import complete, list_options, take
+from morpork.envs._ankh_morpork.engine.flow import (
+    apply_within_turn,
+    complete,
+    is_turn_played,
+    list_options,
+    take,
+)
 from morpork.envs._ankh_morpork.engine.goals import (
     areas_controlled,
     areas_occupied,
     conditions_met,
+    end_if_deck_is_empty,
+    measure,
     points,
     progress,
     worth,
 )
-from morpork.envs._ankh_morpork.engine.hands import move_card
+from morpork.envs._ankh_morpork.engine.hands import first_card, move_card
 from morpork.envs._ankh_morpork.engine.offers import offer
 from morpork.envs._ankh_morpork.engine.powers import CALMING_PRICE, PLACING_PRICE, SCOURS_INCOME
 from morpork.envs._ankh_morpork.engine.replies import SHIELD_PRICE
@@ -47,6 +55,7 @@ from morpork.envs._ankh_morpork.engine.state import (
     NUM_MEASURES,
     STATE,
     STEP,
+    Measure,
     Step,
     copy_step,
     count_down,
@@ -57,3 +66,4 @@ from morpork.envs._ankh_morpork.engine.state import (
     seat_after,
 )
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
+from morpork.envs._ankh_morpork.engine.unseen import suspected

@@ -1,7 +1,6 @@
 """The board game's facts, names, actions, observation and views."""
 
 from morpork.envs._ankh_morpork import engine, wording
-from morpork.envs._ankh_morpork.belief_weights import posterior
 from morpork.envs._ankh_morpork.engine import data
 from morpork.envs._ankh_morpork.engine.actions import (
     AREA,
@@ -73,6 +72,5 @@ from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset, load_ruleset
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
 from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
 from morpork.envs._ankh_morpork.scores import DECIDED_BY
-from morpork.envs._ankh_morpork.unseen import all_deals, possible_deals
 from morpork.envs._ankh_morpork.vocabulary import CARDS, ENDINGS, MEASURES, PERSONALITIES, STEPS, player_name
 from morpork.envs._ankh_morpork.wording import house_rules_text

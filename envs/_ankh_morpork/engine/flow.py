@@ -67,8 +67,14 @@ def is_forced(state: State) -> bool:
     return not (has_just_begun and state.pending[state.depth - 1].kind == Kind.PLAY)
 
 
+@inlined
+def is_turn_played(state: State) -> bool:
+    """Where `apply_within_turn` stops: nothing is drawn yet, and the only option goes on from there."""
+    return state.to_move != OVER and state.pending[state.depth - 1].kind == Kind.END_TURN
+
+
 @rule
-def apply(state: State, setup: Setup, option: int) -> None:
+def _run(state: State, setup: Setup, option: int, within_turn: bool) -> None:
     while True:
         take(state, setup, option)
         if state.to_move == OVER:
@@ -78,9 +84,20 @@ def apply(state: State, setup: Setup, option: int) -> None:
             if state.num_options:
                 break
             state.depth -= 1
-        if setup.stepwise or not is_forced(state):
+        if setup.stepwise or not is_forced(state) or (within_turn and is_turn_played(state)):
             return
         option = state.options[0] + 0
+
+
+@inlined
+def apply(state: State, setup: Setup, option: int) -> None:
+    _run(state, setup, option, False)
+
+
+@inlined
+def apply_within_turn(state: State, setup: Setup, option: int) -> None:
+    """`apply`, which also stops at the end of a turn, before its player draws up."""
+    _run(state, setup, option, True)
 
 
 @rule
