@@ -36,7 +36,7 @@ tests/client/node_modules/.package-lock.json: tests/client/package-lock.json | b
 
 quickstart: RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 quickstart: install
-	$(BIN)/morpork train quickstart --out $(RUN)
+	$(BIN)/morpork train quickstart-planner --out $(RUN)
 	$(BIN)/morpork eval --agent $(RUN) --against heuristic --players 4 --games 4000
 
 # The games are compiled beside the lint, or else both of pytest's workers would wait for each.

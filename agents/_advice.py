@@ -10,6 +10,12 @@ from morpork.envs.internal import Agent, View, ask_one, deciding_game, remembers
 _KEYS = ("action", "probabilities", "win_estimate", "beliefs", "values", "value_errors", "plan")
 
 
+def _deciding(game: Game) -> Game:
+    if game.to_move < 0:
+        raise InputError("no seat has anything to decide in this game")
+    return game
+
+
 def _reads_games(agent: Any, game: Game) -> bool:
     return hasattr(agent, "advise_game") and agent._game == rules_of(game).name and not remembers(agent)
 
@@ -21,19 +27,20 @@ def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[st
     - `win_estimate`: its share of the win, from 0 to 1;
     - `beliefs`: for each seat, the chance of each personality by name.
 
-    These take longer, and are given only with `explain`:
+    With `explain`, the champion and its kind take longer, give the best action whatever their level, and add:
 
     - `values`: its chance to win after each legal action, by id;
     - `value_errors`: the standard error of each one's difference from the best;
-    - `plan`: its moves after this one in the turn, each as a view lists a legal one.
+    - `plan`: the moves that are sure to follow it in the turn, each as a view lists a legal one.
 
     A `Game` stands for the view of the seat that must decide, and spares our networks reading one.
     """
+    if explain and hasattr(agent, "explain_game"):
+        game = _deciding(view) if isinstance(view, Game) else game_to_play(view, "ankh_morpork")
+        return dict.fromkeys(_KEYS) | agent.explain_game(game)
     if isinstance(view, Game):
-        game = view
-        if game.to_move < 0:
-            raise InputError("no seat has anything to decide in this game")
-        if _reads_games(agent, game) and not explain:
+        game = _deciding(view)
+        if _reads_games(agent, game):
             tell_rules(agent, rules_of(game))
             return dict.fromkeys(_KEYS) | cast(Any, agent).advise_game(game)
         view = game.view(game.to_move)
@@ -42,8 +49,7 @@ def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[st
     if hasattr(agent, "set_rules"):
         tell_rules(agent, rules_of(game_to_play(view, getattr(agent, "_game", None))))
     own_advice = getattr(agent, "advise", None)
-    advice = dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
-    return advice | agent.explain(view, advice["action"]) if explain and hasattr(agent, "explain") else advice
+    return dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
 
 
 def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat: Any = None) -> Any:
@@ -54,14 +60,10 @@ def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat:
     Given a batch in place of a view, it returns an array of (games, seats, personalities). Each game is seen
     by `seat`, as in the batch's `observe`: one seat, one for each game, or by default the seat to move.
     """
-    from morpork.agents._torch.champions.beliefs import (  # loads PyTorch
-        batch_beliefs,
-        named_model,
-        personality_beliefs,
-    )
+    from morpork.agents._champion.reading import batch_beliefs, named_reader, view_beliefs  # loads the game
 
     if isinstance(view, GameBatch | BatchEnv):
-        return batch_beliefs(view.games() if isinstance(view, BatchEnv) else view, seat, named_model(model))
+        return batch_beliefs(view.games() if isinstance(view, BatchEnv) else view, seat, named_reader(model))
     if seat is not None:
         raise InputError("`seat` is for a batch; a view is already of one seat")
-    return personality_beliefs(view, named_model(model))
+    return view_beliefs(view, named_reader(model))

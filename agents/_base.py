@@ -1,12 +1,15 @@
 """The base of the agents that decide from an observation, and the simplest of them."""
 
+import math
 from abc import ABC, abstractmethod
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from morpork.agents._arrays import checked_mask
-from morpork.common import InputError
+from morpork.common import InputError, quoted
 from morpork.envs import Game
 from morpork.envs.internal import View, ask_one, deciding_game, game_of
 from morpork.envs.internal.compiled import kernel
@@ -27,6 +30,16 @@ class ObservingAgent(ABC):
 
     def act(self, view: View) -> int:
         return ask_one(self, game_to_play(view, self._game))
+
+
+def checked_temperature(temperature: Any) -> float:
+    if (
+        isinstance(temperature, bool)
+        or not isinstance(temperature, Real)
+        or not 0 <= float(temperature) < math.inf
+    ):
+        raise InputError(f"temperature must be a number, 0 or more, not {quoted(temperature)}")
+    return float(temperature)
 
 
 def game_to_play(view: View, game: str | None) -> Game:

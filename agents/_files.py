@@ -3,3 +3,4 @@
 WEIGHTS_FILE = "weights.safetensors"  # in a run folder
 SB3_MODEL_FILE = "model.zip"  # likewise
 SB3_PREFIX = "sb3:"
+VALUE_CLASS = "value"  # what a file of the champion's kind calls its network

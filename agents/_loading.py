@@ -12,11 +12,11 @@ from typing import Any
 
 from morpork.agents import _forks  # noqa: F401  (it must be there before a fork)
 from morpork.agents._base import RandomAgent
-from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX
+from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX, VALUE_CLASS
 from morpork.agents._importing import IMPORT_PATH, imported
-from morpork.agents._torch import champions
+from morpork.agents._weight_files import check_environment, network_class_of
 from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path
-from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, usual_name
+from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, rules_class, usual_name
 
 _WITH_SETTINGS = re.compile(r"([^(]+)(\(.{0,500}\))?")
 # Imported by name, so that only the game in play is loaded.
@@ -31,11 +31,20 @@ def _ismcts(seed: int | None = None, simulations: int = 200, rollouts: int = 1, 
     return IsmctsAgent(seed, simulations, rollouts, uct_c)
 
 
+def _frozen_champion(name: str, /, seed: int | None = None, temperature: float | None = None) -> Agent:
+    from morpork.agents._torch.trained import frozen_champion  # loads PyTorch
+
+    return frozen_champion(name, seed, temperature)
+
+
 def _factories(game: str) -> dict[str, Callable[..., Agent]]:
     game, _ = game_and_version(game)
     factories = {"random": RandomAgent, **importlib.import_module(_PACKAGES[game]).AGENTS}
     if game == "ankh_morpork":
-        factories |= {**champions.AGENTS, "ismcts": _ismcts}
+        from morpork.agents._champion import AGENTS
+
+        frozen = {name: partial(_frozen_champion, name) for name in ("champion-1", "champion-2")}
+        factories |= {**AGENTS, **frozen, "ismcts": _ismcts}
     return factories
 
 
@@ -48,7 +57,7 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
     """Builds an agent from one of:
 
     - a built-in name, perhaps with settings: "heuristic", "threshold(bar=0.4)";
-    - a run folder, or a file of weights, perhaps followed by "(temperature=0)";
+    - a run folder, or a file of weights, perhaps with settings too: "(temperature=0)";
     - "sb3:PATH", a saved MaskablePPO model or its run folder. Loading it runs pickle: trust the file;
     - "package.module:Class", perhaps with settings, which is built as `Class(game=, seed=, **settings)`.
     """
@@ -72,14 +81,9 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
                 if IMPORT_PATH.fullmatch(bare):
                     return _import(bare, arguments, game, seed)
                 if match[2] and os.path.exists(user_path(bare)):
-                    return _build(
-                        bare,
-                        lambda seed, temperature=None: _read(user_path(bare), game, seed, temperature),
-                        arguments,
-                        seed,
-                    )
+                    return _build(bare, _factory_of(user_path(bare), game), arguments, seed)
     if str(name).strip() and os.path.exists(user_path(name)):
-        return _read(user_path(name), game, seed)
+        return _factory_of(user_path(name), game)(seed=seed)
     for other in set(GAMES) - {game_and_version(game)[0]}:
         if Names("agent", _factories(other)).knows(str(name).partition("(")[0]):
             raise InputError(f"the agent {quoted(str(name))} plays {other}, and the game is {game}")
@@ -128,13 +132,20 @@ def _import(path: str, arguments: str, game: str, seed: int | None) -> Agent:
     return agent
 
 
-def _read(path: Path, game: str, seed: int | None, temperature: float | None = None) -> Agent:
+def _factory_of(path: Path, game: str) -> Callable[..., Agent]:
+    """For a run folder, or a file of weights."""
     if path.suffix == ".zip" or (path / SB3_MODEL_FILE).is_file():
         raise InputError(
             f"{path} is a Stable-Baselines3 model, and loading one runs pickle, which can run any code. "
             f"If you trust it, name it as '{SB3_PREFIX}{path}'"
         )
+    if network_class_of(path) == VALUE_CLASS:
+        from morpork.agents._champion import agent, weights
+
+        read = weights.read_weights(path)
+        check_environment(path, read.header.environment, rules_class(game).env_id())
+        return partial(agent.Champion, read)
     from morpork.agents._torch.trained import trained_agent  # loads PyTorch
     from morpork.agents._torch.weights import read_weights
 
-    return trained_agent(read_weights(path, game), game, seed, temperature)
+    return partial(trained_agent, read_weights(path, game), game)

@@ -58,9 +58,15 @@ class TrainingGames:
 
     def advance(self, learner_actions: np.ndarray) -> BatchStep:
         """One step at every table. The opponents are asked for the rest of the actions."""
-        agents, deciders = self.opponents.deciders(self.step.to_move)
-        actions = ask_each(agents, deciders, self.batch, self.step, self._slots)
-        actions[deciders == LEARNER] = learner_actions
+        actions = self.opponents_actions()
+        actions[self.learner_slots()] = learner_actions
+        return self.take(actions)
+
+    def opponents_actions(self) -> np.ndarray:
+        """For every slot, with zeros where the learner must decide."""
+        return ask_each(*self.opponents.deciders(self.step.to_move), self.batch, self.step, self._slots)
+
+    def take(self, actions: np.ndarray) -> BatchStep:
         self.latest_decisions = self.step.to_move.copy(), actions  # the seats, and their actions
         step = self.step = self.batch.step(actions)
         self._history.append(actions.astype(np.int16))

@@ -21,9 +21,10 @@ from morpork.common import InputError, Model, Names
 from morpork.envs.internal import MAX_ENVS, MAX_RULESETS, Rules, make_rules, rules_class, usual_name
 
 VERSION: Final = 1
-ALGORITHMS = Names("algorithm", ["ppo", "critic_ppo", "maskable_ppo"])
+ALGORITHMS = Names("algorithm", ["ppo", "critic_ppo", "td", "maskable_ppo"])
 OPTIMIZERS = Names("optimizer", ["adam", "soap"])
 MAX_ROLLOUT = 4_000_000
+_MAX_TD_ENVS = 16_384
 PAST_SELVES = "past_selves"  # among the opponents
 _RESERVED = Names("opponent", [PAST_SELVES])
 _SNAPSHOT_EVERY = 1_000_000  # for past selves, if the recipe does not say
@@ -219,6 +220,32 @@ class CriticRecipe(Recipe):
     weight_decay: Fraction = 0.03
     gae_lambda: Fraction = 0.55
     policy_share: Share = 0.375
+
+
+class TdRecipe(NetworkRecipe):
+    """The champion's value, from the games of its planner."""
+
+    threads: Annotated[Count, Field(le=1024)] | None = 1  # PyTorch's; the workers play the games
+    temperature: Weight = 0.0
+    num_envs: Annotated[Count, Field(le=_MAX_TD_ENVS)] = 256
+    worlds: Annotated[Count, Field(le=64)] = 1
+    followed: Annotated[Count, Field(le=16)] = 1
+    exploration: Weight = 0.02
+    games: Annotated[Count, Field(le=_MAX_TD_ENVS)] = 256
+    replay_games: Annotated[Count, Field(le=10_000_000)] = 40_000
+    reuse: Annotated[Count, Field(le=64)] = 6
+    minibatch: Annotated[Count, Field(ge=16)] = 1024
+    learning_rate: Positive = 0.004
+    final_learning_rate: Weight = 0.0003
+    weight_decay: Fraction = 0.03
+    td_lambda: Fraction = 0.8
+    distilled: Fraction = 0.85
+
+    @model_validator(mode="after")
+    def _check_game(self) -> Self:
+        if self.game != "ankh_morpork":
+            raise InputError(f"td plans turns of the board game, and cannot train for {self.game}")
+        return self
 
 
 class Sb3Recipe(BaseRecipe):

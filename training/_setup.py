@@ -19,7 +19,15 @@ from morpork.common import (
     with_settings,
 )
 from morpork.envs.internal import is_agent
-from morpork.training._recipe import ALGORITHMS, VERSION, BaseRecipe, CriticRecipe, Recipe, Sb3Recipe
+from morpork.training._recipe import (
+    ALGORITHMS,
+    VERSION,
+    BaseRecipe,
+    CriticRecipe,
+    Recipe,
+    Sb3Recipe,
+    TdRecipe,
+)
 from morpork.training._runs import MANIFEST_FILE, read_manifest
 
 RecipeSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -134,6 +142,7 @@ def _validated(data: Mapping[str, Any], source: str) -> BaseRecipe:
     kinds: dict[str, type[BaseRecipe]] = {
         "ppo": Recipe,
         "critic_ppo": CriticRecipe,
+        "td": TdRecipe,
         "maskable_ppo": Sb3Recipe,
     }
     return validated(kinds[algorithm], data, source)

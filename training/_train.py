@@ -17,7 +17,7 @@ from morpork.training._local_ranks import on_local_ranks
 from morpork.training._loop import TrainingLoop
 from morpork.training._ppo.trainer import Trainer
 from morpork.training._ranks import Ranks, choose_device, joined_ranks
-from morpork.training._recipe import BaseRecipe, Recipe, Sb3Recipe
+from morpork.training._recipe import BaseRecipe, Recipe, Sb3Recipe, TdRecipe
 from morpork.training._runs import (
     MANIFEST_FILE,
     Manifest,
@@ -138,6 +138,10 @@ def new_trainer(
     """`workers` is this rank's count of threads that play, for an algorithm that has them."""
     if isinstance(recipe, Recipe):
         return Trainer(recipe, folder, device, ranks)
+    if isinstance(recipe, TdRecipe):
+        from morpork.training._td.trainer import TdTrainer  # loads the board game
+
+        return TdTrainer(recipe, folder, device, ranks, workers)
     from morpork.training._sb3 import Sb3Trainer  # Stable-Baselines3 is slow to import
 
     return Sb3Trainer(recipe, folder, device, ranks)

@@ -10,7 +10,7 @@ import numpy as np
 
 from morpork.agents._base import ObservingAgent
 from morpork.common import InputError
-from morpork.envs import GameBatch
+from morpork.envs import Game, GameBatch
 from morpork.envs.internal import MAX_RULESETS, states_of
 from morpork.envs.internal.board_game import OBSERVATION, STANDARD, Ruleset, engine, load_ruleset
 from morpork.envs.internal.compiled import contract
@@ -44,7 +44,7 @@ class ScriptedAgent(ObservingAgent):
         """Keeps what it needs of the rules."""
 
 
-def check_board_games(games: GameBatch) -> None:
+def check_board_games(games: Game | GameBatch) -> None:
     if states_of(games).dtype != engine.STATE:
         raise InputError("this agent plays ankh_morpork, and these games are of another kind")
 

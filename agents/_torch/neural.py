@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor
 
 from morpork.agents._arrays import checked_arrays
-from morpork.agents._base import ObservingAgent, game_to_play
+from morpork.agents._base import ObservingAgent, checked_temperature, game_to_play
 from morpork.agents._torch.network import (
     checked_outputs,
     device_of,
@@ -22,7 +21,7 @@ from morpork.agents._torch.network import (
 from morpork.agents._torch.sampling import sample_actions
 from morpork.agents._torch.threads import inference
 from morpork.agents._torch.weights import Weights, read_weights
-from morpork.common import InputError, quoted
+from morpork.common import InputError
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import (
     View,
@@ -56,10 +55,9 @@ class NetworkAgent(ObservingAgent):
     ) -> None:
         super().__init__(seed)
         self.network, self.header = weights
-        self.temperature: float = self.header.temperature if temperature is None else temperature
-        given: Any = self.temperature
-        if isinstance(given, bool) or not isinstance(given, Real) or not 0 <= self.temperature < math.inf:
-            raise InputError(f"temperature must be a number, 0 or more, not {quoted(given)}")
+        self.temperature = checked_temperature(
+            self.header.temperature if temperature is None else temperature
+        )
         rules = rules_class(self.header.environment)
         self._game, self._is_competitive, self.environment = rules.name, rules.competitive, rules.env_id()
         self.num_actions: int = rules.engine.NUM_ACTIONS
@@ -72,10 +70,6 @@ class NetworkAgent(ObservingAgent):
         self._memories: dict[int, np.ndarray] = {}
         if hasattr(self.network, "set_rules"):  # without one, a batch need not be split by its rulesets
             self.set_rules = self.network.set_rules
-
-    def adjusted(self, logits: Tensor, mask: Tensor) -> Tensor:
-        """For a subclass that plays in a style of its own."""
-        return logits
 
     def act_batch(
         self, observation: np.ndarray, action_mask: np.ndarray, ids: Any = None, first: Any = None
@@ -149,7 +143,7 @@ class NetworkAgent(ObservingAgent):
             )
             if memory:
                 self._memories.update(zip(map(int, ids), map(np.copy, memory[0].numpy()), strict=True))
-            return self.adjusted(logits, torch.from_numpy(mask)).contiguous().numpy(), values.numpy()
+            return logits.contiguous().numpy(), values.numpy()
 
     def _recalled(self, ids: Any, first: Any, rows: int) -> np.ndarray:
         if np.shape(ids) != (rows,) or np.shape(first) != (rows,):

@@ -33,7 +33,7 @@ class Policy(nn.Module):
         seen, agent = observation[:, : self._prefix], self._agent
         logits, *rest = self.network(seen) if memory is None else self.network(seen, memory)
         mask = action_mask.float()  # ONNX Runtime 1.20 cannot compare int8
-        return tempered(agent.adjusted(logits, mask), mask, agent.temperature), *rest
+        return tempered(logits, mask, agent.temperature), *rest
 
 
 def onnx_model(agent: NetworkAgent, policy: Policy, observation_size: int) -> bytes:

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from morpork import InputError, agents
-from morpork.agents._torch.champions.networks import weights_file
+from morpork.agents._torch.trained import frozen_file
 from morpork.envs import BatchEnv
 from morpork.evaluation import evaluate
 
@@ -17,7 +17,7 @@ RELEASED = {
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_it_keeps_the_released_weights_and_beats_eager(name):
-    assert hashlib.sha256(weights_file(name).read_bytes()).hexdigest() == RELEASED[name]
+    assert hashlib.sha256(frozen_file(name).read_bytes()).hexdigest() == RELEASED[name]
     assert evaluate(name, "eager", games=100)["ci95"][0] > 0.6
 
 

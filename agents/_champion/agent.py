@@ -1,0 +1,177 @@
+"""The planner as an agent: at full strength, careless, and with a budget for a longer search."""
+
+import threading
+import time
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from morpork.agents._base import checked_temperature, game_to_play
+from morpork.agents._champion.lines import MAX_ROUNDS, PLANNER
+from morpork.agents._champion.network import aligned
+from morpork.agents._champion.planner import DECISION, EFFORT, decide_all
+from morpork.agents._champion.reading import seat_beliefs
+from morpork.agents._champion.weights import ValueWeights
+from morpork.agents._scripted.compiled import check_board_games
+from morpork.common import InputError, whole_number
+from morpork.envs import Game, GameBatch
+from morpork.envs.internal import View, as_they_stand, described
+from morpork.envs.internal.board_game import NUM_ACTIONS, RULES, SKIP
+from morpork.envs.internal.compiled import arrays_of
+
+DEFAULT_WORLDS = 8
+EXPLAINING_WORLDS = 16
+MAX_WORLDS = 10_000_000
+MAX_MILLISECONDS = 600_000
+
+_GROWTH = 4  # of the worlds, from one pass of a timed search to the next
+_of_thread = threading.local()
+
+
+def effort_of(worlds: int, temperature: float = 0.0, **fields: Any) -> np.ndarray:
+    """The worlds are shared among rounds, of which it takes two to tell an error."""
+    efforts = np.zeros(1, EFFORT)
+    efforts["rounds"] = rounds = min(max(worlds // 2, min(worlds, 2)), MAX_ROUNDS)
+    efforts["samples"], efforts["temperature"] = -(-worlds // rounds), temperature
+    for name, value in fields.items():
+        efforts[name] = value
+    return efforts
+
+
+def decisions_for(
+    networks: np.ndarray, efforts: np.ndarray, games: Any, rows: np.ndarray, seed: int
+) -> np.ndarray:
+    """For these rows of a batch's `arrays_of`, where seats must decide. The seed is that of the noise."""
+    if not hasattr(_of_thread, "planners"):
+        _of_thread.planners = aligned(PLANNER)
+    decisions = np.empty(len(rows), DECISION)
+    decide_all(_of_thread.planners, networks, games, rows, efforts, seed, decisions)
+    return decisions
+
+
+class Champion:
+    """Takes the move whose turn ends best. A temperature, in logits of its chance to win, adds noise.
+
+    Its worlds follow from the position, so without noise it needs no seed to repeat itself.
+    """
+
+    _game = RULES.name
+
+    def __init__(
+        self,
+        weights: ValueWeights,
+        seed: int | None = None,
+        worlds: int = DEFAULT_WORLDS,
+        temperature: float | None = None,
+    ) -> None:
+        self.weights, self.worlds = weights, whole_number("worlds", worlds, 1, MAX_WORLDS)
+        self.temperature = checked_temperature(
+            weights.header.temperature if temperature is None else temperature
+        )
+        self._beam = {"followed": 3, "width": 1}
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def act(self, view: View) -> int:
+        return self.act_games(as_they_stand([game_to_play(view, self._game)])).item()
+
+    def act_games(self, games: GameBatch) -> np.ndarray:
+        check_board_games(games)
+        actions, rows = np.zeros(len(games), np.int64), np.flatnonzero(games.to_move >= 0)
+        actions[rows] = self._decide(games, rows, needs_value=False)["moves"][:, 0]
+        return actions
+
+    def advise(self, view: View) -> dict[str, Any]:
+        return self.advise_game(game_to_play(view, self._game))
+
+    def advise_game(self, game: Game) -> dict[str, Any]:
+        """`advise` for the seat that must decide. It reads only what that seat knows."""
+        return self._advice(game, self._decide(as_they_stand([game]), np.arange(1), needs_value=True)[0])
+
+    def explain_game(self, game: Game, worlds: int | None = None, seed: int = 0) -> dict[str, Any]:
+        """The same with every action's value, for the best of them. No clock and no noise play a part."""
+        check_board_games(game)
+        worlds = worlds or max(self.worlds, EXPLAINING_WORLDS)
+        effort = effort_of(worlds, width=3, seed=seed, compares_all=True, plans=True)
+        (decision,) = decisions_for(
+            self.weights.networks, effort, arrays_of(as_they_stand([game])), np.arange(1), 0
+        )
+        legal = game.legal_actions()
+        values = decision["values"][legal]
+        values = values.clip(0, 1) if self.weights.header.value_is_return else values
+        return self._advice(game, decision) | {
+            "values": dict(zip(legal, values.tolist(), strict=True)),
+            "value_errors": dict(zip(legal, decision["errors"][legal].tolist(), strict=True)),
+            "plan": _described_plan(game, decision["moves"][: decision["num_moves"]].tolist()),
+        }
+
+    def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
+        effort = effort_of(worlds or self.worlds, self.temperature, needs_value=needs_value, **self._beam)
+        return decisions_for(
+            self.weights.networks, effort, arrays_of(games), rows, int(self._rng.integers(2**63))
+        )
+
+    def _advice(self, game: Game, decision: Any) -> dict[str, Any]:
+        action, legal = int(decision["moves"][0]), game.legal_actions()
+        estimate = min(max(float(decision["values"][action]), 0.0), 1.0)
+        return {
+            "action": action,
+            "probabilities": dict(zip(legal, decision["probabilities"][legal].tolist(), strict=True)),
+            "win_estimate": estimate if self.weights.header.value_is_return else None,
+            "beliefs": seat_beliefs(game, game.to_move, self.weights),
+        }
+
+
+class Careless(Champion):
+    """So noisy that any option may be taken, which calls for a quick look at every one."""
+
+    def __init__(self, weights: ValueWeights, seed: int | None, temperature: float) -> None:
+        super().__init__(weights, seed, 1, temperature)
+        self._beam = {"followed": NUM_ACTIONS, "width": 1}
+
+
+class Search(Champion):
+    """A wider beam, in as many worlds as a number of rollouts or the clock allows."""
+
+    def __init__(
+        self, weights: ValueWeights, seed: int | None, milliseconds: int | None, rollouts: int | None
+    ) -> None:
+        if milliseconds is not None and rollouts is not None:
+            raise InputError("a search takes milliseconds or rollouts, not both")
+        super().__init__(weights, seed)
+        self._beam, self._seconds = {"followed": 6, "width": 3}, None
+        if rollouts is None:
+            self._seconds = whole_number("milliseconds", milliseconds, 1, MAX_MILLISECONDS) / 1000
+        else:
+            self._rollouts = whole_number("rollouts", rollouts, 1, MAX_WORLDS)
+
+    def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
+        if self._seconds is None:
+            return super()._decide(games, rows, needs_value, self._rollouts)
+        decisions = np.empty(len(rows), DECISION)
+        for index in range(len(rows)):
+            deadline, worlds = time.perf_counter() + self._seconds, 2
+            while True:
+                started = time.perf_counter()
+                decisions[index : index + 1] = super()._decide(
+                    games, rows[index : index + 1], needs_value, worlds
+                )
+                worlds, now = worlds * _GROWTH, time.perf_counter()
+                is_settled = not decisions["met_luck"][index] or worlds > MAX_WORLDS
+                if is_settled or now + _GROWTH * (now - started) > deadline:
+                    break
+        return decisions
+
+
+def _described_plan(game: Game, moves: list[int]) -> list[dict[str, Any]]:
+    """The moves after the first. No luck lies between them, and no rival is taken to interrupt."""
+    game, seat, plan = game.clone(), game.to_move, []
+    for move, following in pairwise(moves):
+        game.apply(move)
+        while game.to_move != seat:
+            game.apply(SKIP)
+        plan += described(game, [following])
+    return plan

@@ -1,0 +1,19 @@
+"""The champion's parts, for training it. Importing this loads the board game, and not PyTorch."""
+
+from morpork.agents._champion.agent import Champion, decisions_for, effort_of
+from morpork.agents._champion.beliefs import describe_conduct
+from morpork.agents._champion.describing import describe, describe_roles, learn_cards
+from morpork.agents._champion.features import CONDUCT, GOAL_OF, POSITION, scales, span
+from morpork.agents._champion.network import (
+    INPUTS,
+    SHAPES,
+    TOWER,
+    Network,
+    aligned,
+    judge,
+    network_of,
+    take_roles,
+)
+from morpork.agents._champion.planner import MAX_PLAN, SOURCES
+from morpork.agents._champion.value import JUDGE, Judge, sit_down
+from morpork.agents._champion.weights import ValueHeader, ValueWeights, packed

@@ -1,0 +1,87 @@
+"""The planner at the training tables."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+
+from morpork.agents.internal.champion import MAX_PLAN, decisions_for, effort_of
+from morpork.envs.internal.compiled import arrays_of
+from morpork.training._games import TrainingGames
+from morpork.training._recipe import TdRecipe
+from morpork.training._rewards import ExtraReward
+from morpork.training._td.replay import GamesInPlay, Replay
+
+BLOCK = 32  # games, which are stored and labelled together
+_DECISIONS_A_JOB = 16
+
+
+class Player:
+    """Plays the recipe's games, and keeps those that end."""
+
+    def __init__(self, recipe: TdRecipe, rank: int) -> None:
+        self.games = TrainingGames(recipe, rank)
+        self.replay = Replay(BLOCK, recipe.replay_games)
+        self._recipe = recipe
+        self._effort = effort_of(
+            recipe.worlds, recipe.exploration, followed=recipe.followed, width=1, plans=True
+        )
+        self._reward = ExtraReward(recipe, recipe.reward) if recipe.reward else None
+        self._in_play = GamesInPlay(recipe.num_envs, self._reward is not None)
+
+    def play(
+        self, networks: np.ndarray, rng: np.random.Generator, pool: Executor
+    ) -> tuple[int, dict[str, float]]:
+        """Until a round's games have ended. Returns the learner's decisions, and what to log.
+
+        A turn is planned once, for as long as the plan is sure.
+        """
+        games, slots = self.games, self._recipe.num_envs
+        games.begin_rollout(rng)
+        plans, planned = np.zeros((slots, MAX_PLAN), np.int64), np.zeros(slots, np.int64)
+        decisions, paid, steps = 0, 0.0, 0
+        enough = self.replay.blocks_made + -(-self._recipe.games // BLOCK)
+        while self.replay.blocks_made < enough:
+            own, seats = games.learner_slots(), games.step.to_move.copy()
+            fresh = own[planned[own] == 0]
+            jobs = [
+                fresh[start : start + _DECISIONS_A_JOB] for start in range(0, len(fresh), _DECISIONS_A_JOB)
+            ]
+            decide = partial(decisions_for, networks, self._effort, arrays_of(games.batch))
+            answers = pool.map(decide, jobs, rng.integers(2**63, size=len(jobs)).tolist())
+            actions = games.opponents_actions()  # meanwhile
+            for rows, answer in zip(jobs, answers, strict=True):
+                plans[rows], planned[rows] = answer["moves"], answer["num_moves"]
+            actions[own] = plans[own, 0]
+            plans[own, :-1], planned[own] = plans[own, 1:], planned[own] - 1
+            step = games.take(actions)
+            planned[(step.to_move != seats) | step.done] = 0  # a rival has an interrupt
+            extra = self._reward(games.batch, step, seats, actions) if self._reward else None
+            self._in_play.note(actions, extra)
+            if len(ended := np.flatnonzero(step.done)):
+                self.replay.add(self._in_play.finish(ended, games.finished[ended] - 1))
+            decisions, steps = decisions + len(own), steps + slots
+            paid += 0 if extra is None else float(extra.sum())
+        log = {f"endings/{name}": count / games.endings.total() for name, count in games.endings.items()}
+        return decisions, log | ({"reward/extra_per_decision": paid / steps} if self._reward else {})
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        state = self.games.state_dict()
+        for prefix, part in self._parts().items():
+            state |= {f"{prefix}/{name}": each for name, each in part.state_dict().items()}
+        return state
+
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> bool:
+        """False if the games in progress could not be played again, and new ones were dealt."""
+        is_restored = self.games.load_state_dict(state)
+        for prefix, part in self._parts().items():
+            if is_restored or part is not self._in_play:
+                own = {name: state[name] for name in state if name.startswith(f"{prefix}/")}
+                part.load_state_dict({name.removeprefix(f"{prefix}/"): each for name, each in own.items()})
+        return is_restored
+
+    def _parts(self) -> dict[str, Replay | GamesInPlay | ExtraReward]:
+        return {"replay": self.replay, "in_play": self._in_play} | (
+            {"reward": self._reward} if self._reward else {}
+        )
