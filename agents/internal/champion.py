@@ -1,6 +1,6 @@
-"""The champion's parts, for training it. Importing this loads the board game, and not PyTorch."""
+"""The champion's parts, to train and measure it. Importing this loads the board game, and not PyTorch."""
 
-from morpork.agents._champion.agent import Champion, decisions_for, effort_of
+from morpork.agents._champion.agent import EXPLAINING_WORLDS, Champion, Search, decisions_for, effort_of
 from morpork.agents._champion.beliefs import describe_conduct
 from morpork.agents._champion.describing import describe, describe_roles, learn_cards
 from morpork.agents._champion.features import CONDUCT, GOAL_OF, POSITION, scales, span

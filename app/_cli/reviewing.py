@@ -13,13 +13,11 @@ def review(
     record: Annotated[Path, typer.Argument(help="A board game that play, serve or eval wrote.")],
     seat: Annotated[
         int | None,
-        typer.Option(
-            metavar="N", help="Whose decisions. Default: the first seat that no built-in agent played."
-        ),
+        typer.Option(metavar="N", help="Whose decisions. Default: the first seat that a person played."),
     ] = None,
     worlds: Annotated[
         int, typer.Option(metavar="N", help="In how many sampled worlds each move is tried.")
-    ] = 32,
+    ] = 16,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes those worlds.")] = 0,
     as_json: flags.AsJson = False,
 ) -> None:

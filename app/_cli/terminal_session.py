@@ -33,8 +33,8 @@ from morpork.envs.internal import (
     states_of,
     with_players,
 )
+from morpork.evaluation.internal import PERSON, peoples_seats
 
-PERSON = "person"  # the name of their seat in the record
 _KEYS = "t shows the table again, h helps, and q saves and quits"
 
 
@@ -114,11 +114,13 @@ class TerminalSession:
         game, players = rules_of(record.game).name, record.game.num_players
         names = record.names or [None] * players
         if seat is None:
-            seat = names.index(PERSON) if PERSON in names else 0
+            seat = min(peoples_seats(record), default=0)
         seat = whole_number("seat", seat, 0, players - 1)
         # Only built-in names, so that no record can make us import or read anything.
         recorded = [name if name in agents.names(game) else _usual_opponent(game) for name in names]
         seated = _seated(against or recorded[seat + 1 :] + recorded[:seat], seat, players)
+        if PERSON in names and names[seat] != PERSON:  # or a review would show the seat that is now a bot's
+            record.names = [as_name(name) for name in seated]
         return cls(record, seat, seated, seed, user_path(path))
 
     def play(self) -> None:

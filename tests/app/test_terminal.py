@@ -101,6 +101,12 @@ def test_a_records_names_never_choose_what_is_imported():
     assert run("play --record game.json --resume").startswith("Player 0: heuristic, Player 1: you.")
 
 
+def test_a_game_resumed_in_another_seat_records_who_sits_where_now():
+    run("play --players 2 --against eager --seed 0 --record game.json", "q\n")
+    run("play --record game.json --resume --seat 1 --against eager", "q\n")
+    assert Record.load("game.json").names == ["eager", "person"]
+
+
 def test_a_record_is_written_without_being_asked_for():
     run("play --game narrative --scenario drill")
     (path,) = Path().glob("morpork-*.json")
