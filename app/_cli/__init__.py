@@ -79,6 +79,8 @@ def main() -> None:
     except Exception as error:
         from morpork import InputError, MorporkError
 
+        if isinstance(error, ModuleNotFoundError) and error.name == "torch":
+            sys.exit("morpork: error: this needs PyTorch, which is not installed")
         if not isinstance(error, MorporkError | OSError):
             raise
         print(f"morpork: error: {error}", file=sys.stderr)

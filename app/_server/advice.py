@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from pydantic import TypeAdapter
 
 from morpork import agents
-from morpork._server.errors import log_failure
+from morpork._server.errors import lacking, log_failure
 from morpork._server.models.replies import Advice, Thoughts
 from morpork._server.roster import Bot
 from morpork.common import InputError, quoted
@@ -26,6 +26,8 @@ def blaming(bot: Bot, passing_on: type[Exception] | tuple[()] = ()) -> Iterator[
         yield
     except passing_on:
         raise
+    except ModuleNotFoundError as error:
+        raise HTTPException(503, lacking(f"the agent {bot.name!r}", error)) from None
     except Exception as error:
         log_failure(f"the agent {bot.name!r}", error)
         raise HTTPException(502, f"the agent {bot.name!r} failed to move, and nothing was changed") from None

@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from morpork._server.advice import IdleAgents
 from morpork._server.bots import BotPlayer, NewGenerator
 from morpork._server.encoding import encoded
-from morpork._server.errors import explain_bad_input
+from morpork._server.errors import explain_failures
 from morpork._server.facts import board_game_facts, shipped_rulesets
 from morpork._server.guard import Guard
 from morpork._server.hosted import hosted_routes
@@ -61,7 +61,7 @@ def create_app(
     )
     sessions = Sessions(store, roster, workers, BotPlayer(workers, new_generator), patience)
     idle = IdleAgents()
-    reviewer = Reviewer(workers, idle)
+    reviewer = Reviewer(roster, workers, idle)
     app.state.waiters = sessions.waiters
     for router in (
         hosted_routes(sessions, store, workers, reviewer),
@@ -70,7 +70,7 @@ def create_app(
     ):
         app.include_router(router, prefix="/v1", responses=_PROBLEMS)
     app.include_router(_page_routes())
-    explain_bad_input(app)
+    explain_failures(app)
     app.add_middleware(Guard, hosts=hosts)
     if origins:  # outside the guard, so that such a page can read its refusals too
         app.add_middleware(
@@ -88,7 +88,7 @@ def _look_up_routes(roster: Roster, workers: Workers) -> APIRouter:
     @router.get("/health")
     async def get_health() -> Health:
         """Answers at once."""
-        return Health(warm=workers.are_warm(*roster.bots))
+        return Health(warm=workers.are_warm(*roster.kept_warm))
 
     @router.get("/agents")
     async def list_agents() -> Agents:

@@ -94,26 +94,32 @@ class BotPlayer:
         return answer
 
     async def _answer_batches(self) -> None:
-        """On the event loop: in a thread, each of a network's small operations would wait for the GIL."""
-        for _ in range(_ROUNDS_TO_GATHER):
-            await asyncio.sleep(0)
-        asked, self._asked = self._asked, defaultdict(list)
-        for (bot, _), requests in asked.items():
-            if wanted := [(game, answer) for game, answer in requests if not answer.cancelled()]:
-                self._answer(bot, wanted)
+        while self._asked:
+            for _ in range(_ROUNDS_TO_GATHER):
+                await asyncio.sleep(0)
+            asked, self._asked = self._asked, defaultdict(list)
+            for (bot, _), requests in asked.items():
+                if wanted := [(game, answer) for game, answer in requests if not answer.cancelled()]:
+                    await self._answer(bot, wanted)
 
-    def _answer(self, bot: Bot, requests: list[_Request]) -> None:
+    async def _answer(self, bot: Bot, requests: list[_Request]) -> None:
+        games = [game for game, _ in requests]
         try:
-            with blaming(bot):
-                if bot not in self._shared:
-                    self._shared[bot] = self._load(bot)
-                actions = ask_many(self._shared[bot], [game for game, _ in requests]).tolist()
+            # The others stay on the event loop: in a thread, each small operation would wait for the GIL.
+            actions = await self._workers.run(self._ask, bot, games) if bot.plans else self._ask(bot, games)
         except HTTPException as failure:
-            if len(requests) == 1:
-                requests[0][1].set_exception(failure)
-            else:  # one game's scenario may be to blame
+            if len(requests) > 1:  # one game's scenario may be to blame
                 for request in requests:
-                    self._answer(bot, [request])
+                    await self._answer(bot, [request])
+            elif not requests[0][1].cancelled():
+                requests[0][1].set_exception(failure)
         else:
             for (_, answer), action in zip(requests, actions, strict=True):
-                answer.set_result(action)
+                if not answer.cancelled():
+                    answer.set_result(action)
+
+    def _ask(self, bot: Bot, games: list[Game]) -> list[int]:
+        with blaming(bot):
+            if bot not in self._shared:
+                self._shared[bot] = self._load(bot)
+            return ask_many(self._shared[bot], games).tolist()

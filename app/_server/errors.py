@@ -29,12 +29,21 @@ async def _bad_input(request: Request, error: Exception) -> JSONResponse:
     return problem(422, str(error))
 
 
+def lacking(what: str, error: Any) -> str:
+    return f"{what} needs the Python package {error.name!r}, which this server lacks"
+
+
+async def _missing_package(request: Request, error: Exception) -> JSONResponse:
+    return problem(503, lacking("this", error))
+
+
 async def _bad_body(request: Request, error: Any) -> JSONResponse:
     # FastAPI's own reply would send the whole input back. A field's place begins with "body".
     problems = [each | {"loc": each["loc"][1:] or each["loc"]} for each in error.errors()]
     return problem(422, problems_in_words(problems))
 
 
-def explain_bad_input(app: FastAPI) -> None:
+def explain_failures(app: FastAPI) -> None:
     app.add_exception_handler(InputError, _bad_input)
     app.add_exception_handler(RequestValidationError, _bad_body)
+    app.add_exception_handler(ModuleNotFoundError, _missing_package)

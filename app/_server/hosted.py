@@ -124,7 +124,8 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
 
         The host is the first named person who has not left. A person can be replaced once the public log has
         not grown for `patience` seconds, unless the host must decide, and their token can still read the
-        seat. The default bot is the first of `hard`, `champion` and `heuristic` that is on offer.
+        seat. The default bot is the first of `hard`, `champion` and `heuristic` that is on offer. In the
+        narrative game it is `heuristic`.
         """
         return encoded(await sessions.replace(id, seat, replacement))
 
@@ -142,8 +143,8 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
     ) -> replies.Advice:
         """A strong agent's move, from this seat's view alone. With `decision`, only if that is still due.
 
-        It comes from `expert`, or in the narrative game from `heuristic`. A position always gets the same
-        hint.
+        It comes from `champion`, or in the narrative game from `heuristic`. A position always gets the same
+        hint, and a review never blames it.
         """
         async with sessions.opened(id) as session:
             game, bot = session.deciding_game(seat, decision), adviser(session.game_name)

@@ -7,13 +7,13 @@ from pydantic_core import to_json
 from morpork._server.advice import IdleAgents, thoughts_in
 from morpork._server.models.replies import Seat
 from morpork._server.positions import personalities_in, public_position, public_view, turn_of
-from morpork._server.roster import Bot, adviser
+from morpork._server.roster import Bot, Roster, adviser
 from morpork._server.store import Notes
 from morpork._server.workers import Limit, Workers
 from morpork.common import InputError, value_of
 from morpork.envs import Record
 from morpork.envs.internal import game_of, player, rules_of
-from morpork.evaluation.internal import judged_decisions
+from morpork.evaluation.internal import bots_seats, judged_decisions
 
 # A board game has about 400 steps, and a seat in it about 50 decisions.
 MAX_UPLOADED_STEPS = 5_000
@@ -24,7 +24,8 @@ _REVIEWS_KEPT = 32  # of about 500 kB each
 
 
 class Reviewer:
-    def __init__(self, workers: Workers, idle: IdleAgents) -> None:
+    def __init__(self, roster: Roster, workers: Workers, idle: IdleAgents) -> None:
+        self._roster = roster
         self._workers = workers
         self._idle = idle
         self._reviews = Limit(MAX_REVIEWS, 0, "reviews")
@@ -50,10 +51,14 @@ class Reviewer:
         return await self._workers.run(self._turns, record, seats, notes)
 
     async def turns_of_upload(self, data: dict[str, Any]) -> bytes:
-        """It has no seats but its names, and no notes."""
+        """It has no notes, and only its names tell the bots from the people."""
         record = await self.finished(data)
         names = record.names or [None] * record.game.num_players
-        seats = [Seat(name=name or player(place), agent=None) for place, name in enumerate(names)]
+        bots = bots_seats(record, self._roster.names[rules_of(record.game).name])
+        seats = [
+            Seat(name=name or player(place), agent=name if place in bots else None)
+            for place, name in enumerate(names)
+        ]
         async with self._uploads.place():
             return await self.turns(record, seats, {})
 

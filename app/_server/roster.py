@@ -13,10 +13,12 @@ from morpork.envs.internal import GAMES
 # Nothing bounds the time that these take for a move, so they are offered only when named.
 _UNBOUNDED = ("ismcts", "optimal")
 # So are the players that are meant for training and measuring.
-_ON_REQUEST = (*_UNBOUNDED, "champion-1", "bluffer")
+_ON_REQUEST = (*_UNBOUNDED, "champion-1", "champion-2", "bluffer")
 _TIMED_SEARCHES = ("search", "expert")
-# For hints. A search is bounded by playouts and not by the clock, so that its answer can be repeated.
-_ADVISERS = {"ankh_morpork": "expert(rollouts=500)", "narrative": "heuristic"}
+_PLANNERS = ("champion", "easy", "medium", "hard")  # in the board game
+# PyTorch would more than double the server's memory, so these are left alone until somebody asks for one.
+_LOADED_LATE = (("narrative", "champion"), ("narrative", "search"))
+_ADVISERS = {"ankh_morpork": "champion", "narrative": "heuristic"}  # for hints
 
 _STAND_INS = ("hard", "champion", "heuristic")  # for a person who has gone: the first of these on offer
 
@@ -39,6 +41,15 @@ class Bot(NamedTuple):
     def may_be_slow(self) -> bool:
         return self.source in _UNBOUNDED + _TIMED_SEARCHES or self.source not in _built_in(self.game)
 
+    @property
+    def plans(self) -> bool:
+        """It takes about a millisecond as a rule, and far longer now and then. It releases the GIL."""
+        return self.game == "ankh_morpork" and self.source in _PLANNERS
+
+    @property
+    def is_loaded_late(self) -> bool:
+        return (self.game, self.source) in _LOADED_LATE
+
     def within(self, budget: Budget) -> "Bot":
         if self.source not in _TIMED_SEARCHES:
             raise InputError(f"{self.name!r} takes no budget; {' and '.join(_TIMED_SEARCHES)} do")
@@ -58,6 +69,7 @@ class Roster:
                 for name in agents.names(game)
                 if name not in _ON_REQUEST
             ]
+        self.kept_warm = [bot for bot in self.bots if not bot.is_loaded_late]
         self.names = {
             game: Names("agent", [bot.name for bot in self.bots if bot.game == game]) for game in GAMES
         }
@@ -73,13 +85,13 @@ class Roster:
         return next(bot for bot in self.bots if (bot.game, bot.name) == (game, spelled))
 
     def stand_in(self, game: str) -> Bot:
-        offered = [bot for bot in self.bots if bot.game == game]
+        offered = [bot for bot in self.kept_warm if bot.game == game]
         liked = [bot for name in _STAND_INS for bot in offered if bot.source == name]
         return next(iter(liked + offered), Bot(game, "heuristic", "heuristic"))
 
 
 def adviser(game: str) -> Bot:
-    return Bot(game, _ADVISERS[game].partition("(")[0], _ADVISERS[game])
+    return Bot(game, _ADVISERS[game], _ADVISERS[game])
 
 
 def _bots_of(offer: str) -> list[Bot]:
@@ -102,7 +114,8 @@ def _bots_of(offer: str) -> list[Bot]:
     for game in GAMES:
         bot = Bot(game, name or source, source)
         try:
-            bot.load()
+            if not bot.is_loaded_late:
+                bot.load()
             bots.append(bot)
         except Exception as error:  # a user's class may refuse the other game in any way
             failures.append(error)

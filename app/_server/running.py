@@ -2,6 +2,7 @@
 
 import gc
 import ipaddress
+import os
 import socket
 import sys
 from collections.abc import Sequence
@@ -21,8 +22,7 @@ from morpork.common import InputError, MorporkError, quoted
 from morpork.envs.internal import load_kernels
 from morpork.envs.internal.board_game import engine
 
-# Made ready in this order, before the other agents. The page offers the first by default.
-_WARM_FIRST = ("medium", "champion", "hard", "easy", "expert")
+_WARM_FIRST = "medium"  # which the page offers by default
 # A request hands the interpreter over many times, and each time waits this long for a search to yield it.
 _SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 10
@@ -107,17 +107,21 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _warm_up(roster: Roster, workers: Workers) -> None:
-    import torch
+def _keep_pytorch_to_one_thread() -> None:
+    """Without loading it. Requests run side by side, and each is one small pass of a network."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+    else:
+        os.environ["OMP_NUM_THREADS"] = "1"
 
-    torch.set_num_threads(1)  # requests run side by side, and each is one small pass of a network
-    early = [
-        bot for name in _WARM_FIRST for bot in roster.bots if (bot.game, bot.name) == ("ankh_morpork", name)
-    ]
-    needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.bots]
+
+def _warm_up(roster: Roster, workers: Workers) -> None:
+    _keep_pytorch_to_one_thread()
+    early = [bot for bot in roster.kept_warm if (bot.game, bot.name) == ("ankh_morpork", _WARM_FIRST)]
+    needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.kept_warm]
 
     def finish() -> None:
-        gc.freeze()  # or each full collection would stop the server to look through PyTorch and Numba
+        gc.freeze()  # or each full collection would stop the server to look through Numba
         load_kernels(engine).compile_all()  # a game needs few of them, and a review others
 
     workers.warm_in_background(needs, last=finish)

@@ -34,7 +34,7 @@ def stateless_routes(roster: Roster, workers: Workers, idle: IdleAgents, reviewe
             game = deciding_game(request.view)  # refuses, with the cause
         await workers.wait_for(bot)
         if not (bot.may_be_slow or request.explain):
-            return encoded(idle.advise(bot, game))
+            return encoded(await workers.run(idle.advise, bot, game) if bot.plans else idle.advise(bot, game))
         search = workers.search(advise_caller if timed else idle.advise, timed or bot, game, request.explain)
         return encoded(await unless_gone(connection, search))
 

@@ -128,7 +128,8 @@ def _try_out(need: Need) -> None:
     record.log()
     if isinstance(need, Bot):
         try:
-            with suppress(InputError):  # it may not play this scenario, or with this many players
+            # It may not play this table, or lack a package. Whoever asks for its move is told.
+            with suppress(InputError, ModuleNotFoundError):
                 agent = need.load()
                 ask_one(agent, record.game, SeatIds())
                 if not remembers(agent):

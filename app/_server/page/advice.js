@@ -16,9 +16,10 @@ export function planList(scene, action, plan) {
   );
 }
 
-/** Every legal move with its chance to win, best first. `noteOn(move)` may add a remark. */
-export function comparison(scene, values, noteOn) {
-  const moves = scene.moves.toSorted((first, second) => values[second.id] - values[first.id]);
+/** Every legal move with its chance to win, from `best` down. `noteOn(move)` may add a remark. */
+export function comparison(scene, best, values, noteOn) {
+  const rank = ({ id }) => values[id] + Number(id === best.id); // which leads even those that tie with it
+  const moves = scene.moves.toSorted((first, second) => rank(second) - rank(first));
   const row = (move) => {
     const note = noteOn(move);
     return html(
@@ -57,7 +58,7 @@ export function showHint(scene, { action, values, value_errors: errors, plan, wi
       { id: "close-hint", "aria-label": "Close the hint" },
     ),
     turn,
-    values && part("How the moves compare", comparison(scene, values, noteOn)),
+    values && part("How the moves compare", comparison(scene, action, values, noteOn)),
   );
   markAction(action.id, "hinted");
 }

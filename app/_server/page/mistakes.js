@@ -68,6 +68,6 @@ export function decisionDetails(scene, { chosen, best, chance, chosen_chance: ch
       planList(scene, best, plan),
     ],
     html("h4", { class: "eyebrow" }, "How the moves compare"),
-    comparison(scene, values, noteOn),
+    comparison(scene, best, values, noteOn),
   ];
 }

@@ -25,12 +25,14 @@ export async function reviewRecord() {
   const record = cargo();
   if (!record) throw new Failure(0, "No record is open. Choose one at the start.");
   if (record.game === "narrative") throw new Failure(0, "The page reviews records of the board game only.");
-  await openReview(recordRoutes(record), { seat: 0, mayChooseSeat: true, exit: "start" });
+  await openReview(recordRoutes(record), { mayChooseSeat: true, exit: "start" });
 }
 
 async function openReview(routes, options) {
   const game = await patiently(routes.review());
-  new Review(routes, game, await getFacts(game.view.rules, game.seats.length), options);
+  const firstPerson = game.seats.findIndex(({ agent }) => !agent);
+  const seat = options.seat ?? Math.max(firstPerson, 0);
+  new Review(routes, game, await getFacts(game.view.rules, game.seats.length), { ...options, seat });
 }
 
 class Review {

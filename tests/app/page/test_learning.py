@@ -41,6 +41,7 @@ def test_a_hint_is_steady_and_shows_the_turn_and_the_other_moves(visit, server):
     expect(advice.locator(".plan li")).to_contain_text(["Play", "Remove Barrow's minion from"])
     advice.get_by_text("How the moves compare").click()
     expect(advice.locator(".meter")).to_have_count(len(state["view"]["legal"]))
+    expect(advice.locator(".meter").first).to_contain_text("★ the hint")
     expect(advice.locator(".meter", has_text="Play Librarian").locator("dd")).to_be_visible()
     assert visitor.accessibility_faults() == []
     first = advice.text_content()
@@ -184,3 +185,5 @@ def test_a_record_is_opened_for_review_from_any_seat(visit, tmp_path):
     expect(page.locator("#chances .chart")).to_have_accessible_name(re.compile(r"by turn: \d+% in turn 2$"))
     visitor.button("Close review").click()
     expect(visitor.button("Deal the cards")).to_be_visible()
+    choose(json.dumps(lost_by_a_blunder().record.to_json() | {"names": ["search(rollouts=4)", "Barrow"]}))
+    expect(page.get_by_label("Review the play of")).to_have_value("1")

@@ -68,6 +68,7 @@ def test_a_search_gives_its_reasons_when_asked(tmp_path):
     assert [plain[key] for key in REASONS] == [None] * 3
     assert explained["values"].keys() == explained["value_errors"].keys() == explained["probabilities"].keys()
     assert all(0 <= value <= 1 for value in explained["values"].values())
+    assert explained["values"][str(explained["action"]["id"])] == max(explained["values"].values())
     assert all("kind" in action for action in explained["plan"])
 
 
@@ -143,9 +144,13 @@ def test_by_default_every_built_in_agent_is_offered_but_those_of_unbounded_time(
     offered = {(bot.game, bot.name) for bot in Roster().bots}
     built_in = {(game, name) for game in ("ankh_morpork", "narrative") for name in agents.names(game)}
     assert built_in - offered == {
-        *(("ankh_morpork", name) for name in ("ismcts", "champion-1", "bluffer")),
+        *(("ankh_morpork", name) for name in ("ismcts", "champion-1", "champion-2", "bluffer")),
         ("narrative", "optimal"),
     }
+
+
+def test_a_narrative_leaver_is_replaced_by_a_bot_that_needs_no_pytorch():
+    assert [Roster().stand_in(game).name for game in ("ankh_morpork", "narrative")] == ["hard", "heuristic"]
 
 
 def test_an_agent_is_offered_for_the_games_that_it_plays():

@@ -72,7 +72,7 @@ def test_the_review_shows_what_each_bot_thought_in_its_latest_turn(tmp_path):
 
 def test_a_bot_that_moves_in_batches_is_asked_for_its_thoughts_afterwards(tmp_path):
     with service(tmp_path, "champion") as client:
-        (watcher,) = host(client, "champion", "champion")
+        (watcher,) = host(client, "champion", "champion", rules="small-deck")
         turns, record = (watcher.send("GET", path).json() for path in ("/review", "/record"))
     first = next(game for game, _ in Record.from_json(record).positions() if game.to_move == 0)
     thoughts = agents.advise(agents.load("champion"), first.view(0))
@@ -339,6 +339,18 @@ def test_a_game_in_a_version_2_database_goes_on(tmp_path):
         joined = invited.send("POST", "/players", json={"name": "Cheery"}).json()
         Player(client, "sample", joined["token"]).play()
         assert Player(client, "sample", "the-sample-token").state()["view"]["legal"]
+
+
+@pytest.mark.parametrize("name", ["champion", "easy"])
+def test_a_stored_game_against_an_earlier_releases_bot_goes_on_with_todays(tmp_path, name):
+    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database:
+        database.executescript((SAMPLES / "games-v1.sql").read_text().replace("eager", name))
+    with service(tmp_path, name) as client:
+        ann = Player(client, "sample", "the-sample-token")
+        before, after = ann.state(), ann.play(6)
+    assert after["seats"][1]["agent"] == name
+    assert after["log"][: len(before["log"])] == before["log"]
+    assert any(entry["seat"] == 1 for entry in after["log"][len(before["log"]) :])
 
 
 def test_a_game_that_a_leaver_froze_in_a_version_1_database_goes_on(tmp_path):
