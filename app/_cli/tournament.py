@@ -27,7 +27,7 @@ def tournament(
         int, typer.Option(metavar="N", help="How many in a match. Each deal is played once from each seat.")
     ] = 1200,
     slow_games: Annotated[
-        int, typer.Option(metavar="N", help="How many in a match with an agent that has no act_batch.")
+        int, typer.Option(metavar="N", help="How many in a match with a search, or an agent with only act.")
     ] = 48,
     positions: Annotated[
         int | None,

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from morpork.agents.internal import Outcomes, as_agent
+from morpork.agents.internal.champion import Search
 from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import by_label
 from morpork.evaluation._matches import DEALS_PER_BLOCK, play_block
@@ -14,7 +15,7 @@ from morpork.evaluation._self_play import GAME
 class Entrant(NamedTuple):
     name: str
     source: Any  # a name to load, or an object
-    is_slow: bool  # it has no `act_batch`
+    is_slow: bool
 
 
 class Match(NamedTuple):
@@ -46,10 +47,15 @@ class Match(NamedTuple):
 Results = list[tuple[Match, Outcomes]]
 
 
+def _is_slow(agent: Any) -> bool:
+    """A search takes a batch, and still spends its whole budget on each decision."""
+    return isinstance(agent, Search) or not (hasattr(agent, "act_batch") or hasattr(agent, "act_games"))
+
+
 def entrants_of(agents: Sequence[Any]) -> list[Entrant]:
     """Loads each agent once, so that a wrong name is refused before the games start."""
     return [
-        Entrant(name, agent, is_slow=not hasattr(as_agent(agent, GAME, 0), "act_batch"))
+        Entrant(name, agent, is_slow=_is_slow(as_agent(agent, GAME, 0)))
         for name, agent in by_label(agents).items()
     ]
 

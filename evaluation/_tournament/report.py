@@ -42,15 +42,16 @@ _SECTIONS = {
     ),
     "cards": (
         "What each card is worth",
-        "At the start of a turn in the self-play of {featured}, the player draws one card early, and the "
-        "game is played out once for each card that it could be, with the same luck. A card's worth is "
-        "the change in the chance to win against the other cards there. The goal is the one then held. "
+        "At the start of a turn in the self-play of {featured}, the player draws one card early. For each "
+        "card that it could be, the planner plays out the turn, and the value network of {valued_by} gives "
+        "the chance to win. No game is played to its end, so these are that network's opinions. A card's "
+        "worth is the change in that chance against the other cards there. The goal is the one then held. "
         f"A figure from fewer than {FEWEST_POSITIONS} positions has no interval, and is drawn in grey. The "
         "plot is of the largest table. With so many figures, a few will stand out by luck alone.",
     ),
     "areas": (
         "What each area is worth",
-        "From the same positions, the change in the chance to win when the player is given a building in "
+        "From the same positions, the change in that same chance when the player is given a building in "
         "an area that has none, and so its City Area card. Nothing is paid for it.",
     ),
     "giveaway": (
@@ -86,8 +87,8 @@ def _introduction(result: dict[str, Any]) -> str:
         text += " The house rules: " + " ".join(dict.fromkeys(line for lines in changes for line in lines))
     if slow := result["slow_agents"]:
         text += (
-            f" Agents that cannot play in batches ({', '.join(slow)}) count as slow, and their matches have "
-            f"{result['slow_games']:,} games."
+            f" Searches and agents that cannot play in batches ({', '.join(slow)}) count as slow, and their "
+            f"matches have {result['slow_games']:,} games."
         )
     if 0 < len(slow) < len(result["agents"]):
         text += " They take only a single seat, so they have no mirror match and no self-play."

@@ -25,7 +25,7 @@ MAX_AGENTS = 16
 MAX_GAMES = 50_000
 _ANCHOR = "heuristic"
 _SLOW_COST = 300  # a slow agent's game, in quick games. It only paces the progress
-_POSITION_COST = 24  # likewise, the playouts from one position
+_POSITION_COST = 24  # likewise, valuing the gifts in one position
 _GAMES_PER_POSITION = 4
 
 
@@ -61,11 +61,11 @@ def _results(
     if positions is None:
         positions = 0 if mirrors[0].is_slow else mirrors[0].deals * mirrors[0].players // _GAMES_PER_POSITION
     total = sum(_SLOW_COST**match.is_slow * match.deals * match.players for match in (*mirrors, *matches))
-    total += _SLOW_COST ** mirrors[0].is_slow * _POSITION_COST * positions * len(counts)
+    total += (_SLOW_COST ** mirrors[0].is_slow + _POSITION_COST) * positions * len(counts)
 
-    def advance(match: Match, games: int, cost: int = 1) -> None:
+    def advance(match: Match, games: int, extra_cost: int = 0) -> None:
         nonlocal done
-        done += _SLOW_COST**match.is_slow * cost * games
+        done += (_SLOW_COST**match.is_slow + extra_cost) * games
         if on_progress:
             on_progress(done / total)
 
@@ -82,7 +82,8 @@ def _results(
     in_order = sorted(matches, key=lambda match: match.is_slow)
     results = [(match, play_match(match, seed, partial(advance, match))) for match in in_order]
 
-    names = [entrant.name for entrant in entrants]
+    sources = {entrant.name: entrant.source for entrant in entrants}
+    names = list(sources)
     anchor = next((name for name in names if name.casefold() == _ANCHOR), names[0])
     ladder = [row for count in counts for row in standings.ladder(results, names, anchor, count, seed)]
     ladders = groups(ladder, "agent")
@@ -90,7 +91,7 @@ def _results(
     featured = min((mirror.agent.name for mirror in mirrors), key=names.index)
     for mirror in mirrors:
         if mirror.agent.name == featured:
-            told = partial(advance, mirror, cost=_POSITION_COST)
+            told = partial(advance, mirror, extra_cost=_POSITION_COST)
             add(mirror, worth.tables(mirror.agent.source, mirror.rules, positions, seed, told))
 
     tables = {
@@ -106,6 +107,7 @@ def _results(
         "slow_agents": [entrant.name for entrant in entrants if entrant.is_slow],
         "anchor": anchor,
         "featured": featured,
+        "valued_by": featured if worth.own_value(sources[featured]) else "champion",
         "positions": positions,
         "tables": tables,
     }
@@ -126,8 +128,12 @@ def tournament(
     """Rates agents of the board game (names or objects), and returns the tables, ready for JSON.
 
     By default they are the scripted ones and the levels, with 2, 3 and 4 players. A match has `games` games,
-    or `slow_games` if an agent in it has no `act_batch`. Cards and areas are tried in `positions`
-    positions, by default one for every four games. The report goes to `out`, a new or empty folder.
+    or `slow_games` if an agent in it is a search or has only `act`. The report goes to `out`, a new or empty
+    folder.
+
+    Cards and areas are valued by the planner in `positions` positions from the strongest agent's self-play,
+    by default one for every four games. The value is that agent's own if it is a run of `td` with no reward
+    of the user's, and otherwise the champion's. The result's `valued_by` says which.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     slow_games = whole_number("slow_games", slow_games, 1, MAX_GAMES)

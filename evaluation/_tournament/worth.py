@@ -1,23 +1,26 @@
-"""What each card and area is worth: a position is played out with it and without it, with the same luck."""
+"""What each card and area is worth: the planner values a position with it and without it."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from morpork.agents import Agent
+from morpork.agents import Agent, load
 from morpork.agents.internal import as_agent
+from morpork.agents.internal.champion import Champion, ValueWeights, decisions_for, effort_of
 from morpork.envs import Game, GameBatch
-from morpork.envs.internal import Rules, SeatIds, ask_games, states_of, win_share
+from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, Kind, data
+from morpork.envs.internal.compiled import arrays_of
 from morpork.evaluation._intervals import mean_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GAME, goal_name, self_play
 from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
 
-FEWEST_POSITIONS = 20  # for an interval: most playouts end alike, so fewer may well show no spread at all
+FEWEST_POSITIONS = 20  # for an interval: a gift matters in few positions, and fewer may well miss them all
 _POSITIONS_PER_BLOCK = 64
+_WORLDS = 1  # their noise averages out over the positions
 # A gift is a card's number, an area's after those, or nothing.
 _GIFT_NAMES = [*CARDS, *(area["name"] for area in data.AREA_FACTS)]
 _NOTHING = len(_GIFT_NAMES)
@@ -28,7 +31,7 @@ class Gains(NamedTuple):
 
     gift: np.ndarray
     goal: np.ndarray  # of the seat that was given it
-    gain: np.ndarray  # in its share of the win
+    gain: np.ndarray  # in its chance to win
 
 
 def _is_turns_start(state: Any) -> bool:
@@ -67,27 +70,37 @@ def _give(tries: GameBatch, gifts: np.ndarray, rules: Rules) -> None:
         complete(states[row : row + 1], rules.setup)
 
 
-def _play_out(agent: Agent, games: GameBatch) -> np.ndarray:
-    seat_ids = SeatIds()
-    while len(playing := np.flatnonzero(~games.is_terminal)):
-        games.step(ask_games(agent, games, playing, seat_ids), playing)
-    seat_ids.end_games(range(len(games)))
-    return games.returns()
+def own_value(source: Any) -> ValueWeights | None:
+    """The agent's own value, if it has one that is a chance to win and is not the champion's."""
+    agent = as_agent(source, GAME, 0)
+    if not isinstance(agent, Champion) or agent.weights is _champions_value():
+        return None
+    return agent.weights if agent.weights.header.value_is_return else None
 
 
-def gains(agent: Agent, rules: Rules, positions: list[Game], seed: int) -> Gains:
+def _champions_value() -> ValueWeights:
+    return cast(Champion, load("champion")).weights
+
+
+def _chances(judge: ValueWeights, games: GameBatch) -> np.ndarray:
+    """Of the seat to move in each, if it plays its turn as well as it can."""
+    rows, effort = np.arange(len(games)), effort_of(_WORLDS, followed=3, width=1, needs_value=True)
+    decisions = decisions_for(judge.networks, effort, arrays_of(games), rows, 0)
+    return decisions["values"][rows, decisions["moves"][:, 0]].astype(float).clip(0, 1)
+
+
+def gains(judge: ValueWeights, rules: Rules, positions: list[Game]) -> Gains:
     """A card is set against the mean of the other cards, and an area against nothing."""
     offered = [_gifts(states_of(game)[0]) for game in positions]
     position = np.repeat(np.arange(len(positions)), [len(each) for each in offered])
-    gifts, tries = np.concatenate(offered), GameBatch.from_games(positions, seed)[position]
-    seats = tries.to_move
+    gifts, tries = np.concatenate(offered), GameBatch.from_games(positions)[position]
     _give(tries, gifts, rules)
-    shares = win_share(_play_out(agent, tries)[np.arange(len(tries)), seats].astype(float), rules.num_players)
+    chances = _chances(judge, tries)
     is_card, is_plain = gifts < NUM_CARDS, gifts == _NOTHING
-    totals, cards = (np.bincount(position, each)[position] for each in (shares * is_card, is_card))
-    others = np.where(is_card, (totals - shares) / np.maximum(cards - 1, 1), shares[is_plain][position])
+    totals, cards = (np.bincount(position, each)[position] for each in (chances * is_card, is_card))
+    others = np.where(is_card, (totals - chances) / np.maximum(cards - 1, 1), chances[is_plain][position])
     goals = np.array([GOALS.index(goal_name(game, game.to_move)) for game in positions])[position]
-    return Gains(gifts[~is_plain], goals[~is_plain], (shares - others)[~is_plain].round(6))
+    return Gains(gifts[~is_plain], goals[~is_plain], (chances - others)[~is_plain].round(6))
 
 
 def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
@@ -106,15 +119,14 @@ def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
 def tables(
     source: Any, rules: Rules, positions: int, seed: int, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The agent takes every seat, in the games that give the positions and in the playouts."""
-    parts = [Gains(*np.zeros((3, 0), int))]
+    """The agent takes every seat in the games that give the positions."""
+    parts, judge = [Gains(*np.zeros((3, 0), int))], own_value(source) or _champions_value()
     for start in range(0, positions, _POSITIONS_PER_BLOCK):
         deals = range(start, min(start + _POSITIONS_PER_BLOCK, positions))
         rng = np.random.default_rng([seed, start])
-        agent_seed, luck = rng.integers(2**32, size=2).tolist()
-        agent = as_agent(source, GAME, agent_seed)
+        agent = as_agent(source, GAME, int(rng.integers(2**32)))
         if found := _positions(agent, rules, seed, deals, rng):
-            parts.append(gains(agent, rules, found, luck))
+            parts.append(gains(judge, rules, found))
         advance(len(deals))
     joined = Gains(*map(np.concatenate, zip(*parts, strict=True)))
     yield "cards", _rows("card", joined, range(NUM_CARDS))

@@ -16,6 +16,7 @@ from morpork.envs.internal import make_rules
 from morpork.evaluation import evaluate, tournament
 from morpork.evaluation._self_play import self_play
 from morpork.evaluation._tournament import beliefs, ratings
+from morpork.evaluation._tournament.matches import entrants_of
 from morpork.evaluation._tournament.ratings import Score, rate
 from support.tables import play_on
 
@@ -24,7 +25,7 @@ HOSTILE = "=1+1|<script>$\\x$"
 
 
 class LastLegal:
-    """It has no `act_batch`, so it counts as slow."""
+    """It has only `act`, so it counts as slow."""
 
     def act(self, view):
         return view["legal"][-1]["id"]
@@ -110,6 +111,16 @@ def test_the_stronger_agent_leads(played):
     assert only(played.tables["ladder"], players=4, agent="random")["ci95_high"] < 800
     assert played.fractions == sorted(played.fractions)
     assert played.fractions[-1] == 1
+
+
+def test_the_report_says_whose_value_judged_the_cards(played):
+    assert played.valued_by == "champion"
+    assert "the value network of champion" in (played.folder / "report.html").read_text()
+
+
+def test_of_the_levels_only_the_search_is_slow():
+    entrants = entrants_of(["easy", "medium", "hard", "expert", "heuristic", LastLegal()])
+    assert [each.name for each in entrants if each.is_slow] == ["expert", "LastLegal"]
 
 
 def test_a_slow_agent_takes_only_a_single_seat(played):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from morpork import agents
+from morpork.agents.internal.champion import packed
 from morpork.envs import GameBatch
 from morpork.envs.internal import make_rules, states_of
 from morpork.envs.internal.board_game import CARDS, NUM_CARDS
@@ -21,7 +22,7 @@ PLANTED = {
 @pytest.fixture(scope="module")
 def planted():
     rules = make_rules("ankh_morpork", num_players=3, rules=PLANTED)
-    return {name: list(rows) for name, rows in worth.tables("heuristic", rules, 256, 0, lambda _: None)}
+    return {name: list(rows) for name, rows in worth.tables("heuristic", rules, 128, 0, lambda _: None)}
 
 
 def test_a_planted_card_is_worth_most_and_to_the_goal_that_it_serves(planted):
@@ -56,30 +57,31 @@ def test_a_gift_changes_only_what_is_given():
                 assert after["hand"] == before["hand"]
 
 
-def test_every_kind_of_agent_plays_the_same_playouts():
-    class ByView:
-        def act(self, view):
-            return min(action["id"] for action in view["legal"])
-
-    class ByGames:
-        def act_games(self, games):
-            return games.action_mask.argmax(axis=1)
-
-    class Remembering:
-        remembers, known = True, frozenset()
-
-        def act_batch(self, observation, action_mask, ids, first):
-            assert first.tolist() == [each not in self.known for each in ids]
-            self.known |= set(ids)
-            return action_mask.argmax(axis=1)
-
-        def forget(self, ids):
-            self.known -= set(ids)
-
-    rules, remembering = make_rules("ankh_morpork", num_players=3, rules=PLANTED), Remembering()
-    positions = worth._positions(agents.load("eager", seed=0), rules, 0, range(2), np.random.default_rng(0))
-    first, *others = (
-        worth.gains(agent, rules, positions, 0).gain.tolist() for agent in (ByView(), ByGames(), remembering)
+def test_a_building_is_worth_what_it_adds_to_the_win_estimate_of_the_champion():
+    rules, champion = (
+        make_rules("ankh_morpork", num_players=3, rules=PLANTED),
+        agents.load("champion(worlds=1)"),
     )
-    assert any(first)
-    assert (others, remembering.known) == ([first, first], set())
+    (game,) = worth._positions(agents.load("eager", seed=0), rules, 0, range(1), np.random.default_rng(0))
+    found = worth.gains(champion.weights, rules, [game])
+    view = game.view(game.to_move)
+    without = agents.advise(champion, view)["win_estimate"]
+    expected = {}
+    for number, area in enumerate(view["areas"]):
+        if area["building"] is None:
+            given = GameBatch.from_games([game])
+            worth._give(given, np.array([NUM_CARDS + number]), rules)
+            estimate = agents.advise(champion, given.game(0).view(game.to_move))["win_estimate"]
+            expected[NUM_CARDS + number] = estimate - without
+    areas = {gift: gain for gift, gain in zip(found.gift, found.gain, strict=True) if gift >= NUM_CARDS}
+    assert any(expected.values())
+    assert areas == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_agent_is_judged_by_its_own_value_only_if_that_is_a_chance_to_win(tmp_path):
+    shipped = agents.load("champion").weights
+    for name, is_chance in (("plain", True), ("rewarded", False)):
+        header = shipped.header.model_copy(update={"value_is_return": is_chance, "decisions": 7})
+        (tmp_path / name).write_bytes(packed(shipped._replace(header=header)))
+    assert worth.own_value(tmp_path / "plain").header.decisions == 7
+    assert [worth.own_value(each) for each in (tmp_path / "rewarded", "easy", "eager")] == [None] * 3
