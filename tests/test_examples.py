@@ -53,11 +53,11 @@ def test_custom_reward(figures):
 
 
 def test_bluffing_study(monkeypatch, tmp_path):
-    """One weight, tuned for one iteration: the whole study takes half an hour."""
+    """One weight, tuned for one round: the whole study takes an hour."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(EXAMPLES)
     study = runpy.run_path(str(EXAMPLES / "bluffing_study.py"))
-    result = study["tuned_and_read"](0.1, decisions=1, games=100)
+    result = study["tuned_and_read"](0.1, games=100, worlds=1, decisions=1, num_envs=32)
     assert 0.1 < result["win_rate"] < 0.4
     study["draw"]({0.1: result}, "bluffing.png")
     assert (tmp_path / "bluffing.png").is_file()

@@ -9,10 +9,11 @@ from morpork import evaluation, training
 WEIGHTS = (0, 0.01, 0.03, 0.1)  # 0 shows what the extra training does by itself
 
 
-def tuned_and_read(weight, decisions=1_000_000, games=4000):
-    run = f"runs/bluffing-{weight}"
-    training.train("tuning", run, init="champion", reward=Mislead(weight), settings={"decisions": decisions})
-    return evaluation.readability(run, "champion", games=games, fit_games=games, seed=2026)
+def tuned_and_read(weight, games=4000, worlds=8, **settings):
+    run, settings = f"runs/bluffing-{weight}", {"decisions": 1_000_000} | settings
+    training.train("tuning", run, init="champion", reward=Mislead(weight), settings=settings, workers=None)
+    tuned, rivals = (f"{name}(worlds={worlds})" for name in (run, "champion"))
+    return evaluation.readability(tuned, rivals, games=games, fit_games=games, seed=2026)
 
 
 def draw(results, path):

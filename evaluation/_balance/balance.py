@@ -69,10 +69,12 @@ def balance(
 
     `tune` maps dotted keys to their lowest and highest values, or is a list of texts like "hand_size=4..6".
     `agent` plays `games` games under each of `trials` candidates. It is then trained for `decisions` under
-    each finalist, if it is a network, and the best is checked by it and by `styles`. The ruleset and a report
-    go to `out`, and progress to standard error.
+    each finalist, if it has weights: by `td` if they are of the champion's kind, and otherwise by PPO. The
+    best is checked by it and by `styles`. The ruleset and a report go to `out`, and progress to standard
+    error.
 
-    Ctrl-C returns, with `finished` false. The same call with `resume` then goes on.
+    Ctrl-C returns, with `finished` false. The same call with `resume` then goes on, with the players that
+    it began with. The result's `agent` and `styles` name those.
 
     The keys are `starting_money`, `hand_size`, those of `goals`, and costs such as "areas.The Hippo.cost".
     There are five goals, since the three Lords share one. Each stage has deals of its own:
@@ -90,9 +92,9 @@ def balance(
     whole `rules`, the `gap` of the furthest goal from `par`, `is_balanced`, a `summary`, the `tables`
     (`check`, `finalists` and `trials`), and the paths `ruleset`, `report` and `tuned`.
     """
-    from morpork.agents.internal.networks import NetworkAgent  # these load PyTorch, Optuna and Matplotlib
-    from morpork.evaluation._balance import report
+    from morpork.evaluation._balance import report  # these load PyTorch, Optuna and Matplotlib
     from morpork.evaluation._balance.stages import Request, Stages
+    from morpork.evaluation._tuning import can_be_tuned
 
     space, agent = Space.of(tune, rules, num_players, max_changes), _name(agent)
     if isinstance(tolerance, bool) or not isinstance(tolerance, int | float) or not 0 < tolerance < 1:
@@ -106,7 +108,7 @@ def balance(
         whole_number("trials", trials, 1, MAX_TRIALS),
         whole_number("games", games, 1, MAX_GAMES),
         whole_number("finalists", finalists, 1, MAX_FINALISTS),
-        whole_number("decisions", decisions, 0, 10**12) * isinstance(agents.load(agent), NetworkAgent),
+        whole_number("decisions", decisions, 0, 10**12) * can_be_tuned(agents.load(agent)),
         whole_number("check_games", check_games, 1, MAX_GAMES),
         whole_number("seed", required_seed(seed), 0, 2**63 - 1),  # as the trainer's
     )
@@ -117,6 +119,7 @@ def balance(
         "max_changes": space.max_changes,
     }
     with journal_in(out, asked, resume) as journal:
+        request = request._replace(agent=journal.player(agent), styles=[*map(journal.player, request.styles)])
         try:
             result = _result(Stages(space, request, journal))
             return result | report.write(journal.folder, result, space)

@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from morpork import agents, training
+from morpork import agents
 from morpork.common import InputError
 from morpork.evaluation._balance.journal import Journal
 from morpork.evaluation._balance.search import search
 from morpork.evaluation._balance.space import Candidate, Space
 from morpork.evaluation._compare.figures import play
-from morpork.evaluation._exploit import settings_for
 from morpork.evaluation._intervals import share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GOAL_NAMES
+from morpork.evaluation._tuning import train_for
 from morpork.training.internal import holds_run
 
 BEFORE, AFTER, TUNED = "before", "after", "the tuned player"
@@ -108,16 +108,14 @@ class Stages:
         request, folder = self.request, self.run_folder(candidate)
         if folder is None:
             return request.agent
-        settings = settings_for(request.agent) | {
+        settings = {
             "rules": self.space.ruleset(candidate).changes() or {},
             "num_players": self.space.players,
             "decisions": request.decisions,
             "seed": request.seed,
             "temperature": getattr(agents.load(request.agent), "temperature", 1.0),
         }
-        run = training.train(
-            "tuning", folder, resume=holds_run(folder), init=request.agent, settings=settings
-        )
+        run = train_for("tuning", folder, request.agent, settings, resume=holds_run(folder))
         if not run["finished"]:
             raise KeyboardInterrupt  # which the trainer held back until it had saved
         return folder
