@@ -11,14 +11,19 @@ from morpork.envs.internal import make_rules, rules_class, tell_rules, versions_
 TABLES_VERSION = 1
 
 
+def _looks_ahead(agent: Any) -> InputError:
+    return InputError(
+        f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold. What can be "
+        "exported is a policy that reads only the observation: champion-1, or a run of PPO"
+    )
+
+
 def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") -> dict[str, str]:
     """Writes the agent's policy to `out`, an .onnx file, with its tables and test vectors beside it.
 
     The model maps `observation` and `action_mask` to `probabilities` and `value`. A recurrent one also
     maps `memory` to `next_memory`. Returns the three paths.
     """
-    from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent  # loads PyTorch
-
     model_path = user_path(out)
     if model_path.suffix.lower() != ".onnx":
         raise InputError(f"the model's file must end in .onnx, and {model_path} does not")
@@ -26,15 +31,17 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     for path in (model_path, tables_path, vectors_path):
         refuse_to_overwrite(path)
     rules, player = rules_class(game), as_agent(agent, game, None)
+    if hasattr(player, "explain_game"):
+        raise _looks_ahead(agent)
+    from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent  # loads PyTorch
+
     if not isinstance(player, NetworkAgent) or player.environment not in versions_of(game):
         shipped = "champion-1" if rules.name == "ankh_morpork" else "champion"
         raise InputError(
             f"{quoted(agent)} is not one of our networks for {rules.name}; try {shipped}, or a run folder"
         )
     if isinstance(player, LookAheadAgent):
-        raise InputError(
-            f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold"
-        )
+        raise _looks_ahead(agent)
     try:
         from morpork.agents._torch.onnx import Policy, onnx_model
         from morpork.agents._torch.vectors import vectors_of

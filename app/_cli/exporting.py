@@ -11,7 +11,7 @@ from morpork._cli.output import print_json, printing_aside
 
 def export(
     agent: Annotated[
-        str | None, typer.Argument(help="champion, a level other than expert, or a run folder.")
+        str | None, typer.Argument(help="A run folder of PPO, champion-1, or the narrative game's champion.")
     ] = None,
     agent_flag: flags.AgentFlag = None,
     *,

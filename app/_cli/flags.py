@@ -16,7 +16,11 @@ AsJson = Annotated[bool, Option("--json", help="Print the result as JSON, and no
 Game = Annotated[str, Option("--game", metavar="GAME", help="ankh_morpork, narrative or narrative_v1.")]
 Init = Annotated[
     str | None,
-    Option("--init", metavar="AGENT", help="Start from the weights of champion, a run folder or a file."),
+    Option(
+        "--init",
+        metavar="AGENT",
+        help="Weights to start from: a run folder, a file, champion for td, or champion-1 for PPO.",
+    ),
 ]
 Personality = Annotated[str | None, Option(metavar="NAME", help="Always deal the agent this one.")]
 Players = Annotated[
