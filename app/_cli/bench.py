@@ -8,6 +8,10 @@ from morpork._cli import flags
 from morpork._cli.output import print_json, print_table
 
 
+def _ratio(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
+
+
 def bench(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="NAME", help="The benchmarks to run. Default: all.")
@@ -25,10 +29,10 @@ def bench(
         print_json({"benchmarks": [result._asdict() for result in results]})
         return
     speeds = [
-        [each.name, f"{each.speed:,.0f}", each.peer, f"{each.peer_speed:,.0f}", f"{each.ratio:.3g}", spread]
+        [each.name, f"{each.speed:,.0f}", each.peer, f"{each.peer_speed:,.0f}", _ratio(each.ratio), spread]
         for each in results
         if isinstance(each, Comparison)
-        for spread in [f"{each.lowest_ratio:.3g} to {each.highest_ratio:.3g}"]
+        for spread in [f"{_ratio(each.lowest_ratio)} to {_ratio(each.highest_ratio)}"]
     ]
     if speeds:
         print_table(["Benchmark", "Decisions/s", "Peer", "Decisions/s", "Ratio", "Range"], speeds)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from morpork.common import InputError, Names
-from morpork.evaluation._bench import dataset, environments, forward_model, sb3, search, service, trainer
+from morpork.evaluation._bench import dataset, environments, forward_model, planner, sb3, service, trainer
 from morpork.evaluation._bench.service import Latency
 from morpork.evaluation._bench.timing import Comparison
 
@@ -22,7 +22,8 @@ BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "dataset": dataset.beside_eval,
     "vec-env": sb3.vec_env,
     "sb3": sb3.beside_maskable_ppo,
-    "search": search.beside_the_champion,
+    "champion": planner.beside_batch_env,
+    "search": planner.search_beside_the_champion,
     "service": service.latencies,
 }
 

@@ -9,6 +9,7 @@ from morpork.evaluation._dataset_files import GAMES_PER_SHARD
 from morpork.evaluation._matches import evaluate
 
 _BATCH_SIZE = 1024
+_AGENT = "heuristic"  # the champion's thinking would hide what collecting costs
 
 
 def beside_eval(rounds: int) -> list[Comparison]:
@@ -16,16 +17,16 @@ def beside_eval(rounds: int) -> list[Comparison]:
     from torch.utils.data import DataLoader
 
     with tempfile.TemporaryDirectory() as folder:
-        dataset = collect("champion", Path(folder, "read"), GAMES_PER_SHARD)
+        dataset = collect(_AGENT, Path(folder, "read"), GAMES_PER_SHARD)
 
         def write() -> int:
-            return collect("champion", tempfile.mkdtemp(dir=folder), GAMES_PER_SHARD).summary["decisions"]
+            return collect(_AGENT, tempfile.mkdtemp(dir=folder), GAMES_PER_SHARD).summary["decisions"]
 
         def read() -> int:
             return sum(len(rows["action"]) for rows in DataLoader(dataset, _BATCH_SIZE, shuffle=True))
 
         def play() -> int:
-            evaluate("champion", "champion", games=GAMES_PER_SHARD)
+            evaluate(_AGENT, _AGENT, games=GAMES_PER_SHARD)
             return len(dataset)
 
         return [

@@ -46,7 +46,7 @@ def _batch_steps(game: str, threads: int) -> Work:
     return step_once
 
 
-def _replayed_steps(game: str, threads: int) -> Work:
+def replayed_steps(game: str, threads: int) -> Work:
     """The batch alone: its random actions were chosen beforehand, on the same deals."""
     games = BatchEnv(game, _BATCH_SIZE, threads=threads)
     player: Any = agents.load("random", game, seed=0)
@@ -115,5 +115,5 @@ def cores(rounds: int) -> list[Comparison]:
     return [
         compare(f"Two cores, {game}{remark}", steps(game, 2), "one core", steps(game, 1), rounds)
         for game in GAMES
-        for remark, steps in (("", _replayed_steps), (", choosing on one", _batch_steps))
+        for remark, steps in (("", replayed_steps), (", choosing on one", _batch_steps))
     ]

@@ -1,6 +1,6 @@
 import pytest
 
-from morpork.evaluation._bench import service, timing
+from morpork.evaluation._bench import planner, service, timing
 
 
 def test_a_comparison_is_decisions_over_time_for_each_side(monkeypatch):
@@ -19,3 +19,12 @@ def test_a_latency_is_the_median_and_95th_percentile_in_milliseconds():
     waits = [milliseconds / 1000 for milliseconds in range(101)]
     result = service._latency("ours", waits, "theirs", [0.002] * 3)
     assert result == pytest.approx(("ours", 101, 50, 95, "theirs", 2, 2))
+
+
+def test_the_champion_is_timed_on_every_stage_of_a_game_of_four():
+    positions = planner.positions(1)
+    views = [positions.game(row).view(0) for row in range(len(positions))]
+    turns = [view["this_turn"]["number"] for view in views]
+    assert ({len(view["players"]) for view in views}, turns[0]) == ({4}, 1)
+    assert turns == sorted(turns)
+    assert turns[-1] > 12
