@@ -41,8 +41,7 @@ quickstart: install
 
 # The games are compiled beside the lint, or else both of pytest's workers would wait for each.
 board-game: install
-	$(BIN)/python -c 'from morpork.envs.internal import make_rules; make_rules("ankh_morpork").kernels.compile_all()'
-	$(BIN)/morpork eval --agent "search(rollouts=2)" --against heuristic --games 4 > /dev/null
+	$(BIN)/python tests/compile_board_game.py
 
 narrative-game: install
 	$(BIN)/morpork eval --game narrative --agent heuristic --games 4 > /dev/null

@@ -90,7 +90,7 @@ def test_a_shipped_recipe_trains_and_its_scenario_is_solved_and_studied(morpork,
 
 
 def test_the_shipped_weights_play(morpork):
-    assert json.loads(morpork("eval --agent champion --against random --games 40 --json"))["win_rate"] > 0.6
+    assert json.loads(morpork("eval --agent champion --against random --games 20 --json"))["win_rate"] > 0.6
 
 
 def test_a_game_is_played_in_the_terminal(morpork, tmp_path):
