@@ -1,4 +1,4 @@
-"""What the planner is told of where its actions lead. The expected changes are worked from the rules."""
+"""What the `planner` network is told of where its actions lead. The expected changes are from the rules."""
 
 import numpy as np
 import pytest
@@ -104,11 +104,7 @@ def test_its_shortcut_gives_what_the_trainer_would_compute():
     games = batch.games()
     with torch.inference_mode():
         seen = torch.from_numpy(network.look_ahead(games))
-        secrets = torch.from_numpy(network.read_hidden_state(batch, np.arange(48)))
         torch.testing.assert_close(network.decide(games), network(seen))
-        torch.testing.assert_close(
-            network.chances_to_win(games), network.seat_values(seen, secrets).softmax(1)
-        )
 
 
 @pytest.mark.parametrize("seed", range(6))

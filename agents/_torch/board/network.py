@@ -105,10 +105,6 @@ class BoardNetwork(nn.Module):
     def decide(self, games: GameBatch) -> tuple[Tensor, Tensor]:
         return self(self._observed(games))
 
-    def chances_to_win(self, games: GameBatch) -> Tensor:
-        secrets = torch.from_numpy(read_secrets(states_of(games), np.arange(len(games))))
-        return self.seat_values(self._observed(games), secrets.to(self.device)).softmax(1)
-
     def goal_logits(self, games: GameBatch, seats: np.ndarray) -> Tensor:
         return self.belief(self.reader(self._observed(games, seats)))[1:].permute(2, 0, 1)
 

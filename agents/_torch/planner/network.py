@@ -236,7 +236,7 @@ class PlannerNetwork(nn.Module):
     def look_ahead(self, games: GameBatch) -> np.ndarray:
         return self._plan(games)[0].raw.cpu().numpy()
 
-    def read_hidden_state(self, batch: BatchEnv | GameBatch, slots: np.ndarray) -> np.ndarray:
+    def read_hidden_state(self, batch: BatchEnv, slots: np.ndarray) -> np.ndarray:
         secrets = np.zeros((len(slots), MAX_SEATS), SECRETS)
         describe_secrets(arrays_of(batch), slots, secrets)
         return secrets.view(np.int8).reshape(len(slots), MAX_SEATS, SECRETS.itemsize)
@@ -280,10 +280,6 @@ class PlannerNetwork(nn.Module):
         """`forward` after `look_ahead`, without a second pass of the trunk."""
         seen, preferences = self._plan(games)
         return self.policy(preferences, seen.raw, self.outcome_scales)
-
-    def chances_to_win(self, games: GameBatch) -> Tensor:
-        secrets = self._tensor(self.read_hidden_state(games, np.arange(len(games))))
-        return self.seat_values(self._plan(games)[0], secrets).softmax(1)
 
     def goal_logits(self, games: GameBatch, seats: np.ndarray) -> Tensor:
         seen = self.perceive(self._tensor(_described(games, seats, with_cards=False)))
