@@ -97,8 +97,9 @@ def test_what_cannot_be_exported_is_refused_and_no_file_is_lost(tmp_path):
     (tmp_path / "taken.json").write_text("mine")
     for agent, name, cause in [
         ("eager", "a.onnx", "not one of our networks"),
-        ("champion", "a.json", "must end in .onnx"),
-        ("champion", "taken.onnx", "exists already"),
+        ("champion", "a.onnx", "looks ahead.*champion-1"),
+        ("champion-1", "a.json", "must end in .onnx"),
+        ("champion-1", "taken.onnx", "exists already"),
     ]:
         with pytest.raises(ValueError, match=cause):
             agents.export(agent, tmp_path / name)

@@ -31,7 +31,7 @@ def test_only_a_large_batch_takes_every_thread(threads_seen, games, threads):
     assert torch.get_num_threads() == 3
 
 
-@pytest.mark.parametrize("name", ["champion-2", "search(rollouts=60)"])
+@pytest.mark.parametrize("name", ["champion-1", "champion-2"])
 def test_advice_with_its_beliefs_takes_one_thread(threads_seen, name):
     batch = BatchEnv("ankh_morpork", 1, seed=0)
     batch.reset()
