@@ -1,17 +1,20 @@
-import copy
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.agents._torch.champions.beliefs import named_model, personality_beliefs
+from morpork.agents._champion.reading import batch_beliefs, view_beliefs
+from morpork.agents._champion.weights import ValueWeights
 from morpork.common import validated
-from morpork.envs import BatchEnv, Game, Record
+from morpork.envs import BatchEnv, Game, GameBatch, Record
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.restoring import restore_table
 from morpork.envs._ankh_morpork.schema import BoardGameView
+from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
 from morpork.envs._core.rules import make_rules
 from support.ankh_morpork_position import FILLER, LORDS, Position
+from support.champion import liking, positions
 from support.tables import play_on
 
 VETINARI, DRAGON, CHRYSOPRASE, VIMES = (
@@ -43,7 +46,7 @@ def test_what_one_rival_must_be_the_other_cannot():
 
 
 def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
-    record, rng, player = Record(num_players=3), np.random.default_rng(0), agents.load("champion", seed=0)
+    record, rng, player = Record(num_players=3), np.random.default_rng(0), agents.load("champion(worlds=1)")
     record.resolve_chance(rng)
     while not (game := record.game).is_terminal:
         seat = int(rng.integers(3))
@@ -57,22 +60,73 @@ def test_any_seats_view_will_do_at_any_time_and_the_truth_is_never_ruled_out():
     assert [max(row, key=row.get) for row in agents.beliefs(view)] == view["result"]["personalities"]
 
 
-def test_reading_play_beats_counting():
-    batch = BatchEnv("ankh_morpork", 300, 4, seed=1, threads=1)
-    play_on(batch, "heuristic", 150)
-    truth = np.eye(7)[batch.current_personalities]
+def sum_over_deals(view, likelihoods):
+    """Bayes' rule, from the view alone."""
+    players, seat = view["players"], view["seat"]
+    in_the_box = view.get("rules", {}).get("personalities", list(PERSONALITIES))
+    chances = np.zeros((4, 7))
+    for deal in permutations(set(in_the_box) - ({CHRYSOPRASE} if len(players) == 2 else set()), len(players)):
+        rivals = [(name, players[other]) for other, name in enumerate(deal) if other != seat]
+        is_excluded = any(name in rival["ruled_out"] + rival["seen_unused"] for name, rival in rivals)
+        if deal[seat] == view["personality"] and not is_excluded:
+            held = np.arange(len(deal)), [PERSONALITIES.number(name) for name in deal]
+            chances[held] += likelihoods[held].prod()
+    return chances / chances[seat].sum()
+
+
+def test_a_belief_is_the_sum_over_every_deal_that_is_still_possible():
+    def has_clues(states):
+        return states["ruled_out"].any(1) | states["seen_unused"].any((1, 2))
+
+    games = positions(30, ["standard", "no-vimes"], has_clues)
+    batch, likelihoods = GameBatch.from_games(games), np.random.default_rng(0).random((30, 4, 7))
     read, counted = (
+        batch_beliefs(batch, None, lambda *_: likelihoods.copy()),
+        agents.beliefs(batch, "counting"),
+    )
+    views = [game.view(game.to_move) for game in games]
+    for row, view in enumerate(views):
+        assert read[row] == pytest.approx(sum_over_deals(view, likelihoods[row]))
+        assert counted[row] == pytest.approx(sum_over_deals(view, np.ones((4, 7))))
+    for clue in ("ruled_out", "seen_unused"):
+        assert any(player[clue] for view in views for player in view["players"])
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_seats_that_have_had_no_turn_are_read_as_counting_reads_them(players):
+    view = start(players)
+    assert agents.beliefs(view) == [pytest.approx(row) for row in agents.beliefs(view, "counting")]
+
+
+def log_losses(agent, games, steps):
+    """Of the belief and of counting, where the first seat of four guesses at the others."""
+    batch = BatchEnv("ankh_morpork", games, 4, seed=1, threads=1)
+    play_on(batch, agent, steps)
+    truth = np.eye(7)[batch.current_personalities]
+    return [
         -np.log((agents.beliefs(batch, model, seat=0) * truth).sum(2)[:, 1:]).mean()
         for model in ("champion", "counting")
-    )
+    ]
+
+
+def test_reading_play_beats_counting():
+    read, counted = log_losses("heuristic", 300, 150)
     assert read < 0.9 * counted
 
 
-def test_a_reader_that_is_certain_still_allows_that_one_rival_in_five_has_no_plan():
-    network = copy.deepcopy(named_model("champion"))
-    network.belief.head.bias.data[-1] = 1000  # for Vimes
-    _, rival = personality_beliefs(start(2), network)
-    assert (rival[VIMES], rival[DRAGON]) == pytest.approx((0.8 + 0.2 / 5, 0.2 / 5), abs=1e-3)
+@pytest.mark.parametrize("agent", ["random", "eager"])
+def test_careless_play_is_not_taken_for_a_plan(agent):
+    read, counted = log_losses(agent, 1024, 100)
+    assert read < counted + 0.05
+
+
+def test_a_reader_that_is_certain_still_rules_nothing_out():
+    weights, view = liking(), start(2)
+    weights.arrays["fit_bias"][-1] = 1000  # for Vimes
+    view["players"][1]["turns_taken"] = 1
+    _, rival = view_beliefs(view, ValueWeights.of(weights.arrays, weights.header))
+    assert rival[VIMES] > 0.5
+    assert min(rival[name] for name in [*LORDS, DRAGON]) > 0.001
 
 
 def test_bad_input_is_named():

@@ -1,45 +1,64 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
-from morpork import agents
-from morpork.agents._torch.champions import race
-from morpork.agents._torch.champions.playouts import Playouts
+from morpork import InputError, agents
+from morpork.agents._champion.agent import Champion, effort_of
+from morpork.agents._champion.lines import PLANNER
+from morpork.agents._champion.network import aligned
+from morpork.agents._champion.planner import DECISION, decide_all
 from morpork.envs import BatchEnv, GameBatch
 from morpork.envs._ankh_morpork.engine.actions import SKIP
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
-from support.ankh_morpork_position import FILLER, Position
-from support.tables import play_on
+from morpork.envs._ankh_morpork.vocabulary import CARDS
+from morpork.envs.internal.compiled import arrays_of
+from morpork.evaluation import evaluate
+from support.ankh_morpork_position import Position
+from support.champion import asked, hint, liking, positions
+from support.records import SAMPLES
+from support.rulesets import random_ruleset
 
-VIMES_FIRST = ["Commander Vimes", "Lord Rust", "Lord Vetinari"]
-OLD_SEARCH = "search(rollouts=24, weights='tests/samples/run-v1-critic_ppo')"
+LEVELS = ["easy", "medium", "hard", "expert"]
 
 
 @pytest.fixture(scope="module")
-def views():
-    batch = BatchEnv("ankh_morpork", 9, [2, 3, 4], seed=0, threads=1)
-    play_on(batch, "champion-1", 60)
-    return [batch.view(slot) for slot in range(9)]
+def games():
+    return positions(200, ["standard", "no-vimes"])
 
 
-@pytest.mark.parametrize("name", ["champion", "search(rollouts=24)", "search(milliseconds=1)", OLD_SEARCH])
-def test_a_batch_of_mixed_tables_gets_legal_moves_and_its_finished_games_are_passed_over(name):
-    batch = BatchEnv("ankh_morpork", 42, [2, 3, 4], seed=0, threads=1, rules=["standard", "no-vimes"])
-    play_on(batch, "random", 50)
-    over = batch.games()[:1]
+@pytest.fixture(scope="module")
+def views(games):
+    return [game.view(game.to_move) for game in games[:9]]
+
+
+@pytest.mark.parametrize("name", ["champion", "easy", "search(rollouts=4)", "search(milliseconds=1)"])
+def test_a_batch_of_mixed_tables_gets_legal_moves_and_its_finished_games_are_passed_over(name, games):
+    over = GameBatch.from_games(games[:1])
     over.playout()
-    games = GameBatch.from_games([over.game(0), *map(batch.games().game, range(42))])
-    actions = agents.load(name, seed=0).act_games(games)
-    assert games.action_mask[np.arange(43), actions].tolist() == [0] + [1] * 42
-    assert agents.load(name).act_games(games[:0]).shape == (0,)
+    batch = GameBatch.from_games([over.game(0), *games[:42]])
+    actions = agents.load(name, seed=0).act_games(batch)
+    assert batch.action_mask[np.arange(43), actions].tolist() == [0] + [1] * 42
+    assert agents.load(name).act_games(batch[:0]).shape == (0,)
 
 
-@pytest.mark.parametrize("name", ["champion", "search", OLD_SEARCH])
+@pytest.mark.parametrize("name", ["champion", "search"])
 def test_games_of_the_other_kind_are_refused(name):
     batch = BatchEnv("narrative", 2, seed=0)
     batch.reset()
-    with pytest.raises(ValueError, match="plays ankh_morpork"):
+    with pytest.raises(InputError, match="plays ankh_morpork"):
         agents.load(name).act_games(batch.games())
+    for position in (batch.view(0), batch.games().game(0)):
+        with pytest.raises(InputError, match="plays ankh_morpork"):
+            hint(position, name)
+
+
+@pytest.mark.parametrize("name", ["champion", "search", *LEVELS])
+def test_nothing_answers_for_it_from_an_observation(name):
+    assert not {"act_batch", "probabilities"} & set(dir(agents.load(name)))
 
 
 @pytest.mark.parametrize(
@@ -54,9 +73,7 @@ def test_advice_is_whole_and_repeatable(name, views):
         assert sum(advice["probabilities"].values()) == pytest.approx(1)
         assert advice["probabilities"][advice["action"]] > 0
         assert 0 <= advice["win_estimate"] <= 1
-        assert [sum(row.values()) for row in advice["beliefs"]] == pytest.approx([1] * len(view["players"]))
-        if name not in ("easy", "medium"):  # which have the first champion's
-            assert advice["beliefs"] == [pytest.approx(row, abs=1e-5) for row in agents.beliefs(view)]
+        assert advice["beliefs"] == [pytest.approx(row, abs=1e-5) for row in agents.beliefs(view)]
 
 
 def test_an_agent_without_opinions_gives_only_its_move(views):
@@ -64,114 +81,144 @@ def test_an_agent_without_opinions_gives_only_its_move(views):
     assert [key for key, value in advice.items() if value is not None] == ["action"]
 
 
-def test_a_playout_that_ends_the_game_is_worth_its_result():
-    """With four cards left, the Librarian's four end the game for Vimes."""
-    table = Position(
-        personalities=VIMES_FIRST,
-        hands={0: FILLER, 1: ["Dorfl", "Stanley"]},
-        deck=["Dwarves", "Ruby", "Errol", "Death"],
-    ).play("Librarian")
-    actions = np.array(table.game.legal_actions())
-    playouts = Playouts(agents.load("champion").network)
-    skipped, drawn = playouts.chances(GameBatch.from_games([table.game] * 2), actions, np.zeros(2, int))
-    assert 0 < skipped < drawn == 1
+def test_every_level_gives_the_champions_hint(views):
+    assert all(hint(views[0], level) == hint(views[0]) for level in LEVELS)
 
 
-def test_search_follows_its_playouts_where_the_policy_disagrees(views, monkeypatch):
-    overruled = 0
-    monkeypatch.setattr(race, "_SLACK", np.inf)
-    for view in views:
-        chances = agents.advise(agents.load("champion"), view)["probabilities"]
-        worst = min(chances, key=chances.get)
-        monkeypatch.setattr(
-            Playouts, "chances", lambda _, __, actions, *___, best=worst: 1.0 * (actions == best)
-        )
-        if len(chances) <= race._CANDIDATES:
-            assert agents.load("search(rollouts=100)", seed=0).act(view) == worst
-            overruled += chances[worst] < 0.5
-    assert overruled
+def test_it_beats_eager():
+    assert evaluate("champion", "eager", num_players=2, games=24)["win_rate"] > 0.7
 
 
-def test_worlds_follow_the_belief_and_stay_within_the_budget(views, monkeypatch):
-    view, seen = max(views[2::3], key=lambda view: len(view["legal"])), []
-
-    def undecided(_, games, actions, *__):
-        seen.append(games._states["personality"].copy())
-        return np.random.default_rng(len(seen)).random(len(actions))
-
-    monkeypatch.setattr(Playouts, "chances", undecided)
-    monkeypatch.setattr(race, "_CONFIDENCE", 1e9)
-    monkeypatch.setattr(race, "_SLACK", np.inf)
-    agents.load("search(rollouts=5000)", seed=0).act(view)
-    personalities = np.concatenate(seen)
-    assert 4990 < len(personalities) <= 5000
-    believed = np.array([list(row.values()) for row in agents.beliefs(view)])
-    assert np.abs(np.eye(7)[personalities].mean(0) - believed).max() < 0.06
+def test_a_temperature_is_in_logits_of_the_chance_to_win():
+    """The cards pay $1 and $2, which make the logits 0.1 and 0.2."""
+    rules = {"cards": {"Groat": {"symbols": "$1"}, "Hex": {"symbols": "$2"}}}
+    game = Position(2, hands={0: ["Groat", "Hex"]}, rules=rules).game
+    player = Champion(liking(money=0.1), seed=0, temperature=0.1)
+    groat, _ = game.legal_actions()
+    wanted = 1 / (1 + np.e)
+    assert agents.advise(player, game)["probabilities"][groat] == pytest.approx(wanted, abs=0.005)
+    actions = player.act_games(GameBatch.from_games([game] * 2000))
+    assert np.mean(actions == groat) == pytest.approx(wanted, abs=0.03)
 
 
-def test_each_search_of_a_batch_follows_its_own_playouts(views, monkeypatch):
-    """More positions than race at once, and each is told that another of its actions wins."""
-    monkeypatch.setattr(race, "_SLACK", np.inf)
-    fitting = [view for view in views if len(view["legal"]) <= race._CANDIDATES] * 5
-    games = GameBatch.from_games([GameBatch.from_view(view, 1).game(0) for view in fitting])
-
-    def highest_wins(_, tries, actions, *__):
-        return 1.0 * (actions == (tries.action_mask * np.arange(tries.action_mask.shape[1])).argmax(1))
-
-    monkeypatch.setattr(Playouts, "chances", highest_wins)
-    found = agents.load("search(rollouts=100)", seed=0).act_games(games)
-    assert found.tolist() == [max(action["id"] for action in view["legal"]) for view in fitting]
-
-
-def test_a_race_stops_when_its_time_would_not_cover_another_round():
-    """Two candidates, 12 worlds and 1 ms a rollout take 24 ms. Another 20 ms are 10 worlds."""
-    timed = race.Race(np.arange(2), np.zeros(2), 0.5, np.inf, 0.0441)
-    assert timed.worlds_wanted() == 12
-    timed.note(np.full(24, 0.5), 0.001)
-    assert timed.worlds_wanted() == 10
-    timed.note(np.full(20, 0.5), 0.001)
-    assert timed.worlds_wanted() == 0
-
-
-@pytest.mark.parametrize("name", ["champion", "search(rollouts=200)"])
-def test_a_lord_who_is_one_minion_from_an_unbreakable_goal_places_it(name):
-    """A Lord needs four areas, and there is no trouble in which a rival could remove a minion."""
-    table = Position(
-        4,
-        personalities=["Lord Rust", "Commander Vimes", "Lord Vetinari", "Dragon King of Arms"],
-        money=[0] * 4,
-        hands={0: ["Groat", "Librarian", "Mr Gryle"], 1: ["Dorfl", "Stanley"]},
-        minions={"Dimwell": [2], "Longwall": [2], "Nap Hill": [2]},
-    )
-    player = agents.load(name, seed=0)
-    while table.draw().to_move == 0:
-        table.apply(player.act(table.view(0)))
-    assert sum(area["minions"][0] > 0 for area in table.view(0)["areas"]) == 4
+def test_the_weaker_a_level_the_less_it_agrees_with_the_champion(games):
+    batch = GameBatch.from_games(games)
+    best = agents.load("champion").act_games(batch)
+    easy, medium, hard = (np.mean(agents.load(name, seed=0).act_games(batch) == best) for name in LEVELS[:3])
+    assert easy + 0.05 < medium < hard == 1
 
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
-def test_the_weak_levels_do_not_turn_down_free_money(level):
-    batch, player = BatchEnv("ankh_morpork", 128, 4, seed=0, threads=1), agents.load(level, seed=0)
-    step, answers = batch.reset(), []
-    for _ in range(150):
-        actions = player.act_batch(step.observation, step.action_mask)
-        answers += actions[step.observation.view(OBSERVATION)["step"][:, 0, Kind.TAKE_MONEY] == 1].tolist()
-        step = batch.step(actions)
-    assert answers.count(SKIP) < 0.02 * len(answers)
+@pytest.mark.parametrize(("kind", "most"), [(Kind.TAKE_MONEY, 0.02), (Kind.MINION, 0.15)])
+def test_the_weak_levels_take_their_money_and_place_their_minions(level, kind, most):
+    batch = GameBatch.from_games(positions(150, wanted=lambda states: asked(states) == kind))
+    assert np.mean(agents.load(level, seed=0).act_games(batch) == SKIP) <= most
+
+
+def test_more_worlds_make_a_hint_surer():
+    game = Position(hands={0: ["Hex", "Groat"]}, rules={"cards": {"Hex": {"symbols": "scroll again"}}}).game
+    few, many = (
+        max(hint(game, f"champion(worlds={worlds})")["value_errors"].values()) for worlds in (16, 1024)
+    )
+    assert 0 < many < few / 2
+
+
+def test_a_search_keeps_to_its_clock():
+    """Luck leaves this decision open, so only the clock ends it. A busy machine gets a wide margin."""
+    game = Position(hands={0: ["Hex", "Groat"]}, rules={"cards": {"Hex": {"symbols": "scroll again"}}}).game
+    seconds = []
+    for milliseconds in (1, 1, 100):
+        player, started = agents.load(f"search(milliseconds={milliseconds})"), time.thread_time()
+        agents.advise(player, game)
+        seconds.append(time.thread_time() - started)
+    assert seconds[1] < seconds[2] < 0.3
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
+        ("champion(worlds=0)", "worlds must be"),
+        ("champion(worlds=2.5)", "worlds must be"),
+        ("hard(worlds=100_000_000)", "worlds must be"),
+        ("champion(temperature=-1)", "temperature must be"),
+        ("champion(temperature=True)", "temperature must be"),
+        ("champion(temperature=1e999)", "temperature must be"),
+        ("champion(temperment=2)", "setting of champion"),
+        ("champion(rollouts=2)", "setting of champion"),
+        ("easy(temperature=1)", "setting of easy"),
         ("search(milliseconds=5, rollouts=5)", "not both"),
-        ("search(milliseconds=0)", "milliseconds"),
-        ("expert(rollouts=1e12)", "rollouts"),
+        ("search(milliseconds=0)", "milliseconds must be"),
+        ("search(rollouts=0)", "rollouts must be"),
+        ("expert(rollouts=1e12)", "rollouts must be"),
         ("search(weights='nope')", "no run folder or file"),
         ("search(weights=3)", "must be a path"),
-        ("search(weights='tests/samples/run-v1-ppo')", "not of the champion's kind"),
-        ("champion(temperment=2)", "setting of champion"),
+        (f"search(weights={str(SAMPLES / 'run-v1-ppo')!r})", "not of the champion's kind"),
+        (f"search(weights={str(SAMPLES / 'run-v2-planner')!r})", "not of the champion's kind"),
     ],
+    ids=lambda text: text.replace(str(SAMPLES), ""),
 )
 def test_bad_settings_are_named(name, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         agents.load(name)
+
+
+def test_python_runs_while_it_plans(games):
+    """Only then can some of one call's decisions be seen without the others."""
+    batch, decisions = GameBatch.from_games(games * 2), np.zeros(2 * len(games), DECISION)
+    networks, effort = agents.load("champion").weights.networks, effort_of(8, followed=3, width=1)
+    arguments = (aligned(PLANNER), networks, arrays_of(batch), np.arange(len(batch)), effort, 0, decisions)
+    counts = set()
+    with ThreadPoolExecutor(1) as pool:
+        planning = pool.submit(decide_all, *arguments)
+        while not planning.done():
+            counts.add(np.count_nonzero(decisions["num_moves"]))
+            time.sleep(0.001)
+        planning.result()
+    assert counts - {0, len(batch)}
+
+
+def test_threads_that_share_an_agent_get_the_answers_of_one(games):
+    champion = agents.load("champion")
+    wanted = [agents.advise(champion, game) for game in games]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda game: agents.advise(champion, game), games)) == wanted
+
+
+WITHOUT_PYTORCH = """
+import sys
+sys.modules["torch"] = None
+from morpork import agents
+from morpork.envs import BatchEnv
+batch = BatchEnv("ankh_morpork", 1, seed=0, threads=1)
+batch.reset()
+view = batch.view(0)
+for level in sys.argv[1:]:
+    player = agents.load(level)
+    print(player.act(view) in agents.advise(player, view, explain=True)["values"], len(agents.beliefs(view)))
+"""
+
+
+def test_every_level_plays_and_advises_without_pytorch():
+    assert subprocess.check_output([sys.executable, "-c", WITHOUT_PYTORCH, *LEVELS]) == b"True 4\n" * 4
+
+
+def with_every_card(symbols, effect=""):
+    return {"hand_size": 20, "cards": {card: {"symbols": symbols, "effect": effect} for card in CARDS}}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        with_every_card("minion $1 again"),
+        with_every_card("event scroll again", "gamble_bank"),
+        with_every_card("scroll again", "draw 2"),
+        *(random_ruleset(seed, 2) | {"hand_size": 15, "leave_out": []} for seed in range(3)),
+    ],
+    ids=["placing", "gambling", "drawing", "0", "1", "2"],
+)
+def test_a_huge_hand_of_cards_that_play_on_takes_a_bounded_time(rules):
+    batch = BatchEnv("ankh_morpork", 1, 2, seed=0, threads=1, rules=rules)
+    batch.reset()
+    game, started = batch.games().game(0), time.thread_time()
+    assert agents.advise(agents.load("champion"), game)["action"] in game.legal_actions()
+    assert time.thread_time() - started < 3
