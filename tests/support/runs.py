@@ -10,6 +10,7 @@ from torch.distributed import TCPStore
 
 from morpork import training
 from morpork.agents._torch.network import new_network
+from morpork.envs._ankh_morpork.vocabulary import CARDS
 from morpork.training._setup import load_recipe
 
 TINY = {
@@ -23,6 +24,20 @@ TINY = {
     "checkpoint_seconds": 0,
     "network": {"hidden": [8]},
     "monitor": {"games": 8},
+}
+# A round is 32 games, which a third of the deck makes short: about 2,000 decisions.
+SHORT_GAMES = {"leave_out": [card for number, card in enumerate(CARDS) if number % 3]}
+TINY_TD = {
+    "algorithm": "td",
+    "num_players": [2, 3],
+    "rules": [SHORT_GAMES],
+    "decisions": 6000,
+    "num_envs": 32,
+    "games": 32,
+    "reuse": 1,
+    "minibatch": 256,
+    "device": "cpu",
+    "checkpoint_seconds": 0,
 }
 
 

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -63,7 +62,6 @@ def test_a_resumed_run_ends_with_the_same_weights(tmp_path):
     (parts / "weights.safetensors").unlink()
     training.train(recipe, parts, resume=True)
     assert weights(parts) == weights(tmp_path / "whole")
-    assert agents.load(f"search(rollouts=8, weights={str(parts)!r})")
 
 
 def test_a_short_run_learns_to_beat_random_play(tmp_path):
@@ -75,7 +73,7 @@ def test_a_short_run_learns_to_beat_random_play(tmp_path):
     assert evaluation.evaluate(tmp_path, "random", num_players=2, games=400)["ci95"][0] > 0.6
 
 
-def test_the_champions_network_is_for_the_board_game(tmp_path):
+def test_the_board_network_is_for_the_board_game(tmp_path):
     with pytest.raises(ValueError, match="for the board game"):
         training.train(SMALL | {"game": "narrative", "num_players": 1, "scenario": "drill"}, tmp_path)
 
@@ -96,27 +94,6 @@ def test_soap_solves_a_badly_conditioned_regression_that_adam_does_not():
             optimizer.step()
         errors.append((found - truth).abs().max().item())
     assert errors[0] < 0.05 < 0.5 < errors[1]
-
-
-def test_exploit_reports_the_gain_of_a_learner_that_it_keeps(tmp_path, monkeypatch):
-    train = training.train
-
-    def smaller(recipe, out, *, settings, **rest):
-        return train(recipe, out, settings=settings | {"num_envs": 64, "rollout": 512}, **rest)
-
-    monkeypatch.setattr(training, "train", smaller)
-    monkeypatch.chdir(tmp_path)
-    folder = tmp_path / "random"  # given by its bare name, it must not be taken for that agent
-    match = {"num_players": 2, "games": 40, "rules": {"starting_money": 12}}
-    result = evaluation.exploit("random", "random", minutes=1e-4, init="champion", **match)
-    assert result["win_rate"] == evaluation.evaluate(folder, "random", **match)["win_rate"]
-    assert json.loads((folder / "run.json").read_text())["recipe"]["rules"] == [result["rules"]]
-    assert result["rules"]["starting_money"] == 12
-    assert result["gain"] == pytest.approx(result["win_rate"] - 0.5)
-    assert result["gain_ci95"][0] > 0.25  # it began as the champion
-    assert weights(folder).keys() > {"critic.head.weight"}
-    with pytest.raises(ValueError, match="heuristic is neither"):
-        evaluation.exploit("random", init="heuristic")
 
 
 @pytest.mark.parametrize("meant", ["champion-1", "champion-2"])

@@ -8,33 +8,35 @@ from safetensors.numpy import load_file
 from morpork import agents, evaluation, training
 from morpork.training._checkpoints import saved_checkpoints
 from morpork.training._ranks import choose_device
-from support.runs import TINY, collector_of, run_two_ranks, weights
+from support.runs import TINY, TINY_TD, collector_of, run_two_ranks, weights
 
-# Trains once without a stop and once with one. Each rank prints its weights' digest at every iteration.
+# Each algorithm trains once without a stop and once with one. A rank prints its weights' digest at every
+# iteration.
 PROGRAM = """
 import datetime, hashlib, json, os, signal, sys, time
 from torch import distributed
 from morpork import training
 from morpork.training import _loop
 from morpork.training._ppo.trainer import Trainer
+from morpork.training._td.trainer import TdTrainer
 
-recipe, folder = json.loads(sys.argv[1]), sys.argv[2]
-iterate, stop_at = Trainer.iterate, None
+recipes, folder = json.loads(sys.argv[1]), sys.argv[2]
 
 def watched(trainer):
     if trainer.progress.iteration == stop_at and os.environ["RANK"] == "1":
         signal.raise_signal(signal.SIGTERM)
     metrics = iterate(trainer)
     parts = [tensor.numpy().tobytes() for tensor in trainer.network.state_dict().values()]
-    print(hashlib.sha256(b"".join(parts)).hexdigest())
+    print(name, hashlib.sha256(b"".join(parts)).hexdigest())
     return metrics
 
-Trainer.iterate = watched
 distributed.init_process_group("gloo")
-training.train(recipe, folder + "/whole")
-stop_at = 1
-assert not training.train(recipe, folder + "/parts")["finished"]
-training.train(recipe, folder + "/parts", resume=True)
+for name, kind in (("td", TdTrainer), ("ppo", Trainer)):
+    recipe, iterate, kind.iterate, stop_at = recipes[name], kind.iterate, watched, None
+    training.train(recipe, f"{folder}/{name}/whole")
+    stop_at = 1
+    assert not training.train(recipe, f"{folder}/{name}/parts")["finished"]
+    training.train(recipe, f"{folder}/{name}/parts", resume=True)
 
 # A user's parts, and a monitoring match that takes longer than the gradients' group would wait.
 sys.path.insert(0, sys.argv[3])
@@ -48,19 +50,20 @@ distributed.destroy_process_group()
 
 
 def test_two_ranks_keep_the_same_weights_play_their_own_deals_and_resume(tmp_path):
-    first, second = run_two_ranks(
-        "-c", PROGRAM, json.dumps(TINY | {"decisions": 8192}), tmp_path, Path(__file__).parents[1]
-    )
+    recipes = {"ppo": TINY | {"decisions": 8192}, "td": TINY_TD | {"decisions": 12_000}}
+    first, second = run_two_ranks("-c", PROGRAM, json.dumps(recipes), tmp_path, Path(__file__).parents[1])
     assert first == second
-    digests = first.split()
-    assert len(set(digests)) == 4
-    assert digests[:4] == digests[4:]
-    assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
-    training.train(TINY | {"decisions": 8192}, tmp_path / "workers", workers=2)
-    assert weights(tmp_path / "workers") == weights(tmp_path / "whole")
+    for name in recipes:
+        digests = [line for line in first.splitlines() if line.startswith(name)]
+        iterations = len(set(digests))
+        assert iterations == 4 if name == "ppo" else iterations > 2  # the games set the length of td's
+        assert digests[:iterations] == digests[iterations:]
+        assert weights(tmp_path / name / "parts") == weights(tmp_path / name / "whole")
+        saved = load_file(saved_checkpoints(tmp_path / name / "whole")[-1])
+        assert saved["games/0/age"].tolist() != saved["games/1/age"].tolist()
+    training.train(recipes["ppo"], tmp_path / "workers", workers=2)
+    assert weights(tmp_path / "workers") == weights(tmp_path / "ppo" / "whole")
     assert agents.load(tmp_path / "own").remembers
-    saved = load_file(saved_checkpoints(tmp_path / "whole")[-1])
-    assert saved["games/0/age"].tolist() != saved["games/1/age"].tolist()
 
 
 def test_ranks_are_dealt_different_games():
