@@ -1,4 +1,4 @@
-"""Measures how well the champion reads goals and judges chances: `python tests/estimates.py`.
+"""Measures how well the champion reads goals and judges chances: `python tests/estimates.py [WEIGHTS]`.
 
 It prints the tables of docs/results.md that no command gives.
 """
@@ -8,92 +8,80 @@ import argparse
 import numpy as np
 
 from morpork import agents
-from morpork.envs import BatchEnv, GameBatch
-from morpork.envs.internal import make_rules, win_share
-from morpork.evaluation._intervals import share_interval
-from morpork.evaluation._self_play import GAME, self_play
-from morpork.evaluation._tournament.beliefs import Onlookers, belief_score
+from morpork.agents._champion.agent import Champion
+from morpork.agents._champion.features import GOAL_OF
+from morpork.agents._champion.reading import batch_beliefs
+from morpork.envs import BatchEnv
+from morpork.envs.internal import ask, states_of, win_share
+from morpork.evaluation._intervals import mean_interval, share_interval
 
-PLAYERS = 4
-
-
-def new_games(count, seed):
-    batch = BatchEnv(GAME, count, num_players=PLAYERS, threads=1)
-    batch.reset(seed)
-    return batch.games()
+GAME = "ankh_morpork"
+SCORED_TURN = 5
+# `hard` is the champion, and these others take too long.
+LEFT_OUT = ("hard", "search", "expert", "ismcts")
 
 
-def play_out(games, player, rng, watch=None):
-    """Each seat's share of the win. `watch` is given the rows in play, and what the player is shown."""
-    while len(rows := np.flatnonzero(~games.is_terminal)):
-        worlds = games[rows]
-        worlds.resample(int(rng.integers(2**32)))
-        if watch:
-            watch(rows, worlds)
-        games.step(player.act_games(worlds), rows)
-    return win_share(games.returns().astype(float), PLAYERS)
+def log_losses(player, weights, players, games, seed):
+    """Each guess's game, and the losses of the belief and of counting, where a seat's fifth turn is over."""
+    last_turn, found = SCORED_TURN * players, []
+    batch = BatchEnv(GAME, games, players, seed=seed, threads=1)
+    step, slots, begun = batch.reset(), np.arange(games), states_of(batch)["turns_begun"]
+    while len(slots):
+        before = begun.copy()
+        step = batch.step(ask(player, batch, step, slots), slots)
+        slots = slots[~step.done[slots]]
+        for seat in range(players):
+            turn = last_turn - players + seat + 1
+            rows = slots[(before[slots] <= turn) & (begun[slots] > turn)]
+            is_its_goal = GOAL_OF[batch.current_personalities[rows, seat], None] == GOAL_OF
+            for onlooker in set(range(players)) - {seat} if len(rows) else ():
+                guesses = (batch_beliefs(batch.games()[rows], onlooker, each) for each in (weights, None))
+                found.append([rows, *(-np.log((each[:, seat] * is_its_goal).sum(1)) for each in guesses)])
+        slots = slots[begun[slots] <= last_turn]
+    return map(np.concatenate, zip(*found, strict=True))
 
 
-def beliefs(games, seed):
-    for name in ("champion", "champion-1", "heuristic", "easy", "random"):
+def beliefs(champion, games, seed):
+    print("player, players: the belief's log loss, counting's, and the difference with its 95% interval")
+    for name in (name for name in agents.names(GAME) if name not in LEFT_OUT):
         for players in (2, 3, 4):
-            onlookers, rules = Onlookers(), make_rules(GAME, num_players=players)
-            self_play(agents.load(name, seed=seed), rules, seed, range(games), onlookers.watch)
-            for row in belief_score(onlookers.guesses()):
-                print(name, players, {key: round(value, 3) for key, value in row.items()})
+            player = champion if name == "champion" else agents.load(name, seed=seed)
+            deals, read, counted = log_losses(player, champion.weights, players, games, seed)
+            low, high = mean_interval(read - counted, deals) or (np.nan, np.nan)
+            difference = f"{np.mean(read - counted):+.3f} ({low:+.3f} to {high:+.3f})"
+            print(f"{name}, {players}: {read.mean():.3f}, {counted.mean():.3f}, {difference}", flush=True)
 
 
-def win_estimates(games, seed):
-    champion, seen = agents.load("champion", seed=seed), []
-
-    def watch(rows, worlds):
-        values = champion.network.decide(worlds)[1].numpy()
-        seen.append((rows, worlds.to_move, win_share(values, PLAYERS).clip(0, 1)))
-
-    shares = play_out(new_games(games, seed), champion, np.random.default_rng(seed), watch)
-    rows, seats, estimates = map(np.concatenate, zip(*seen, strict=True))
-    tenths, won = np.minimum(estimates * 10, 9).astype(int), shares[rows, seats]
+def win_estimates(champion, players, games, seed):
+    """Over every decision of self-play."""
+    batch = BatchEnv(GAME, games, players, seed=seed, threads=1)
+    step, slots, seen, shares = batch.reset(), np.arange(games), [], np.zeros((games, players))
+    while len(slots):
+        decisions = champion._decide(batch.games(), slots, needs_value=True)
+        actions = decisions["moves"][:, 0]
+        seen.append((slots, step.to_move[slots], decisions["values"][np.arange(len(slots)), actions]))
+        step = batch.step(actions, slots)
+        ended = slots[step.done[slots]]
+        shares[ended] = win_share(step.rewards[ended].astype(float), players)
+        slots = slots[~step.done[slots]]
+    deals, seats, estimates = map(np.concatenate, zip(*seen, strict=True))
+    tenths, won = np.clip(estimates * 10, 0, 9).astype(int), shares[deals, seats]
+    print(f"the win estimate, with {players} players")
     for tenth in np.unique(tenths):
         chosen = tenths == tenth
-        low, high = share_interval(won[chosen], rows[chosen])
+        low, high = share_interval(won[chosen], deals[chosen])
         print(f"said {estimates[chosen].mean():.1%}, won {won[chosen].mean():.1%} ({low:.1%} to {high:.1%})")
 
 
-def search_values(positions, rollouts, seed):
-    """In one position of each game, of one move that the search did not choose."""
-    champion, search = agents.load("champion", seed=seed), agents.load("search(rollouts=300)", seed=seed)
-    rng, views, errors, variances = np.random.default_rng(seed), {}, [], []
-
-    def watch(rows, worlds):
-        for place, row in enumerate(rows):
-            views.setdefault(row, []).append(worlds.game(place))
-
-    play_out(new_games(positions, seed), champion, rng, watch)
-    for games in views.values():
-        game = games[rng.integers(len(games))]
-        view = game.view(game.to_move)
-        advice = agents.advise(search, view, explain=True)
-        action = rng.choice(
-            [each for each in advice["values"] if each != advice["action"]] or [advice["action"]]
-        )
-        worlds = GameBatch.from_games([game] * rollouts)
-        worlds.resample(int(rng.integers(2**32)), agents.beliefs(view))
-        worlds.step(np.full(rollouts, action))
-        shares = play_out(worlds, champion, rng)[:, game.to_move]
-        errors.append(advice["values"][action] - shares.mean())
-        variances.append(shares.var(ddof=1) / rollouts)
-    print(f"mean error {np.mean(errors):+.1%}, root mean square {np.sqrt(np.mean(np.square(errors))):.1%}")
-    print(f"that of the rollouts themselves {np.sqrt(np.mean(variances)):.1%}")
-
-
 if __name__ == "__main__":
-    import torch
-
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("weights", nargs="?", default="champion", help="a run of td, or its weights")
     parser.add_argument("--seed", type=int, default=2026)
     parser.add_argument("--scale", type=float, default=1, help="of the numbers of games")
+    parser.add_argument("--players", type=int, default=4, help="in the games that test the win estimate")
     arguments = parser.parse_args()
-    with torch.no_grad():
-        beliefs(int(600 * arguments.scale), arguments.seed)
-        win_estimates(int(4000 * arguments.scale), arguments.seed)
-        search_values(int(200 * arguments.scale), 300, arguments.seed)
+    measured = agents.load(arguments.weights, seed=arguments.seed)
+    if not isinstance(measured, Champion):
+        parser.error(f"{arguments.weights} is not of the champion's kind")
+    beliefs(measured, int(300 * arguments.scale), arguments.seed)
+    win_estimates(measured, arguments.players, int(800 * arguments.scale), arguments.seed)
