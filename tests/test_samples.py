@@ -143,6 +143,18 @@ def test_a_planner_run_plays_and_resumes(tmp_path, capsys):
     assert "could not be restored" not in capsys.readouterr().err
 
 
+def test_a_td_run_plays_and_resumes(tmp_path, capsys):
+    folder, view = shutil.copytree(SAMPLES / "run-v1-td", tmp_path / "run"), sample("view-v1-ankh_morpork")
+    for name in (folder, f"search(rollouts=2, weights={str(folder)!r})"):
+        assert agents.load(name).act(view) in [action["id"] for action in view["legal"]]
+    decisions = agents.load(folder).weights.header.decisions
+    assert resumed("td", folder, decisions=decisions + 1)["iteration"] == 2
+    assert "could not be restored" not in capsys.readouterr().err
+    # Only the stored games can have given the optimizer its first step.
+    tensors = load_file(max((folder / "checkpoints").iterdir()))
+    assert {int(value) for key, value in tensors.items() if key.endswith("/step")} == {1}
+
+
 def test_a_run_json_of_version_2_trains_against_todays_champion(tmp_path):
     summary = training.train(SAMPLES / "run-json-v2" / "run.json", tmp_path)
     assert "against_champion/win_rate" in summary["monitor"]
@@ -192,6 +204,7 @@ READERS = {
     "run-v1-ppo/run.json": lambda path: resumed("ppo", path.parent),
     "run-v1-ppo/weights.safetensors": agents.load,
     "run-v1-ppo/checkpoints/000000002.safetensors": lambda path: resumed("ppo", path.parents[1]),
+    "run-v1-td/weights.safetensors": agents.load,
     "run-v1-maskable_ppo/model.zip": lambda path: resumed("maskable_ppo", path.parent),
 }
 
