@@ -19,8 +19,6 @@ from morpork._server.store import Store
 from morpork._server.waiting import Waiters
 from morpork._server.workers import Need, Workers
 from morpork.common import InputError, MorporkError, quoted
-from morpork.envs.internal import load_kernels
-from morpork.envs.internal.board_game import engine
 
 _WARM_FIRST = "medium"  # which the page offers by default
 # A request hands the interpreter over many times, and each time waits this long for a search to yield it.
@@ -119,9 +117,5 @@ def _warm_up(roster: Roster, workers: Workers) -> None:
     _keep_pytorch_to_one_thread()
     early = [bot for bot in roster.kept_warm if (bot.game, bot.name) == ("ankh_morpork", _WARM_FIRST)]
     needs: list[Need] = ["ankh_morpork", *early, adviser("ankh_morpork"), *roster.kept_warm]
-
-    def finish() -> None:
-        gc.freeze()  # or each full collection would stop the server to look through Numba
-        load_kernels(engine).compile_all()  # a game needs few of them, and a review others
-
-    workers.warm_in_background(needs, last=finish)
+    # Or each full collection would stop the server to look through Numba.
+    workers.warm_in_background(needs, last=gc.freeze)
