@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from morpork.envs.internal.board_game import CARDS
+
 EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
 
 
@@ -53,11 +55,12 @@ def test_custom_reward(figures):
 
 
 def test_bluffing_study(monkeypatch, tmp_path):
-    """One weight, tuned for one round: the whole study takes an hour."""
+    """One weight, and one round of short games: the whole study takes an hour."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(EXAMPLES)
     study = runpy.run_path(str(EXAMPLES / "bluffing_study.py"))
-    result = study["tuned_and_read"](0.1, games=100, worlds=1, decisions=1, num_envs=32)
+    short = {"leave_out": list(CARDS)[28:], "events": [], "hand_size": 2}
+    result = study["tuned_and_read"](0.1, 100, short, decisions=1, num_envs=32)
     assert 0.1 < result["win_rate"] < 0.4
     study["draw"]({0.1: result}, "bluffing.png")
     assert (tmp_path / "bluffing.png").is_file()
