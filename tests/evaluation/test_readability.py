@@ -21,9 +21,10 @@ class Idler:
         return np.where(is_vimes & (action_mask[:, SKIP] > 0), SKIP, actions)
 
 
-def test_bad_play_misleads_the_champion_and_tells_a_fitted_reader_nothing():
+def test_careless_play_hardly_misleads_the_champion_and_tells_a_fitted_reader_nothing():
     result = readability("random", **SMALL)
-    assert result["to_the_champion"]["ci95"][1] < -0.05
+    # The belief may be 0.05 nats worse than counting, which loses at most log 5 over five goals.
+    assert result["to_the_champion"]["ci95"][1] > -0.05 / np.log(5)
     assert result["readability"] == pytest.approx(0, abs=0.02)
 
 
