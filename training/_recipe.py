@@ -230,7 +230,8 @@ class TdRecipe(NetworkRecipe):
     num_envs: Annotated[Count, Field(le=_MAX_TD_ENVS)] = 256
     worlds: Annotated[Count, Field(le=64)] = 1
     followed: Annotated[Count, Field(le=16)] = 1
-    exploration: Weight = 0.02
+    final_followed: Annotated[Count, Field(le=16)] = 2
+    exploration: Weight = 0.08
     games: Annotated[Count, Field(le=_MAX_TD_ENVS)] = 256
     replay_games: Annotated[Count, Field(le=10_000_000)] = 40_000
     reuse: Annotated[Count, Field(le=64)] = 6

@@ -25,6 +25,7 @@ EXPLAINING_WORLDS = 16
 MAX_WORLDS = 10_000_000
 MAX_MILLISECONDS = 600_000
 
+_MOVES_A_WORLD = 500
 _GROWTH = 4  # of the worlds, from one pass of a timed search to the next
 _of_thread = threading.local()
 
@@ -34,6 +35,7 @@ def effort_of(worlds: int, temperature: float = 0.0, **fields: Any) -> np.ndarra
     efforts = np.zeros(1, EFFORT)
     efforts["rounds"] = rounds = min(max(worlds // 2, min(worlds, 2)), MAX_ROUNDS)
     efforts["samples"], efforts["temperature"] = -(-worlds // rounds), temperature
+    efforts["moves"] = _MOVES_A_WORLD * max(worlds, 2)
     for name, value in fields.items():
         efforts[name] = value
     return efforts
@@ -95,7 +97,9 @@ class Champion:
         """The same with every action's value, for the best of them. No clock and no noise play a part."""
         check_board_games(game)
         worlds = worlds or max(self.worlds, EXPLAINING_WORLDS)
-        effort = effort_of(worlds, width=3, seed=seed, compares_all=True, plans=True)
+        effort = effort_of(
+            worlds, followed=2, width=3, seed=seed, compares_all=True, needs_value=True, plans=True
+        )
         (decision,) = decisions_for(
             self.weights.networks, effort, arrays_of(as_they_stand([game])), np.arange(1), 0
         )

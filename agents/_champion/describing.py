@@ -31,6 +31,7 @@ from morpork.envs.internal.board_engine import (
     Measure,
     built_up,
     cards_short,
+    conditions_met,
     first_card,
     has,
     inhabited,
@@ -74,6 +75,7 @@ _write_goals = flag_writer(NUM_GOALS)
 _write_trouble = flag_writer(10)
 _INCOME_OF = ((np.arange(ALL_AREAS + 1)[:, None] >> np.arange(NUM_AREAS) & 1) @ INCOME).astype(np.int8)
 _NEAR, _DECK_LEVELS = NEAR.astype(np.int8), DECK_LEVELS.astype(np.int8)
+_WITH_GOAL = (np.arange(NUM_GOALS)[:, None] == GOAL_OF) @ (1 << np.arange(NUM_PERSONALITIES))
 _LATE = 20  # cards in the deck, from which on the points begin to count
 _LARGEST_HAND = 12  # more cards than these would overflow the counts
 _LARGEST_NUMBER = 8  # on a card, likewise
@@ -262,15 +264,13 @@ def _describe_means(out: Any, viewpoint: Viewpoint, state: State, setup: Setup, 
     is_active = seat == state.turn
     out.cards = min(state.hand_size[seat] + is_active * cards_short(state, setup, seat), 20)
     for which in range(NUM_MEASURES):
-        this_turn = measure(state, setup, seat, which) - state.turn_start[which] if is_active else 0
-        out.all_turns[which] = small(state.all_turns[seat, which] + this_turn)
-    out.all_turns[Measure.DECK.value] = small(
-        out.all_turns[Measure.DECK.value] - is_active * (state.deck - deck)
-    )
+        change = measure(state, setup, seat, which) - state.turn_start[which] if is_active else 0
+        out.this_turn[which] = small(change - (state.deck - deck) * (is_active and which == Measure.DECK))
+        out.all_turns[which] = small(state.all_turns[seat, which])
 
 
 @inlined
-def _describe_nearness(out: Any, role: Any) -> None:
+def _describe_nearness(out: Any, role: Any, met: int) -> None:
     distances = (
         out.to_occupy,
         out.to_control,
@@ -284,7 +284,7 @@ def _describe_nearness(out: Any, role: Any) -> None:
         for level in range(NEAR.shape[1]):
             out.near[goal, level] = chance if distance <= _NEAR[goal, level] else 0
     for goal in range(len(out.has_met)):
-        out.has_met[goal] = distances[goal] <= 0
+        out.has_met[goal] = met & _WITH_GOAL[goal] != 0
         out.almost_met[goal] = distances[goal] <= (4 if goal == features.WEALTH else 1)
     for goal in range(len(out.safe)):
         out.safe[goal] *= role.goal[goal]
@@ -293,7 +293,9 @@ def _describe_nearness(out: Any, role: Any) -> None:
 @inlined
 def _describe_hand(viewpoint: Viewpoint, state: State, place: int, hidden: np.ndarray) -> None:
     position, seat = viewpoint.position[0], seat_after(state, viewpoint.seat, place)
-    traits, effects = position.seats[place].known_cards, position.table[0].effects
+    traits, effects = position.seats[place].known_cards, position.seats[place].known_effects
+    for effect in range(NUM_EFFECTS):
+        effects[effect] = 0
     for trait in range(NUM_TRAITS):
         traits[trait] = 0
     for colour in range(2):
@@ -303,8 +305,10 @@ def _describe_hand(viewpoint: Viewpoint, state: State, place: int, hidden: np.nd
             cards &= cards - 1
             for trait in range(NUM_TRAITS):
                 traits[trait] += viewpoint.traits[card, trait]
-            if place == 0 and viewpoint.effect[card] != NONE:
-                effects[GOAL_OF[state.personality[seat]], viewpoint.effect[card]] += 1
+            if viewpoint.effect[card] != NONE:
+                effects[viewpoint.effect[card]] += 1
+    for effect in range(NUM_EFFECTS if place == 0 else 0):
+        position.table[0].effects[GOAL_OF[state.personality[seat]], effect] = effects[effect]
 
 
 @inlined
@@ -342,5 +346,5 @@ def describe(viewpoint: Viewpoint, state: State, setup: Setup, drawn: np.ndarray
         leads = (ahead >> shift, level >> shift, behind >> shift, alone >> shift)
         _describe_areas(out, state, setup, seat, leads)
         _describe_means(out, viewpoint, state, setup, seat, deck)
-        _describe_nearness(out, position.roles[place])
+        _describe_nearness(out, position.roles[place], conditions_met(state, setup, seat))
         _describe_hand(viewpoint, state, place, viewpoint.unseen if place else drawn)

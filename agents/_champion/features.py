@@ -114,7 +114,9 @@ STANDING = _features(
     exposed=_AREAS,
     powers=np.full(NUM_AREAS, 1.5),
     known_cards=_TRAITS,
-    all_turns=4 * _MEASURES,  # with this turn's changes, which are what its rivals will read next
+    known_effects=np.full(NUM_EFFECTS, 2),
+    all_turns=4 * _MEASURES,
+    this_turn=2 * _MEASURES,  # which is what its rivals will read next
 )
 TABLE = _features(
     effects=np.full((NUM_GOALS, NUM_EFFECTS), 1.5),  # of the known cards in hand, in the row of its goal

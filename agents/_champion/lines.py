@@ -8,7 +8,7 @@ import numpy as np
 from morpork.agents._champion.describing import add_card, holds_card
 from morpork.agents._champion.network import Network
 from morpork.agents._champion.value import JUDGE, value_of
-from morpork.envs.internal import CHANCE, MAX_SEATS, OVER, Setup, State
+from morpork.envs.internal import CHANCE, OVER, Setup, State
 from morpork.envs.internal.board_engine import STATE, Stream, apply_within_turn, is_turn_played
 from morpork.envs.internal.board_game import (
     AREA,
@@ -60,7 +60,6 @@ PLANNER = record(
     stamp=np.int64,
     round_stamp=np.int64,
     noise=np.int64,  # the state of the generator behind a temperature
-    tally=(np.int64, 300),  # TEMP
     luck_met=np.int64,  # rises whenever a line depends on luck
     moves_left=np.int64,  # that the present option may still try
     results=(np.float64, (MAX_OPTIONS, MAX_ROUNDS)),
@@ -71,8 +70,13 @@ _FACTORS = np.random.default_rng(0).integers(-(2**63), 2**63, (NUM_AREAS, NUM_OW
 
 
 @inlined
+def pending_kind(state: State) -> int:
+    return state.pending[state.depth - 1].kind + 0
+
+
+@inlined
 def is_at_play(state: State) -> bool:
-    return state.pending[state.depth - 1].kind == Kind.PLAY
+    return pending_kind(state) == Kind.PLAY
 
 
 @inlined
@@ -134,9 +138,7 @@ def value_now(planner: Planner, network: Network, setup: Setup, depth: int) -> f
     node = planner.nodes[depth]
     key = key_of(planner, node)
     value = recall(planner, key)
-    planner.tally[1] += 1  # TEMP
     if np.isnan(value):
-        planner.tally[2] += 1  # TEMP
         value = value_of(planner.judge[0], network, node.state[0], setup, node.drawn)
         return remember(planner, key, value, False)
     return value
@@ -159,12 +161,11 @@ def deal_world(planner: Planner, setup: Setup, depth: int, luck: int) -> None:
 
 
 @inlined
-def _unseen_hands(state: State, viewpoint: Any) -> int:
-    key = 0
-    for seat in range(MAX_SEATS):
-        key = fold(
-            key, state.hand[seat, 0] & viewpoint.unseen[0] ^ (state.hand[seat, 1] & viewpoint.unseen[1]) << 11
-        )
+def _secrets(state: State, viewpoint: Any) -> int:
+    """A hash of who holds the unseen cards, and of the seat's personality."""
+    key, unseen = state.personality[viewpoint.seat] + 0, viewpoint.unseen
+    for seat in range(state.num_players):
+        key = fold(fold(key, state.hand[seat, 0] & unseen[0]), state.hand[seat, 1] & unseen[1])
     return key
 
 
@@ -203,9 +204,8 @@ def play_move(
     """
     node, viewpoint = planner.nodes[depth + 1], planner.judge[0].viewpoint[0]
     state, met, outcomes = node.state[0], Luck.NONE.value, 1
-    hands_before, rolls = _unseen_hands(state, viewpoint), 0
+    secrets_before, rolls = _secrets(state, viewpoint), 0
     planner.moves_left -= 1
-    planner.tally[0] += 1  # TEMP
     while True:
         apply_within_turn(state, setup, option)
         if state.to_move == OVER or state.to_move == viewpoint.seat or is_turn_played(state):
@@ -217,7 +217,7 @@ def play_move(
             option = state.options[(dice + (0 if rolls else sample)) % state.num_options] + 0
             if met <= Luck.REPLY.value:
                 met, outcomes = _LUCK_OF_STREAM[state.stream], state.num_options + 0
-            if state.pending[state.depth - 1].kind == Kind.DRAW_CARD:
+            if pending_kind(state) == Kind.DRAW_CARD:
                 add_card(node.drawn, option)
             rolls += 1
         elif is_mid_symbol(state):
@@ -226,8 +226,8 @@ def play_move(
         else:
             met = max(met, Luck.REPLY.value)
             break
-    sees_a_hand = state.to_move != OVER and state.pending[state.depth - 1].kind == Kind.DISCARD_THEIRS
-    if met <= Luck.REPLY.value and (sees_a_hand or _unseen_hands(state, viewpoint) != hands_before):
+    sees_a_hand = state.to_move != OVER and pending_kind(state) == Kind.DISCARD_THEIRS
+    if met <= Luck.REPLY.value and (sees_a_hand or _secrets(state, viewpoint) != secrets_before):
         met = Luck.CARDS.value
     planner.luck_met += met > Luck.REPLY.value
     return met, outcomes

@@ -2,7 +2,8 @@
 
 The value gives each seat's chance to win at the end of a turn. One tower reads each seat's standing, with
 weights that all seats share and that the seat's role turns up or down. A trunk joins the towers with the
-table. The reader says how well a seat's conduct fits each goal.
+table. That the next player wins at once, with a goal that is met, is worked out and not learnt.
+The reader says how well a seat's conduct fits each goal.
 """
 
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from morpork.agents._champion.features import CONDUCT, NUM_GOALS, ROLE, STANDING, TABLE, scales
+from morpork.agents._champion.features import CERTAIN, CONDUCT, NUM_GOALS, ROLE, STANDING, TABLE, scales
 from morpork.agents._champion.vectors import update
 from morpork.envs.internal import MAX_SEATS
 from morpork.envs.internal.compiled import inlined, record, rule
@@ -18,7 +19,7 @@ from morpork.envs.internal.compiled import inlined, record, rule
 Network: TypeAlias = Any
 Layers: TypeAlias = Any
 
-TOWER, TRUNK, TOP, READER, READER_TOP = 64, 64, 32, 64, 32
+TOWER, TRUNK, TOP, READER, READER_TOP = 96, 64, 32, 64, 32
 _CACHE_LINE = 64
 
 # By the names that they have in a file. A matrix has a row for each input.
@@ -103,6 +104,19 @@ def exp(power: float) -> float:
 
 
 @inlined
+def _softmax(logits: np.ndarray, count: int) -> None:
+    """Of the first so many, in place."""
+    highest, total = logits[0], 0.0
+    for index in range(count):
+        highest = max(highest, logits[index])
+    for index in range(count):
+        logits[index] = exp(logits[index] - highest)
+        total += logits[index]
+    for index in range(count):
+        logits[index] /= total
+
+
+@inlined
 def _assign(target: np.ndarray, source: np.ndarray) -> None:
     for index in range(len(target)):
         target[index] = source[index]
@@ -180,13 +194,19 @@ def judge(layers: Layers, network: Network, position: Any, players: int) -> None
     update(layers.trunk, network.table, layers.last_table, position.table[0])
     _rectify(layers.trunk, layers.hidden)
     update(layers.top, network.top, layers.last_hidden, layers.hidden)
-    total = 0.0
     for place in range(players):
         layers.bonuses[place] += _rectified_dot(layers.top, network.bonus[place])
-        layers.chances[place] = exp(layers.chances[place] + _rectified_dot(layers.top, network.win[place]))
-        total += layers.chances[place]
+        layers.chances[place] += _rectified_dot(layers.top, network.win[place])
+    _softmax(layers.chances, players)
     for place in range(players):
-        layers.chances[place] /= total
+        if position.roles[place].turns_to_wait[0]:
+            at_once = 0
+            for goal in range(len(position.seats[place].has_met)):
+                at_once += position.seats[place].has_met[goal] * position.roles[place].goal[goal]
+            for other in range(players):
+                layers.chances[other] += min(at_once / CERTAIN, 1.0) * (
+                    (other == place) - layers.chances[other]
+                )
 
 
 @rule
@@ -200,4 +220,5 @@ def read(layers: Layers, network: Network, conduct: Any) -> None:
     _rectify(layers.reader, layers.reader)
     update(layers.reader_top, network.reader_top, layers.last_reader, layers.reader)
     for goal in range(NUM_GOALS):
-        layers.fits[goal] = exp(network.fit_bias[goal] + _rectified_dot(layers.reader_top, network.fit[goal]))
+        layers.fits[goal] = network.fit_bias[goal] + _rectified_dot(layers.reader_top, network.fit[goal])
+    _softmax(layers.fits, NUM_GOALS)

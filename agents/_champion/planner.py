@@ -18,10 +18,9 @@ from morpork.agents._champion.lines import (
     play_move,
 )
 from morpork.agents._champion.network import Network, exp
-from morpork.agents._champion.search import TURN, free_income, option_value, reach, shortlist
+from morpork.agents._champion.search import TURN, glance, option_value, reach, shortlist
 from morpork.agents._champion.value import sit_down
 from morpork.envs.internal import Setup, State
-from morpork.envs.internal.board_engine import NONE
 from morpork.envs.internal.board_game import NUM_ACTIONS, SKIP
 from morpork.envs.internal.compiled import copy_record, forward_model, kernel, record, rule
 
@@ -32,7 +31,7 @@ SOURCES = (
 )
 
 MAX_PLAN = 32  # moves
-_MOVES_A_SAMPLE = 30_000  # at most, for one option. Only house rules come near it
+_FEWEST_ROUNDS = 2  # it takes two to tell an error
 _MARGIN = 0.6  # in logits: after one round, an option that trails by more is dropped
 _LEAST_SLOPE = 0.01  # of a chance to win against its logit
 
@@ -41,9 +40,11 @@ EFFORT = record(
     width=np.int64,  # the same, for later decisions
     samples=np.int64,  # of each piece of luck, in a round
     rounds=np.int64,
+    moves=np.int64,  # about how many it may try. A rich hand has far more lines than that
     seed=np.int64,  # of the worlds, together with the position
     temperature=np.float64,  # in logits of the chance to win
-    compares_all=np.bool_,  # drops no option, and shortens no decision
+    exploration=np.float64,  # likewise: the most noise that is added at a glance
+    compares_all=np.bool_,  # follows every option, and drops none
     needs_value=np.bool_,  # even of a move that goes without saying
     plans=np.bool_,
 )
@@ -91,40 +92,67 @@ def _drop_laggards(planner: Planner, count: int, rounds: int) -> int:
 
 
 @rule
-def _race(planner: Planner, network: Network, setup: Setup, effort: Any) -> tuple[int, int]:
-    """Fills in the results of the shortlist. Returns its length, and the number of rounds."""
+def _noise(planner: Planner) -> float:
+    """From 0 to 1."""
+    planner.noise = fold(planner.noise, 1)
+    return (planner.noise & 2**53 - 1) / 2.0**53
+
+
+@rule
+def _begin_round(planner: Planner, setup: Setup, effort: Any, number: int) -> int:
+    """Deals its world, and returns its luck. That follows from what the seat can see."""
     root = planner.nodes[0]
-    state = root.state[0]
-    seed, count, rounds = fold(fold(key_of(planner, root), state.turns_begun), effort.seed), 0, 0
-    while rounds < min(effort.rounds, MAX_ROUNDS):
-        luck = fold(seed, rounds)
-        deal_world(planner, setup, 0, luck)
-        planner.round_stamp += 1
-        if rounds == 0 and effort.compares_all:
-            count = state.num_options + 0
-            for index in range(count):
-                root.shortlist[index] = state.options[index]
-        elif rounds == 0:
-            planner.moves_left = _MOVES_A_SAMPLE
-            count = shortlist(planner, network, setup, 0, effort.followed, luck)
+    luck = fold(fold(fold(key_of(planner, root), root.state[0].turns_begun), effort.seed), number)
+    deal_world(planner, setup, 0, luck)
+    planner.round_stamp += 1
+    return luck
+
+
+@rule
+def _list_candidates(
+    planner: Planner, network: Network, setup: Setup, effort: Any, luck: int, compares_all: bool
+) -> int:
+    root = planner.nodes[0]
+    count = root.state[0].num_options + 0
+    if compares_all:
+        for index in range(count):
+            root.shortlist[index] = root.state[0].options[index]
+        return count
+    planner.moves_left = effort.moves
+    glance(planner, network, setup, np.int64(0), effort.followed, luck)
+    for index in range(count if effort.exploration else 0):
+        root.scores[index] += effort.exploration * _slope(root.scores[index]) * _noise(planner)
+    return shortlist(planner, setup, 0, effort.followed)
+
+
+@rule
+def _race(
+    planner: Planner, network: Network, setup: Setup, effort: Any, count: int, luck: int, compares_all: bool
+) -> int:
+    """Fills in the results of the shortlist, from the round under way on. Returns the number of rounds."""
+    root, rounds, spent = planner.nodes[0], 0, 0
+    share = effort.moves // (count * min(effort.rounds, _FEWEST_ROUNDS))
+    while rounds < min(effort.rounds, MAX_ROUNDS) and (spent < effort.moves or rounds < _FEWEST_ROUNDS):
+        luck = _begin_round(planner, setup, effort, rounds) if rounds else luck
         is_any_open = False
         for index in range(count):
             if rounds and not planner.is_open[index]:
                 planner.results[index, rounds] = _mean(planner, index, rounds)
                 continue
-            planner.moves_left, luck_before = _MOVES_A_SAMPLE * effort.samples, planner.luck_met
+            planner.moves_left, luck_before = share, planner.luck_met
             how_far = reach(TURN, effort.width, effort.samples)
             value = option_value(planner, network, setup, 0, root.shortlist[index], how_far, luck)
             planner.results[index, rounds] = value
+            spent += share - planner.moves_left
             planner.is_open[index] = planner.luck_met != luck_before
         rounds += 1
-        if not effort.compares_all and _drop_laggards(planner, count, rounds) < 2:
+        if not compares_all and _drop_laggards(planner, count, rounds) < 2:
             break
         for index in range(count):
             is_any_open |= planner.is_open[index] != 0
         if not is_any_open:
             break
-    return count, rounds
+    return rounds
 
 
 @rule
@@ -153,17 +181,17 @@ def _weight(planner: Planner, index: int, best: int, rounds: int, temperature: f
 def _choose(planner: Planner, network: Network, setup: Setup, effort: Any, out: Any) -> int:
     """The values and probabilities go to `out`, if it has no move yet."""
     root, is_first = planner.nodes[0], out.num_moves == 0
-    income = free_income(root.state[0])
-    if income != NONE and not (is_first and effort.needs_value) and not effort.compares_all:
-        return income
-    luck_before = planner.luck_met
-    count, rounds = _race(planner, network, setup, effort)
+    luck_before, luck = planner.luck_met, _begin_round(planner, setup, effort, 0)
+    compares_all = is_first and effort.compares_all
+    count = _list_candidates(planner, network, setup, effort, luck, compares_all)
+    if count == 1 and not (is_first and effort.needs_value):
+        return root.shortlist[0] + 0
+    rounds = _race(planner, network, setup, effort, count, luck, compares_all)
     out.met_luck |= planner.luck_met != luck_before
     best, total = _leader(planner, count, rounds), 0.0
     for index in range(count):
         total += _weight(planner, index, best, rounds, effort.temperature)
-    planner.noise = fold(planner.noise, 1)
-    chosen, remaining = best, (planner.noise & 2**53 - 1) / 2.0**53
+    chosen, remaining = best, _noise(planner)
     for index in range(count):
         probability = _weight(planner, index, best, rounds, effort.temperature) / total
         chosen = index if probability > 0 and remaining >= 0 else chosen

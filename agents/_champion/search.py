@@ -20,6 +20,7 @@ from morpork.agents._champion.lines import (
     is_mid_symbol,
     key_of,
     must_decide,
+    pending_kind,
     play_move,
     recall,
     remember,
@@ -28,14 +29,15 @@ from morpork.agents._champion.lines import (
 from morpork.agents._champion.network import Network
 from morpork.envs.internal import Setup, State
 from morpork.envs.internal.board_engine import NONE
-from morpork.envs.internal.board_game import AREA, CARD, INCOME, POWER, SKIP, Kind, Symbol
+from morpork.envs.internal.board_game import AREA, CARD, INCOME, POWER, SKIP, YES, Kind, Symbol
 from morpork.envs.internal.compiled import inlined, rule, spliced
 
 # How far a line is played: no further, through the second half of a move, to the end of the card or the turn.
 _NOW, _MOVE, _CARD, TURN = range(4)
-_WIDTH_FOR_POWERS = 3  # a narrower search uses powers only between cards
+_FULL_WIDTH = 3  # a narrower search uses powers only between cards, and misses some second halves
 _SECOND_HALVES = 4  # that a glance tries of a move, for each unit of width
-_COST_OF_SKIPPING = 1e-5  # so that it takes what the value cannot see the good of, such as a look at a card
+_COST_OF_SKIPPING = 0.002  # a symbol: few are harmful, and the value cannot see the good of a look at a card
+_OVERDRAFT = 20_000  # moves past an option's share, in which lines are finished greedily. Then they are cut
 
 
 Reach: TypeAlias = tuple[int, int, int]
@@ -49,11 +51,11 @@ def reach(horizon: int, width: int, samples: int) -> Reach:
 
 @inlined
 def free_income(state: State) -> int:
-    """A power that only pays, or NONE. Nothing is lost by using one at once."""
+    """A power or a symbol that only pays, or NONE. Nothing is lost by taking it at once."""
     for index in range(state.num_options):
         if state.options[index] >= POWER and INCOME[state.options[index] - POWER]:
             return state.options[index] + 0
-    return NONE
+    return YES if pending_kind(state) == Kind.TAKE_MONEY else NONE
 
 
 @rule
@@ -66,8 +68,8 @@ def _leaves_more_to_do(planner: Planner, setup: Setup, state: State, option: int
 
 
 @rule
-def _keep_best(planner: Planner, setup: Setup, depth: int, width: int) -> int:
-    """Lists the best options of both sorts, with their ranks. Returns how many."""
+def shortlist(planner: Planner, setup: Setup, depth: int, width: int) -> int:
+    """Lists the best options of both sorts by their scores, with their ranks. Returns how many."""
     node, count = planner.nodes[depth], 0
     state = node.state[0]
     for sort in range(2):
@@ -96,20 +98,17 @@ def _spread_out(node: Node, most: int) -> int:
 
 
 @spliced
-def shortlist(planner: Planner, network: Network, setup: Setup, depth: int, width: int, luck: int) -> int:
-    """Lists the options that are worth following, and returns how many."""
+def glance(planner: Planner, network: Network, setup: Setup, depth: int, width: int, luck: int) -> None:
+    """Scores the options. Those that are not worth a look get minus infinity."""
     node = planner.nodes[depth]
     state = node.state[0]
-    node.shortlist[0], node.ranks[0] = free_income(state), 0
-    if node.shortlist[0] != NONE:
-        return 1
+    income = free_income(state)
+    how_far = reach(_CARD, 1, 0) if is_at_play(state) else reach(_MOVE, width if depth else _FULL_WIDTH, 0)
     for index in range(state.num_options):
         option = np.int64(state.options[index])
-        node.scores[index] = -np.inf
-        if option < POWER or is_at_play(state) or width >= _WIDTH_FOR_POWERS:
-            how_far = reach(_CARD, 1, 0) if is_at_play(state) else reach(_MOVE, width, 0)
+        node.scores[index] = 0.0 if option == income else -np.inf
+        if income == NONE and (option < POWER or is_at_play(state) or width >= _FULL_WIDTH):
             node.scores[index] = option_value(planner, network, setup, depth, option, how_far, luck)
-    return _keep_best(planner, setup, depth, width)
 
 
 @rule
@@ -123,16 +122,26 @@ def _decision_key(planner: Planner, depth: int, how_far: Reach) -> int:
     return fold(fold(key, state.hand[state.to_move, 0]), state.hand[state.to_move, 1])
 
 
+@rule
+def _is_half_done(planner: Planner, depth: int) -> bool:
+    """A move has so far only picked a piece, or paid for what comes next, and cannot be judged by that."""
+    before, after = planner.nodes[depth - 1], planner.nodes[depth]
+    if not is_mid_symbol(after.state[0]):
+        return False
+    kind = pending_kind(after.state[0])
+    is_paid_for = kind == Kind.PLACE_LIFTED or kind == Kind.PLACE_REVIVED or kind == Kind.ASSASSINATE
+    return is_paid_for or kind == Kind.RELOCATE or key_of(planner, before) == key_of(planner, after)
+
+
 @inlined
 def _ends_here(planner: Planner, depth: int, horizon: int) -> bool:
     state = planner.nodes[depth].state[0]
-    if horizon == _NOW or depth >= MAX_DEPTH or planner.moves_left < 0:
+    if horizon == _NOW or depth >= MAX_DEPTH or planner.moves_left < -_OVERDRAFT:
         return True
     if not must_decide(state, planner.judge[0].viewpoint[0].seat):
         return True
-    if horizon == _MOVE:  # picking a piece changes nothing yet, so it is judged by where the piece can go
-        before, after = planner.nodes[depth - 1], planner.nodes[depth]
-        return not is_mid_symbol(state) or key_of(planner, before) != key_of(planner, after)
+    if horizon == _MOVE:
+        return not _is_half_done(planner, depth)
     return horizon == _CARD and is_at_play(state)
 
 
@@ -141,11 +150,13 @@ def _best_value(
     planner: Planner, network: Network, setup: Setup, depth: int, how_far: Reach, luck: int
 ) -> float:
     horizon, width, samples = how_far
+    if planner.moves_left < 0:
+        width, samples = 1, 0
     if _ends_here(planner, depth, horizon):
         return value_now(planner, network, setup, depth)
     node, luck_before = planner.nodes[depth], planner.luck_met
     state = node.state[0]
-    key = 0 if is_mid_symbol(state) else _decision_key(planner, depth, how_far)
+    key = 0 if is_mid_symbol(state) else _decision_key(planner, depth, reach(horizon, width, samples))
     best = recall(planner, key) if key else np.nan
     if not np.isnan(best):
         return best
@@ -153,11 +164,14 @@ def _best_value(
     if horizon == _MOVE:
         count = _spread_out(node, _SECOND_HALVES * width)
     else:
-        count = shortlist(planner, network, setup, depth, width, luck)
+        glance(planner, network, setup, depth, width, luck)
+        count = shortlist(planner, setup, depth, width)
     for index in range(count):
         option = np.int64(node.shortlist[index])
-        # The better an option looked, the wider the search after it.
-        after = reach(_NOW, 1, 0) if horizon == _MOVE else reach(horizon, width - node.ranks[index], samples)
+        if horizon == _MOVE:
+            after = reach(_MOVE if pending_kind(state) == Kind.RELOCATE else _NOW, 1, 0)
+        else:  # the better an option looked, the wider the search after it
+            after = reach(horizon, width - node.ranks[index], samples)
         best = max(best, option_value(planner, network, setup, depth, option, after, luck))
     return remember(planner, key, best, planner.luck_met != luck_before) if key else best
 
@@ -190,7 +204,7 @@ def option_value(
     """
     horizon, width, samples = how_far
     met = looks = followed = 1
-    looked = gained = 0.0
+    looked = gained = room = 0.0
     sample = 0
     while sample < looks:
         copy_node(planner.nodes[depth], planner.nodes[depth + 1])
@@ -206,5 +220,11 @@ def option_value(
             after = reach(horizon, max(1, width - 1), 0) if met > Luck.REPLY else how_far
             later_luck = fold(luck, sample + 1) if met > Luck.REPLY else luck
             gained += _best_value(planner, network, setup, depth + 1, after, later_luck) - look
+            room += 1 - look
         sample += 1
-    return looked / looks + gained / followed - _COST_OF_SKIPPING * (option == SKIP)
+    mean = looked / looks
+    if room / followed > max(1 - mean, 0.0):  # the samples that were played on had more to gain than most
+        gained *= max(1 - mean, 0.0) * followed / room
+    state = planner.nodes[depth].state[0]
+    skips_a_symbol = option == SKIP and state.pending[state.depth - 1].opens_symbol != 0
+    return mean + gained / followed - _COST_OF_SKIPPING * skips_a_symbol

@@ -2,8 +2,17 @@
 
 from morpork.agents._champion.agent import EXPLAINING_WORLDS, Champion, Search, decisions_for, effort_of
 from morpork.agents._champion.beliefs import describe_conduct
-from morpork.agents._champion.describing import describe, describe_roles, learn_cards
-from morpork.agents._champion.features import CONDUCT, GOAL_OF, POSITION, scales, span
+from morpork.agents._champion.describing import add_card, describe, describe_roles, learn_cards
+from morpork.agents._champion.features import (
+    CERTAIN,
+    CONDUCT,
+    GOAL_OF,
+    POSITION,
+    ROLE,
+    STANDING,
+    scales,
+    span,
+)
 from morpork.agents._champion.network import (
     INPUTS,
     SHAPES,

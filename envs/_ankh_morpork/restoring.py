@@ -109,6 +109,7 @@ def restore_table(view: BoardGameView) -> tuple[Ruleset, np.ndarray]:
     ruleset, states, unseen_places = _restore_known(view)
     if view.this_turn is not None:  # so that no turn is opened
         push(fields_of(states), Kind.END_TURN, view.turn)
+        _write_measures(fields_of(states).turn_start, view.this_turn.start)
     fill_in_unseen(states, ruleset, view, unseen_places)
     states["to_move"] = CHANCE  # nobody is asked anything
     return ruleset, states

@@ -13,8 +13,9 @@ from morpork.training._soap import Soap
 from morpork.training._td.labelling import Samples
 from morpork.training._td.network import BONUS_WEIGHTS, Networks
 
+_LEAST_CHANCE = 1e-6
 _BONUS_WEIGHT = 2.0  # an error in a bonus then costs about what the same error in a chance does
-_OPPONENT_WEIGHT = 2.0  # in the reader's loss, so that it takes other styles seriously
+_OPPONENT_WEIGHT = 3.0  # in the reader's loss, so that it takes other styles seriously
 _WARM_UP_STEPS = 200  # from trained weights, which the optimizer's first steps would spoil
 # Play uses a running mean of the weights, over this share of the steps so far, up to so many.
 _AVERAGED_SHARE, _MOST_AVERAGED = 0.03, 1000
@@ -53,13 +54,14 @@ class Learner(nn.Module):
         return dict(zip(names, (totals / steps).tolist(), strict=False)) | {"learning_rate": rate}
 
     def _losses(self, samples: Samples) -> Tensor:
-        logits, bonuses = self.trained(samples.positions.flatten(0, 1))
+        estimates, bonuses = self.trained(samples.positions.flatten(0, 1))
         chances, paid = samples.targets.flatten(0, 1).unbind(1)
         surprise = cross_entropy(self.trained.goal_logits(samples.conduct), samples.goals, reduction="none")
         weights = torch.where(samples.is_opponent, _OPPONENT_WEIGHT, 1.0)
         reader = (surprise * weights).sum() / weights.sum()
         bonus = _BONUS_WEIGHT * (bonuses - paid).square().sum(1).mean() if self._recipe.reward else 0 * reader
-        return torch.stack([cross_entropy(logits, chances), reader, bonus])
+        value = -(chances * (estimates + _LEAST_CHANCE).log()).sum(1).mean()
+        return torch.stack([value, reader, bonus])
 
     @torch.no_grad()
     def _step(self, rate: float) -> None:

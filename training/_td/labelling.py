@@ -18,6 +18,7 @@ from morpork.agents.internal.champion import (
     SOURCES,
     Judge,
     Network,
+    add_card,
     aligned,
     describe,
     describe_conduct,
@@ -30,7 +31,7 @@ from morpork.agents.internal.champion import (
 from morpork.envs import BatchEnv
 from morpork.envs.internal import CHANCE, MAX_SEATS, OVER, Setup, State, openings_of
 from morpork.envs.internal.board_engine import STATE, apply_within_turn, has, is_turn_played, seat_after
-from morpork.envs.internal.board_game import BIT_COUNT, NUM_PERSONALITIES, YES
+from morpork.envs.internal.board_game import BIT_COUNT, NUM_PERSONALITIES, YES, Kind
 from morpork.envs.internal.compiled import (
     SLOT,
     arrays_of,
@@ -42,6 +43,7 @@ from morpork.envs.internal.compiled import (
     rule,
     uniform,
 )
+from morpork.training._recipe import TdRecipe
 from morpork.training._td.replay import MAX_STEPS, Games
 
 _model = forward_model("ankh_morpork")
@@ -58,7 +60,9 @@ _WORK = record(
     luck=(SLOT, (1,)),
     goals=(np.float64, (MAX_SEATS, NUM_PERSONALITIES)),
     nothing=(np.int64, 2),
+    drawn=(np.int64, 2),  # in this turn
     blank=(POSITION, (1,)),
+    all_look=np.int64,
     future=_OUTPUTS,
     turns=(_TURN, (MAX_STEPS + 1,)),
 )
@@ -105,7 +109,7 @@ def _show_goals(goals: np.ndarray, own: Judge, state: State, deal: int) -> None:
 def _looking_seat(work: Any, is_opponent: np.ndarray) -> int:
     state = work.state[0]
     seat, is_own_turn = state.turn + 0, uniform(work.luck[0], 0) >= _OUT_OF_TURN
-    while is_opponent[seat] or not is_own_turn:
+    while (is_opponent[seat] and not work.all_look) or not is_own_turn:
         seat, is_own_turn = int(uniform(work.luck[0], 0) * state.num_players), True
     return seat
 
@@ -115,7 +119,8 @@ def _note_turn(work: Any, network: Network, setup: Setup, turn: Any, positions: 
     own, state = work.judge[0], work.state[0]
     viewpoint, belief = own.viewpoint[0], own.belief[0]
     sit_down(own, network, state, setup, turn.seat)
-    describe(viewpoint, state, setup, work.nothing)
+    # The planner judges a hand both before and after it has seen what it draws.
+    describe(viewpoint, state, setup, work.drawn if uniform(work.luck[0], 0) < 0.5 else work.nothing)
     copy_record(viewpoint.position[0], positions[0])
     viewpoint.unseen[0] = viewpoint.unseen[1] = 0
     turn.critic.fill(0)
@@ -141,9 +146,16 @@ def _replay(
     actions, rewards = game
     state, step, turns = work.state[0], 0, 0
     work.turns[0].paid.fill(0)
+    work.drawn.fill(0)
     while state.to_move != OVER:
         if state.to_move == CHANCE:
-            apply_within_turn(state, setup, _sample_outcome(state, setup, work.deal[0]))
+            outcome = _sample_outcome(state, setup, work.deal[0])
+            if (
+                state.pending[state.depth - 1].kind == Kind.DRAW_CARD
+                and state.pending[0].kind == Kind.END_TURN
+            ):
+                add_card(work.drawn, outcome)
+            apply_within_turn(state, setup, outcome)
         elif is_turn_played(state):
             if turns == MAX_STEPS or row + turns == len(out.goals):
                 return 0
@@ -154,6 +166,7 @@ def _replay(
             out.goals[row + turns] = GOAL_OF[state.personality[before]]
             out.is_opponent[row + turns] = is_opponent[before]
             turns += 1
+            work.drawn.fill(0)
             work.turns[turns].paid.fill(0)
             apply_within_turn(state, setup, YES)
         elif step < len(actions) and _is_option(state, actions[step]):
@@ -223,10 +236,12 @@ def _label(
 class Labeller:
     """For the games of one batch. Several threads may use it while the batch plays on."""
 
-    def __init__(self, batch: BatchEnv, is_opponent: np.ndarray, td_lambda: float, distilled: float) -> None:
+    def __init__(self, batch: BatchEnv, is_opponent: np.ndarray, recipe: TdRecipe) -> None:
         _, setups, slots = arrays_of(batch)
         self._tables = openings_of(batch), setups, slots.copy()
-        self._is_opponent, self._rates = is_opponent, (td_lambda, distilled)
+        self._is_opponent, self._rates = is_opponent, (recipe.td_lambda, recipe.distilled)
+        # A player for any table must not learn that whoever looks is the stronger.
+        self._all_look = recipe.self_play > 0
 
     def __call__(self, networks: np.ndarray, games: Games, seed: int) -> Samples:
         rows = len(games.actions)  # far more than the turns, but memory that is never written costs nothing
@@ -238,7 +253,7 @@ class Labeller:
             np.empty(rows, np.bool_),
         )
         works = aligned(_WORK)
-        works["luck"]["deal"] = seed
+        works["luck"]["deal"], works["all_look"] = seed, self._all_look
         count = _label(works, networks, self._tables, games, self._is_opponent, self._rates, out)
         positions, targets, conduct, goals, is_opponent = (each[:count] for each in out)
         as_bytes = (each.view(np.int8).reshape(*each.shape, each.itemsize) for each in (positions, conduct))

@@ -5,10 +5,13 @@ import torch
 from torch import Tensor, nn
 
 from morpork.agents.internal.champion import (
+    CERTAIN,
     CONDUCT,
     INPUTS,
     POSITION,
+    ROLE,
     SHAPES,
+    STANDING,
     TOWER,
     scales,
     span,
@@ -37,7 +40,7 @@ class Networks(nn.Module):
         return counts.float() @ (self.weights[name] * self.get_buffer(f"{name}_scales")[:, None])
 
     def forward(self, positions: Tensor) -> tuple[Tensor, Tensor]:
-        """From the bytes of positions: each seat's logit of winning, and its bonus."""
+        """From the bytes of positions: each seat's chance to win, and its bonus."""
         weights = self.weights
         roles, seats = (
             positions[:, span(POSITION, name)].unflatten(1, (MAX_SEATS, -1)) for name in ("roles", "seats")
@@ -52,7 +55,11 @@ class Networks(nn.Module):
         win, bonus = (
             top @ weights[name].T + towers @ weights[f"{name}_from_tower"] for name in ("win", "bonus")
         )
-        return win.masked_fill(~is_seated, _IMPOSSIBLE), bonus * is_seated
+        has_met = seats[..., span(STANDING, "has_met")].float()
+        goals = roles[..., span(ROLE, "goal")][..., : has_met.shape[2]] / CERTAIN
+        at_once = (has_met * goals).sum(2).clamp(max=1) * roles[..., span(ROLE, "turns_to_wait").start]
+        later = win.masked_fill(~is_seated, _IMPOSSIBLE).softmax(1)
+        return at_once + (1 - at_once.sum(1, keepdim=True)) * later, bonus * is_seated
 
     def goal_logits(self, conduct: Tensor) -> Tensor:
         """The reader gives only the evidence, so the number of personalities with each goal is added."""

@@ -24,20 +24,24 @@ class Player:
         self.games = TrainingGames(recipe, rank)
         self.replay = Replay(BLOCK, recipe.replay_games)
         self._recipe = recipe
-        self._effort = effort_of(
-            recipe.worlds, recipe.exploration, followed=recipe.followed, width=1, plans=True
-        )
         self._reward = ExtraReward(recipe, recipe.reward) if recipe.reward else None
         self._in_play = GamesInPlay(recipe.num_envs, self._reward is not None)
 
     def play(
-        self, networks: np.ndarray, rng: np.random.Generator, pool: Executor
+        self, networks: np.ndarray, rng: np.random.Generator, pool: Executor, progress: float
     ) -> tuple[int, dict[str, float]]:
         """Until a round's games have ended. Returns the learner's decisions, and what to log.
 
         A turn is planned once, for as long as the plan is sure.
         """
-        games, slots = self.games, self._recipe.num_envs
+        games, recipe, slots = self.games, self._recipe, self._recipe.num_envs
+        beams = np.linspace(
+            recipe.followed, recipe.final_followed, abs(recipe.final_followed - recipe.followed) + 1
+        )
+        followed = beams[int(progress * len(beams))]  # each for an equal share of the run
+        effort = effort_of(
+            recipe.worlds, exploration=recipe.exploration, followed=followed, width=1, plans=True
+        )
         games.begin_rollout(rng)
         plans, planned = np.zeros((slots, MAX_PLAN), np.int64), np.zeros(slots, np.int64)
         decisions, paid, steps = 0, 0.0, 0
@@ -48,7 +52,7 @@ class Player:
             jobs = [
                 fresh[start : start + _DECISIONS_A_JOB] for start in range(0, len(fresh), _DECISIONS_A_JOB)
             ]
-            decide = partial(decisions_for, networks, self._effort, arrays_of(games.batch))
+            decide = partial(decisions_for, networks, effort, arrays_of(games.batch))
             answers = pool.map(decide, jobs, rng.integers(2**63, size=len(jobs)).tolist())
             actions = games.opponents_actions()  # meanwhile
             for rows, answer in zip(jobs, answers, strict=True):

@@ -57,9 +57,7 @@ class TdTrainer(NetworkRun):
         self.optimizer = self.network.optimizer
         self._player = Player(recipe, ranks.rank)
         games = self._player.games
-        self._label = Labeller(
-            games.batch, games.opponents.occupant != LEARNER, recipe.td_lambda, recipe.distilled
-        )
+        self._label = Labeller(games.batch, games.opponents.occupant != LEARNER, recipe)
         self._restore()
 
     def iterate(self) -> dict[str, float]:
@@ -75,7 +73,7 @@ class TdTrainer(NetworkRun):
                 partial(self._label, networks), blocks, rng.integers(2**63, size=len(blocks)).tolist()
             )
             fitting = pool.submit(self._fit, samples, rng.spawn(1)[0], self._fraction_done())
-            decisions, log = self._player.play(networks, rng, pool)
+            decisions, log = self._player.play(networks, rng, pool, self._fraction_done())
             losses = fitting.result()
         speed = self._end_iteration(decisions, started, losses)
         return {f"td/{name}": value for name, value in losses.items()} | log | speed
