@@ -46,6 +46,10 @@ class Luck(IntEnum):
 NODE = record(
     state=(STATE, (1,)),
     drawn=(np.int64, 2),  # the cards that the line has drawn from the deck
+    # Hashes: of all that the value reads and a turn can change, which is nothing that the seat has not seen;
+    # and of who holds the unseen cards, with the seat's personality.
+    key=np.int64,
+    secrets=np.int64,
     scores=(np.float64, MAX_OPTIONS),  # at a glance, for each option
     shortlist=(np.int16, MAX_OPTIONS),
     ranks=(np.int16, MAX_OPTIONS),
@@ -97,21 +101,23 @@ def fold(key: int, number: int) -> int:
 
 
 @rule
-def key_of(planner: Planner, node: Node) -> int:
-    """A hash of all that the value reads and a turn can change. It holds nothing that is unseen."""
-    state, viewpoint, key = node.state[0], planner.judge[0].viewpoint[0], 0
+def write_keys(planner: Planner, node: Node) -> None:
+    state, viewpoint = node.state[0], planner.judge[0].viewpoint[0]
+    unseen, board = viewpoint.unseen, 0
     for area in range(NUM_AREAS):
         for owner in range(NUM_OWNERS):
-            key += state.minions[area, owner] * _FACTORS[area, owner]
-        key += state.building[area] * _FACTORS[area, NUM_OWNERS]
-    key = fold(key, state.trouble | state.retired << 12 | state.past_events << 24 | state.deck << 36)
-    key = fold(key, state.personality[viewpoint.seat] | (state.to_move == OVER) << 4)
-    for seat in range(state.num_players):
-        hidden = node.drawn if seat == viewpoint.seat else viewpoint.unseen
+            board += state.minions[area, owner] * _FACTORS[area, owner]
+        board += state.building[area] * _FACTORS[area, NUM_OWNERS]
+    key = fold(board, state.trouble | state.retired << 12 | state.past_events << 24 | state.deck << 36)
+    secrets = state.personality[viewpoint.seat] + 0
+    key = fold(key, secrets | (state.to_move == OVER) << 4)
+    for seat in range(state.num_players):  # the seats are added up, so that none waits for another
+        hidden, hand = node.drawn if seat == viewpoint.seat else unseen, state.hand[seat]
         debts = state.loans[seat] | state.penalties[seat] << 8
-        key = fold(key, state.money[seat] | state.hand_size[seat] << 16 | debts << 24)
-        key = fold(fold(key, state.hand[seat, 0] & ~hidden[0]), state.hand[seat, 1] & ~hidden[1])
-    return key
+        own = fold(_FACTORS[seat, 0], state.money[seat] | state.hand_size[seat] << 16 | debts << 24)
+        key += fold(fold(own, hand[0] & ~hidden[0]), hand[1] & ~hidden[1])
+        secrets += fold(fold(_FACTORS[seat, 1], hand[0] & unseen[0]), hand[1] & unseen[1])
+    node.key, node.secrets = key, secrets
 
 
 @inlined
@@ -136,11 +142,10 @@ def remember(planner: Planner, key: int, value: float, met_luck: bool) -> float:
 @rule
 def value_now(planner: Planner, network: Network, setup: Setup, depth: int) -> float:
     node = planner.nodes[depth]
-    key = key_of(planner, node)
-    value = recall(planner, key)
+    value = recall(planner, node.key)
     if np.isnan(value):
         value = value_of(planner.judge[0], network, node.state[0], setup, node.drawn)
-        return remember(planner, key, value, False)
+        return remember(planner, node.key, value, False)
     return value
 
 
@@ -148,6 +153,7 @@ def value_now(planner: Planner, network: Network, setup: Setup, depth: int) -> f
 def copy_node(source: Node, target: Node) -> None:
     copy_record(source.state[0], target.state[0])
     target.drawn[0], target.drawn[1] = source.drawn[0], source.drawn[1]
+    target.key, target.secrets = source.key, source.secrets
 
 
 @rule
@@ -158,15 +164,7 @@ def deal_world(planner: Planner, setup: Setup, depth: int, luck: int) -> None:
     for stream in range(len(slot.draws)):
         slot.draws[stream] = 0
     _resample(planner.nodes[depth].state[0], setup, own.viewpoint[0].seat, slot, own.belief[0].likelihoods)
-
-
-@inlined
-def _secrets(state: State, viewpoint: Any) -> int:
-    """A hash of who holds the unseen cards, and of the seat's personality."""
-    key, unseen = state.personality[viewpoint.seat] + 0, viewpoint.unseen
-    for seat in range(state.num_players):
-        key = fold(fold(key, state.hand[seat, 0] & unseen[0]), state.hand[seat, 1] & unseen[1])
-    return key
+    write_keys(planner, planner.nodes[depth])
 
 
 @rule
@@ -187,6 +185,7 @@ def _worst_reply(planner: Planner, network: Network, setup: Setup, depth: int) -
         apply_within_turn(trial.state[0], setup, option)
         if option == REFUSE and must_decide(trial.state[0], viewpoint.seat) and is_mid_symbol(trial.state[0]):
             continue  # the harm of refusing is yet to come
+        write_keys(planner, trial)
         value = value_now(planner, network, setup, depth + 1)
         if value < lowest:
             worst, lowest = option, value
@@ -204,7 +203,7 @@ def play_move(
     """
     node, viewpoint = planner.nodes[depth + 1], planner.judge[0].viewpoint[0]
     state, met, outcomes = node.state[0], Luck.NONE.value, 1
-    secrets_before, rolls = _secrets(state, viewpoint), 0
+    secrets_before, rolls = node.secrets + 0, 0
     planner.moves_left -= 1
     while True:
         apply_within_turn(state, setup, option)
@@ -226,8 +225,9 @@ def play_move(
         else:
             met = max(met, Luck.REPLY.value)
             break
+    write_keys(planner, node)
     sees_a_hand = state.to_move != OVER and pending_kind(state) == Kind.DISCARD_THEIRS
-    if met <= Luck.REPLY.value and (sees_a_hand or _secrets(state, viewpoint) != secrets_before):
+    if met <= Luck.REPLY.value and (sees_a_hand or node.secrets != secrets_before):
         met = Luck.CARDS.value
     planner.luck_met += met > Luck.REPLY.value
     return met, outcomes

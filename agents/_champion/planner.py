@@ -13,9 +13,9 @@ from morpork.agents._champion.lines import (
     copy_node,
     deal_world,
     fold,
-    key_of,
     must_decide,
     play_move,
+    write_keys,
 )
 from morpork.agents._champion.network import Network, exp
 from morpork.agents._champion.search import TURN, glance, option_value, reach, shortlist
@@ -102,7 +102,8 @@ def _noise(planner: Planner) -> float:
 def _begin_round(planner: Planner, setup: Setup, effort: Any, number: int) -> int:
     """Deals its world, and returns its luck. That follows from what the seat can see."""
     root = planner.nodes[0]
-    luck = fold(fold(fold(key_of(planner, root), root.state[0].turns_begun), effort.seed), number)
+    write_keys(planner, root)
+    luck = fold(fold(fold(root.key, root.state[0].turns_begun), effort.seed), number)
     deal_world(planner, setup, 0, luck)
     planner.round_stamp += 1
     return luck

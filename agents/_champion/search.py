@@ -18,7 +18,6 @@ from morpork.agents._champion.lines import (
     fold,
     is_at_play,
     is_mid_symbol,
-    key_of,
     must_decide,
     pending_kind,
     play_move,
@@ -116,7 +115,7 @@ def _decision_key(planner: Planner, depth: int, how_far: Reach) -> int:
     """Between symbols, where nothing is half done."""
     node = planner.nodes[depth]
     state = node.state[0]
-    key = fold(key_of(planner, node), how_far[0] | how_far[1] << 4 | how_far[2] << 12)
+    key = fold(node.key, how_far[0] | how_far[1] << 4 | how_far[2] << 12)
     key = fold(key, state.card + 1 | state.last_card + 1 << 8 | state.symbols_begun << 16)
     key = fold(key, state.spent_powers | state.plays_owed << 12 | state.plays_allowed << 20)
     return fold(fold(key, state.hand[state.to_move, 0]), state.hand[state.to_move, 1])
@@ -130,7 +129,7 @@ def _is_half_done(planner: Planner, depth: int) -> bool:
         return False
     kind = pending_kind(after.state[0])
     is_paid_for = kind == Kind.PLACE_LIFTED or kind == Kind.PLACE_REVIVED or kind == Kind.ASSASSINATE
-    return is_paid_for or kind == Kind.RELOCATE or key_of(planner, before) == key_of(planner, after)
+    return is_paid_for or kind == Kind.RELOCATE or before.key == after.key
 
 
 @inlined
@@ -143,6 +142,23 @@ def _ends_here(planner: Planner, depth: int, horizon: int) -> bool:
     if horizon == _MOVE:
         return not _is_half_done(planner, depth)
     return horizon == _CARD and is_at_play(state)
+
+
+@spliced
+def _candidates(planner: Planner, network: Network, setup: Setup, depth: int, width: int, luck: int) -> int:
+    """A card is often played twice, at a glance and in earnest, so a symbol's greedy choice is remembered."""
+    node, luck_before = planner.nodes[depth], planner.luck_met
+    is_greedy = width == 1 and not (is_at_play(node.state[0]) or is_mid_symbol(node.state[0]))
+    key = _decision_key(planner, depth, reach(_NOW, 1, 0))
+    choice = recall(planner, key) if is_greedy else np.nan
+    if not np.isnan(choice):
+        node.shortlist[0], node.ranks[0] = int(choice), 0
+        return 1
+    glance(planner, network, setup, depth, width, luck)
+    count = shortlist(planner, setup, depth, width)
+    if is_greedy:
+        remember(planner, key, node.shortlist[0], planner.luck_met != luck_before)
+    return count
 
 
 @spliced
@@ -164,8 +180,7 @@ def _best_value(
     if horizon == _MOVE:
         count = _spread_out(node, _SECOND_HALVES * width)
     else:
-        glance(planner, network, setup, depth, width, luck)
-        count = shortlist(planner, setup, depth, width)
+        count = _candidates(planner, network, setup, depth, width, luck)
     for index in range(count):
         option = np.int64(node.shortlist[index])
         if horizon == _MOVE:

@@ -61,8 +61,8 @@ def seats_of(samples, players):
 @torch.no_grad()
 def critic(samples, seats):
     """(turn, chance or bonus, seat)"""
-    logits, bonuses = in_pytorch(WEIGHTS)(torch.from_numpy(samples.positions[:, 1]))
-    return by_seat(np.stack([logits.softmax(1), bonuses], 1), seats)
+    chances, bonuses = in_pytorch(WEIGHTS)(torch.from_numpy(samples.positions[:, 1]))
+    return by_seat(np.stack([chances, bonuses], 1), seats)
 
 
 def by_seat(by_place, seats):

@@ -45,8 +45,8 @@ def test_the_value(games, weights):
             game.num_players,
         )
         position["roles"][:, players:] = position["seats"][:, players:] = 0  # left from larger tables
-        logits, bonuses = networks(as_bytes(position))
-        assert layers["chances"][:players] == pytest.approx(logits.softmax(1)[0, :players].numpy(), abs=2e-4)
+        chances, bonuses = networks(as_bytes(position))
+        assert layers["chances"][:players] == pytest.approx(chances[0, :players].numpy(), abs=2e-4)
         assert layers["bonuses"][:players] == pytest.approx(bonuses[0, :players].numpy(), abs=2e-4)
 
 

@@ -18,6 +18,7 @@ LAST_FOUR = ["Dwarves", "Ruby", "Errol", "Death"]
 OPEN = {"open_personalities": True}
 STRONG = ["champion", "search(rollouts=32)"]
 CLOSE = {"abs": 1e-4}
+COST_OF_SKIPPING = 0.002  # a symbol, as docs/champion.md says
 
 
 def finish_turn(table, name):
@@ -32,7 +33,8 @@ def test_a_gamble_is_worth_the_mean_of_the_twelve_faces():
     table = Position(2, hands={0: ["CMOT Dibbler"]}, minions={"Dimwell": [1, 1]}).play("CMOT Dibbler")
     weights, chance = liking(money=0.25, minions=2), lambda dollars: 1 / (1 + np.exp(-0.25 * dollars))
     mean = (6 * chance(4) + 5 * chance(0) + chance(-2)) / 12
-    assert named_values(table.game, weights) == pytest.approx({"roll to win $4": mean, "skip": 0.5}, **CLOSE)
+    wanted = {"roll to win $4": mean, "skip": 0.5 - COST_OF_SKIPPING}
+    assert named_values(table.game, weights) == pytest.approx(wanted, **CLOSE)
     assert agents.advise(Champion(weights), table.game)["win_estimate"] == pytest.approx(mean, **CLOSE)
 
 
@@ -193,4 +195,5 @@ def test_a_rival_is_taken_to_do_what_is_worst_for_the_seat():
     minions = {"Dolly Sisters": [0, 1], "Dimwell": [0, 2], "Nap Hill": [0, 1]}
     table = Position(2, hands={0: ["The Auditors"]}, minions=minions).play("The Auditors")
     values = named_values(table.game, liking(to_occupy=-1, minions=0.5))
-    assert sorted(values.values()) == pytest.approx(1 / (1 + np.exp([3 + 2, 3 + 1.5])), **CLOSE)
+    wanted = 1 / (1 + np.exp([3 + 2, 3 + 1.5])) - [COST_OF_SKIPPING, 0]
+    assert sorted(values.values()) == pytest.approx(wanted, **CLOSE)
