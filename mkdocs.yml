@@ -18,6 +18,7 @@ validation:
 
 markdown_extensions:
   - pymdownx.highlight
+  - pymdownx.snippets: {check_paths: true}  # docs/CHANGELOG.md includes the real one
   - pymdownx.superfences
   - toc: {permalink: true, toc_depth: 3}
 
@@ -69,6 +70,7 @@ nav:
       - reference.md
       - api.md
       - moves.md
+      - Changelog: CHANGELOG.md
   - Development:
       - architecture.md
       - contributing.md
