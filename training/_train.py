@@ -151,6 +151,8 @@ def new_trainer(
 def _explaining_failures(recipe: BaseRecipe) -> Iterator[None]:
     """Running out of memory is no bug, and needs no traceback."""
     advice = "Lower `rollout` or `num_envs`, raise `minibatches`, or use a smaller network"
+    if isinstance(recipe, TdRecipe):
+        advice = "Lower `games`, `reuse` or `replay_games`"
     try:
         yield
     except (MemoryError, torch.OutOfMemoryError) as error:

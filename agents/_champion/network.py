@@ -44,7 +44,12 @@ SHAPES = {
     "fit": (NUM_GOALS, READER_TOP),
     "fit_bias": (NUM_GOALS,),
 }
-NETWORK = record(**{name: (np.float32, shape) for name, shape in SHAPES.items()})
+_OUTPUTS = 16  # the least width of a compiled layer
+NETWORK = record(
+    outputs=(np.float32, (TOP, _OUTPUTS)),  # `win`, and then `bonus`
+    reader_outputs=(np.float32, (READER_TOP, _OUTPUTS)),
+    **{name: (np.float32, shape) for name, shape in SHAPES.items()},
+)
 INPUTS = {"tower": STANDING, "role": ROLE, "table": TABLE, "reader": CONDUCT}
 
 
@@ -67,10 +72,15 @@ LAYERS = record(
     hidden=_floats(TRUNK),
     last_hidden=_floats(TRUNK),
     top=_floats(TOP),
+    top_units=_floats(TOP),
+    last_top_units=_floats(TOP),
+    outputs=_floats(_OUTPUTS),
+    reader_outputs=_floats(_OUTPUTS),
     last_table=(np.int8, TABLE.itemsize),
     reader=_floats(READER),
     reader_top=_floats(READER_TOP),
     last_reader=_floats(READER),
+    last_reader_top=_floats(READER_TOP),
     last_conduct=(np.int8, CONDUCT.itemsize),
     # What the networks last gave.
     chances=(np.float64, MAX_SEATS),
@@ -90,6 +100,8 @@ def network_of(tensors: Mapping[str, np.ndarray]) -> np.ndarray:
     networks = aligned(NETWORK)
     for name in SHAPES:
         networks[name] = tensors[name] * scales(INPUTS[name])[:, None] if name in INPUTS else tensors[name]
+    networks["outputs"][0, :, : 2 * MAX_SEATS] = np.vstack([tensors["win"], tensors["bonus"]]).T
+    networks["reader_outputs"][0, :, :NUM_GOALS] = tensors["fit"].T
     return networks
 
 
@@ -140,14 +152,6 @@ def _rectify(sums: np.ndarray, outputs: np.ndarray) -> None:
 
 
 @_vectorised
-def _rectified_dot(sums: np.ndarray, weights: np.ndarray) -> float:
-    total = np.float32(0)
-    for index in range(len(sums)):
-        total += max(sums[index], np.float32(0)) * weights[index]
-    return float(total)
-
-
-@_vectorised
 def _finish_tower(layers: Layers, network: Network, place: int) -> None:
     seat, win, bonus = layers.seats[place], np.float32(0), np.float32(0)
     for unit in range(TOWER):
@@ -174,6 +178,8 @@ def reset(layers: Layers, network: Network) -> None:
     _clear(layers.last_towers)
     _clear(layers.last_hidden)
     _clear(layers.last_table)
+    _clear(layers.last_top_units)
+    _clear(layers.outputs)
 
 
 @rule
@@ -194,9 +200,11 @@ def judge(layers: Layers, network: Network, position: Any, players: int) -> None
     update(layers.trunk, network.table, layers.last_table, position.table[0])
     _rectify(layers.trunk, layers.hidden)
     update(layers.top, network.top, layers.last_hidden, layers.hidden)
+    _rectify(layers.top, layers.top_units)
+    update(layers.outputs, network.outputs, layers.last_top_units, layers.top_units)
     for place in range(players):
-        layers.bonuses[place] += _rectified_dot(layers.top, network.bonus[place])
-        layers.chances[place] += _rectified_dot(layers.top, network.win[place])
+        layers.chances[place] += layers.outputs[place]
+        layers.bonuses[place] += layers.outputs[MAX_SEATS + place]
     _softmax(layers.chances, players)
     for place in range(players):
         if position.roles[place].turns_to_wait[0]:
@@ -216,9 +224,13 @@ def read(layers: Layers, network: Network, conduct: Any) -> None:
     _assign(layers.reader_top, network.reader_top_bias)
     _clear(layers.last_conduct)
     _clear(layers.last_reader)
+    _clear(layers.last_reader_top)
+    _clear(layers.reader_outputs)
     update(layers.reader, network.reader, layers.last_conduct, conduct)
     _rectify(layers.reader, layers.reader)
     update(layers.reader_top, network.reader_top, layers.last_reader, layers.reader)
+    _rectify(layers.reader_top, layers.reader_top)
+    update(layers.reader_outputs, network.reader_outputs, layers.last_reader_top, layers.reader_top)
     for goal in range(NUM_GOALS):
-        layers.fits[goal] = network.fit_bias[goal] + _rectified_dot(layers.reader_top, network.fit[goal])
+        layers.fits[goal] = network.fit_bias[goal] + layers.reader_outputs[goal]
     _softmax(layers.fits, NUM_GOALS)

@@ -120,7 +120,7 @@ def _list_candidates(
             root.shortlist[index] = root.state[0].options[index]
         return count
     planner.moves_left = effort.moves
-    glance(planner, network, setup, np.int64(0), effort.followed, luck)
+    glance(planner, network, setup, 0, effort.followed, luck)
     for index in range(count if effort.exploration else 0):
         root.scores[index] += effort.exploration * _slope(root.scores[index]) * _noise(planner)
     return shortlist(planner, setup, 0, effort.followed)

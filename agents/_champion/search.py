@@ -104,7 +104,7 @@ def glance(planner: Planner, network: Network, setup: Setup, depth: int, width: 
     income = free_income(state)
     how_far = reach(_CARD, 1, 0) if is_at_play(state) else reach(_MOVE, width if depth else _FULL_WIDTH, 0)
     for index in range(state.num_options):
-        option = np.int64(state.options[index])
+        option = state.options[index] + 0
         node.scores[index] = 0.0 if option == income else -np.inf
         if income == NONE and (option < POWER or is_at_play(state) or width >= _FULL_WIDTH):
             node.scores[index] = option_value(planner, network, setup, depth, option, how_far, luck)
@@ -182,7 +182,7 @@ def _best_value(
     else:
         count = _candidates(planner, network, setup, depth, width, luck)
     for index in range(count):
-        option = np.int64(node.shortlist[index])
+        option = node.shortlist[index] + 0
         if horizon == _MOVE:
             after = reach(_MOVE if pending_kind(state) == Kind.RELOCATE else _NOW, 1, 0)
         else:  # the better an option looked, the wider the search after it

@@ -24,7 +24,7 @@ def train(
     ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Train a policy. Ctrl-C saves and exits."""
+    """Train a player. Ctrl-C saves and exits."""
     from morpork import training
     from morpork.common import parse_settings
 

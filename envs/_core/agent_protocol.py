@@ -142,20 +142,6 @@ def ask_many(agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None)
     return _checked(agent, answer, len(games))
 
 
-def ask_games(agent: Any, games: GameBatch, rows: np.ndarray, seat_ids: SeatIds) -> np.ndarray:
-    """The agent's actions in these rows of games under one ruleset. It remembers what `seat_ids` saw."""
-    asked = games[rows]
-    tell_rules(agent, games._tables[0])
-    recall = seat_ids.arguments(agent, rows.tolist(), asked.to_move.tolist()) if remembers(agent) else {}
-    if hasattr(agent, "act_games"):
-        answer = agent.act_games(resampled(asked), **recall)
-    elif hasattr(agent, "act_batch"):
-        answer = agent.act_batch(asked.observe(), asked.action_mask, **recall)
-    else:
-        answer = [agent.act(asked.game(row).view(seat)) for row, seat in enumerate(asked.to_move.tolist())]
-    return _checked(agent, answer, len(rows))
-
-
 def ask_one(agent: Agent, game: Game, seat_ids: SeatIds | None = None) -> int:
     return ask_many(agent, [game], seat_ids).item()
 

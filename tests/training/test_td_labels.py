@@ -9,6 +9,7 @@ import torch
 from morpork import agents
 from morpork.agents._champion.features import CERTAIN, CONDUCT, DOLLARS, ONE_CARD, POSITION
 from morpork.envs import BatchEnv
+from morpork.training._recipe import TdRecipe
 from morpork.training._td.labelling import Labeller
 from morpork.training._td.replay import MAX_STEPS, Games, GamesInPlay, Replay
 from support.ankh_morpork_position import LORDS, PRINTED
@@ -42,9 +43,10 @@ def played(players, rules=None, seed=0):
     return Played(batch, stored, decisions, is_winner / is_winner.sum())
 
 
-def labelled(game, td_lambda=0.8, distilled=0.0, opponents=(), stored=None):
+def labelled(game, td_lambda=0.8, distilled=0.0, opponents=(), stored=None, self_play=0.0):
     is_opponent = np.isin(np.arange(4), opponents)[None]
-    return Labeller(game.batch, is_opponent, td_lambda, distilled)(WEIGHTS.networks, stored or game.stored, 0)
+    recipe = TdRecipe(td_lambda=td_lambda, distilled=distilled, self_play=self_play)
+    return Labeller(game.batch, is_opponent, recipe)(WEIGHTS.networks, stored or game.stored, 0)
 
 
 def records(samples):
@@ -186,6 +188,11 @@ def test_the_features_at_a_turns_end_are_what_the_views_show_once_its_player_has
                     assert traits[[ONE_CARD, DOLLARS]].tolist() == [len(cards), dollars_on(cards)]
         assert not seen["seats"][players:].tobytes().strip(b"\0")
     assert len(openings) > 10
+
+
+def test_a_learner_that_also_plays_itself_looks_from_its_opponents_seats_too():
+    samples = labelled(played(3, seed=1), opponents=(1, 2), self_play=0.5)
+    assert set(seats_of(samples, 3)[:, 0].tolist()) == {0, 1, 2}
 
 
 def test_a_seen_position_leaves_the_rivals_goals_in_doubt():

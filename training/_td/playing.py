@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class Player:
                 part.load_state_dict({name.removeprefix(f"{prefix}/"): each for name, each in own.items()})
         return is_restored
 
-    def _parts(self) -> dict[str, Replay | GamesInPlay | ExtraReward]:
-        return {"replay": self.replay, "in_play": self._in_play} | (
-            {"reward": self._reward} if self._reward else {}
-        )
+    def _parts(self) -> dict[str, Any]:
+        """Those with a state of their own."""
+        parts = {"replay": self.replay, "in_play": self._in_play, "reward": self._reward}
+        return {prefix: part for prefix, part in parts.items() if part is not None}

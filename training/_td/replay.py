@@ -54,8 +54,11 @@ class GamesInPlay:
 
     def state_dict(self) -> dict[str, np.ndarray]:
         longest = self._lengths.max()
-        arrays = {"actions": self._actions[:, :longest], "rewards": self._rewards[:, :longest]}
-        return {name: each.copy() for name, each in (arrays | {"lengths": self._lengths}).items()}
+        return {
+            "lengths": self._lengths.copy(),
+            "actions": self._actions[:, :longest].copy(),
+            "rewards": self._rewards[:, :longest].copy(),
+        }
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
         self._lengths[:], longest = state["lengths"], state["lengths"].max()
