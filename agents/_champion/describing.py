@@ -65,13 +65,11 @@ VIEWPOINT = record(
     unseen=(np.int64, 2),  # the cards whose place it does not know, in two words as a hand is
     traits=(np.int8, (NUM_CARDS, NUM_TRAITS)),
     effect=(np.int8, NUM_CARDS),
-    points=(np.int64, MAX_SEATS),
+    points=(np.int64, MAX_SEATS),  # work space, as is the next
+    totals=(np.int64, NUM_TRAITS),
 )
 
 _write_areas = flag_writer(NUM_AREAS)
-_write_players = flag_writer(MAX_SEATS - 1)
-_write_waits = flag_writer(MAX_SEATS)
-_write_goals = flag_writer(NUM_GOALS)
 _write_trouble = flag_writer(10)
 _INCOME_OF = ((np.arange(ALL_AREAS + 1)[:, None] >> np.arange(NUM_AREAS) & 1) @ INCOME).astype(np.int8)
 _NEAR, _DECK_LEVELS = NEAR.astype(np.int8), DECK_LEVELS.astype(np.int8)
@@ -105,8 +103,15 @@ def write_thresholds(out: np.ndarray, setup: Setup) -> None:
 
 
 @inlined
+def _write_one_hot(out: np.ndarray, which: int) -> None:
+    """Not by `flag_writer`: for AVX-512, LLVM aborts on a vector of three bytes."""
+    for index in range(len(out)):
+        out[index] = index == which
+
+
+@inlined
 def write_players(out: np.ndarray, state: State) -> None:
-    _write_players(out, 1 << (state.num_players - 2))
+    _write_one_hot(out, state.num_players - 2)
 
 
 @rule
@@ -140,17 +145,18 @@ def take_seat(viewpoint: Viewpoint, state: State, setup: Setup, seat: int) -> No
         if place == DECK or (is_a_rivals and not has(state.known_to[card], seat)):
             add_card(viewpoint.unseen, card)
     table, colour = viewpoint.position[0].table[0], int(state.deck <= setup.brown_cards)
+    totals, cards = viewpoint.totals, viewpoint.unseen[colour]
+    totals.fill(0)
+    while cards:
+        for trait in range(NUM_TRAITS):
+            totals[trait] += viewpoint.traits[first_card(cards, colour), trait]
+        cards &= cards - 1
     for trait in range(NUM_TRAITS):
-        total = count = 0
-        for bit in range(NUM_CARDS - NUM_GREEN if colour else NUM_GREEN):
-            is_unseen = viewpoint.unseen[colour] >> bit & 1
-            total += is_unseen * viewpoint.traits[np.uint64(bit + colour * NUM_GREEN), trait]
-            count += is_unseen
-        table.unseen_traits[trait] = small(32 * total // max(count, 1))
+        table.unseen_traits[trait] = small(32 * totals[trait] // max(totals[ONE_CARD], 1))
     for interrupt in range(len(table.unseen_interrupts)):
-        cards = setup.interrupts[interrupt]
+        its = setup.interrupts[interrupt]
         table.unseen_interrupts[interrupt] = (
-            cards[0] & viewpoint.unseen[0] | cards[1] & viewpoint.unseen[1]
+            its[0] & viewpoint.unseen[0] | its[1] & viewpoint.unseen[1]
         ) != 0
     write_players(table.players, state)
     write_thresholds(table.thresholds, setup)
@@ -166,12 +172,12 @@ def describe_roles(viewpoint: Viewpoint, state: State, setup: Setup, beliefs: np
         seat, role = seat_after(state, viewpoint.seat, place), position.roles[place]
         write_chances(role.goal, beliefs[seat])
         role.goal[features.POINTS] = int(CERTAIN * (1 - vimes * setup.vimes_wins_outright) + 0.5)
-        _write_waits(role.turns_to_wait, 1 << _turns_to_wait(state, seat))
+        _write_one_hot(role.turns_to_wait, _turns_to_wait(state, seat))
         write_players(role.players, state)
         role.is_looking = place == 0
         role.vimes_wins_outright, role.vimes_bonus = setup.vimes_wins_outright, small(setup.vimes_bonus)
         role.hand_size, role.turns_taken = setup.hand_size, min(state.turns_taken[seat], 40)
-    _write_goals(position.table[0].goal, 1 << GOAL_OF[state.personality[viewpoint.seat]])
+    _write_one_hot(position.table[0].goal, GOAL_OF[state.personality[viewpoint.seat]])
 
 
 @rule

@@ -152,7 +152,6 @@ def standing_in(view, seat):
         "cards": player["hand_size"],
         "minions": minions[:, seat].sum(),
         "buildings": built.sum(),
-        "all_turns": list(player["all_turns"].values()),
     }
 
 
@@ -178,6 +177,8 @@ def test_the_features_at_a_turns_end_are_what_the_views_show_once_its_player_has
             for name, wanted in standing_in(own, seat).items():
                 assert np.array_equal(seen["seats"][place][name], wanted), name
                 assert np.array_equal(shown["seats"][place][name], wanted), name
+            changes = seen["seats"][place]["all_turns"] + seen["seats"][place]["this_turn"]
+            assert changes.tolist() == list(own["players"][seat]["all_turns"].values())
             assert shown["roles"][place]["goal"][: len(GOALS)].tolist() == [
                 CERTAIN * (goal == goal_of(views[seat])) for goal in range(len(GOALS))
             ]
