@@ -19,8 +19,8 @@ def _champion(
     return Champion(shipped_weights(), seed, worlds, temperature)
 
 
-def _careless(temperature: float, seed: int | None = None) -> Agent:
-    return Careless(shipped_weights(), seed, temperature)
+def _careless(care: float, seed: int | None = None) -> Agent:
+    return Careless(shipped_weights(), seed, care)
 
 
 def _search(
@@ -42,8 +42,8 @@ def _search(
 AGENTS: dict[str, Callable[..., Agent]] = {
     "champion": _champion,
     "search": _search,
-    "easy": partial(_careless, 10.0),
-    "medium": partial(_careless, 0.15),
+    "easy": partial(_careless, -2.0),
+    "medium": partial(_careless, 4.0),
     "hard": _champion,
     "expert": _search,
 }

@@ -20,12 +20,12 @@ from morpork.envs.internal import View, as_they_stand, described
 from morpork.envs.internal.board_game import NUM_ACTIONS, RULES, SKIP
 from morpork.envs.internal.compiled import arrays_of
 
-DEFAULT_WORLDS = 8
+DEFAULT_WORLDS = 4
 EXPLAINING_WORLDS = 16
 MAX_WORLDS = 10_000_000
 MAX_MILLISECONDS = 600_000
 
-_MOVES_A_WORLD = 500
+_MOVES_A_WORLD = 300
 _GROWTH = 4  # of the worlds, from one pass of a timed search to the next
 _of_thread = threading.local()
 
@@ -71,7 +71,7 @@ class Champion:
         self.temperature = checked_temperature(
             weights.header.temperature if temperature is None else temperature
         )
-        self._beam = {"followed": 3, "width": 1}
+        self._beam = {"followed": 2, "width": 2}
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -130,10 +130,14 @@ class Champion:
 
 
 class Careless(Champion):
-    """So noisy that any option may be taken, which calls for a quick look at every one."""
+    """So noisy that any option may be taken, which calls for a quick look at every one.
 
-    def __init__(self, weights: ValueWeights, seed: int | None, temperature: float) -> None:
-        super().__init__(weights, seed, 1, temperature)
+    `care` is one over the temperature. At 0 it picks evenly, and below 0 it leans to the worse options.
+    """
+
+    def __init__(self, weights: ValueWeights, seed: int | None, care: float) -> None:
+        super().__init__(weights, seed, worlds=1)
+        self.temperature = 1 / care
         self._beam = {"followed": NUM_ACTIONS, "width": 1}
 
 
