@@ -25,7 +25,7 @@ EXPLAINING_WORLDS = 16
 MAX_WORLDS = 10_000_000
 MAX_MILLISECONDS = 600_000
 
-_MOVES_A_WORLD = 300
+_MOVES_A_WORLD, _MOVES_TO_EXPLAIN = 300, 600
 _GROWTH = 4  # of the worlds, from one pass of a timed search to the next
 _of_thread = threading.local()
 
@@ -86,6 +86,12 @@ class Champion:
         actions[rows] = self._decide(games, rows, needs_value=False)["moves"][:, 0]
         return actions
 
+    def win_estimates(self, games: GameBatch) -> np.ndarray:
+        """Of the seat to move in each game, none of which is over."""
+        rows = np.arange(len(games))
+        decisions = self._decide(games, rows, needs_value=True)
+        return decisions["values"][rows, decisions["moves"][:, 0]].astype(float).clip(0, 1)
+
     def advise(self, view: View) -> dict[str, Any]:
         return self.advise_game(game_to_play(view, self._game))
 
@@ -98,7 +104,14 @@ class Champion:
         check_board_games(game)
         worlds = worlds or max(self.worlds, EXPLAINING_WORLDS)
         effort = effort_of(
-            worlds, followed=2, width=3, seed=seed, compares_all=True, needs_value=True, plans=True
+            worlds,
+            followed=2,
+            width=3,
+            moves=_MOVES_TO_EXPLAIN * worlds,
+            seed=seed,
+            compares_all=True,
+            needs_value=True,
+            plans=True,
         )
         (decision,) = decisions_for(
             self.weights.networks, effort, arrays_of(as_they_stand([game])), np.arange(1), 0
@@ -132,7 +145,7 @@ class Champion:
 class Careless(Champion):
     """So noisy that any option may be taken, which calls for a quick look at every one.
 
-    `care` is one over the temperature. At 0 it picks evenly, and below 0 it leans to the worse options.
+    `care` is one over the temperature. Near 0 it picks evenly, and below 0 it leans to the worse options.
     """
 
     def __init__(self, weights: ValueWeights, seed: int | None, care: float) -> None:

@@ -35,7 +35,8 @@ from morpork.envs.internal.compiled import inlined, rule, spliced
 _NOW, _MOVE, _CARD, TURN = range(4)
 _FULL_WIDTH = 3  # a narrower search uses powers only between cards, and misses some second halves
 _SECOND_HALVES = 4  # that a glance tries of a move, for each unit of width
-_COST_OF_SKIPPING = 0.002  # a symbol: few are harmful, and the value cannot see the good of a look at a card
+# In logits, for a symbol: few are harmful, and the value cannot see the good of a look at a card.
+_COST_OF_SKIPPING = 0.008
 _OVERDRAFT = 20_000  # moves past an option's share, in which lines are finished greedily. Then they are cut
 
 
@@ -242,4 +243,5 @@ def option_value(
         gained *= max(1 - mean, 0.0) * followed / room
     state = planner.nodes[depth].state[0]
     skips_a_symbol = option == SKIP and state.pending[state.depth - 1].opens_symbol != 0
-    return mean + gained / followed - _COST_OF_SKIPPING * skips_a_symbol
+    value = mean + gained / followed
+    return value - _COST_OF_SKIPPING * max(value * (1 - value), 0.0) * skips_a_symbol

@@ -95,7 +95,8 @@ def _generate_update(context: Any, builder: Any, signature: Any, arguments: Any)
 
 def _rows_plainly(table: np.ndarray, value: int) -> int:
     """For each seat's column in turn, a bit for each row of the table that holds the value."""
-    return int((value == table[:, :MAX_SEATS].T).ravel() @ (1 << np.arange(MAX_SEATS * len(table))))
+    holds = np.equal(table[:, :MAX_SEATS].T, value).ravel()
+    return int(holds @ (1 << np.arange(len(holds))))
 
 
 def _generate_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

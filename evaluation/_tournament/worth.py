@@ -7,12 +7,11 @@ import numpy as np
 
 from morpork.agents import Agent, load
 from morpork.agents.internal import as_agent
-from morpork.agents.internal.champion import Champion, ValueWeights, decisions_for, effort_of
+from morpork.agents.internal.champion import Champion, ValueWeights
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, Kind, data
-from morpork.envs.internal.compiled import arrays_of
 from morpork.evaluation._intervals import mean_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GAME, goal_name, self_play
@@ -82,20 +81,13 @@ def _champions_value() -> ValueWeights:
     return cast(Champion, load("champion")).weights
 
 
-def _chances(judge: ValueWeights, games: GameBatch) -> np.ndarray:
-    """Of the seat to move in each, if it plays its turn as well as it can."""
-    rows, effort = np.arange(len(games)), effort_of(_WORLDS, followed=3, width=1, needs_value=True)
-    decisions = decisions_for(judge.networks, effort, arrays_of(games), rows, 0)
-    return decisions["values"][rows, decisions["moves"][:, 0]].astype(float).clip(0, 1)
-
-
 def gains(judge: ValueWeights, rules: Rules, positions: list[Game]) -> Gains:
     """A card is set against the mean of the other cards, and an area against nothing."""
     offered = [_gifts(states_of(game)[0]) for game in positions]
     position = np.repeat(np.arange(len(positions)), [len(each) for each in offered])
     gifts, tries = np.concatenate(offered), GameBatch.from_games(positions)[position]
     _give(tries, gifts, rules)
-    chances = _chances(judge, tries)
+    chances = Champion(judge, worlds=_WORLDS, temperature=0).win_estimates(tries)
     is_card, is_plain = gifts < NUM_CARDS, gifts == _NOTHING
     totals, cards = (np.bincount(position, each)[position] for each in (chances * is_card, is_card))
     others = np.where(is_card, (totals - chances) / np.maximum(cards - 1, 1), chances[is_plain][position])

@@ -17,6 +17,7 @@ from morpork.agents._torch.weights import WeightsHeader, pack, unpack
 from morpork.common import shipped
 from morpork.training._checkpoints import Progress, saved_checkpoints
 from morpork.training._ppo.trainer import Trainer
+from morpork.training.internal import load_recipe
 from support.records import SAMPLES
 from support.runs import TINY, weights
 
@@ -219,14 +220,11 @@ def test_a_recipe_as_windows_saves_it_gives_the_same_run(tmp_path):
 
 @pytest.mark.parametrize("name", [name for name in shipped("recipe") if not name.startswith("sb3")])
 def test_every_shipped_recipe_trains(name, tmp_path):
-    small = {
-        "decisions": 1,
-        "rollout": 1024,
-        "num_envs": 72,
-        "minibatches": 2,
-        "epochs": 1,
-        "monitor.games": 4,
-    }
+    small = {"decisions": 1, "num_envs": 72, "monitor.games": 4}
+    if load_recipe(name).algorithm == "td":
+        small |= {"games": 32, "num_envs": 140}
+    else:
+        small |= {"rollout": 1024, "minibatches": 2, "epochs": 1}
     assert training.train(name, tmp_path, settings=small)["iteration"] == 1
 
 

@@ -18,7 +18,11 @@ LAST_FOUR = ["Dwarves", "Ruby", "Errol", "Death"]
 OPEN = {"open_personalities": True}
 STRONG = ["champion", "search(rollouts=32)"]
 CLOSE = {"abs": 1e-4}
-COST_OF_SKIPPING = 0.002  # a symbol, as docs/champion.md says
+
+
+def after_skipping(chance):
+    """A skipped symbol is charged 0.008 logits, as docs/champion.md says."""
+    return 1 / (1 + np.exp(0.008) * (1 - chance) / chance)
 
 
 def finish_turn(table, name):
@@ -33,7 +37,7 @@ def test_a_gamble_is_worth_the_mean_of_the_twelve_faces():
     table = Position(2, hands={0: ["CMOT Dibbler"]}, minions={"Dimwell": [1, 1]}).play("CMOT Dibbler")
     weights, chance = liking(money=0.25, minions=2), lambda dollars: 1 / (1 + np.exp(-0.25 * dollars))
     mean = (6 * chance(4) + 5 * chance(0) + chance(-2)) / 12
-    wanted = {"roll to win $4": mean, "skip": 0.5 - COST_OF_SKIPPING}
+    wanted = {"roll to win $4": mean, "skip": after_skipping(0.5)}
     assert named_values(table.game, weights) == pytest.approx(wanted, **CLOSE)
     assert agents.advise(Champion(weights), table.game)["win_estimate"] == pytest.approx(mean, **CLOSE)
 
@@ -195,5 +199,6 @@ def test_a_rival_is_taken_to_do_what_is_worst_for_the_seat():
     minions = {"Dolly Sisters": [0, 1], "Dimwell": [0, 2], "Nap Hill": [0, 1]}
     table = Position(2, hands={0: ["The Auditors"]}, minions=minions).play("The Auditors")
     values = named_values(table.game, liking(to_occupy=-1, minions=0.5))
-    wanted = 1 / (1 + np.exp([3 + 2, 3 + 1.5])) - [COST_OF_SKIPPING, 0]
+    untouched, culled = 1 / (1 + np.exp([3 + 2, 3 + 1.5]))
+    wanted = [after_skipping(untouched), culled]
     assert sorted(values.values()) == pytest.approx(wanted, **CLOSE)
