@@ -25,7 +25,7 @@ EXPLAINING_WORLDS = 16
 MAX_WORLDS = 10_000_000
 MAX_MILLISECONDS = 600_000
 
-_MOVES_A_WORLD, _MOVES_TO_EXPLAIN = 300, 600
+_MOVES_A_WORLD, _MOVES_TO_EXPLAIN = 300, 1250
 _GROWTH = 4  # of the worlds, from one pass of a timed search to the next
 _of_thread = threading.local()
 
@@ -106,7 +106,7 @@ class Champion:
         effort = effort_of(
             worlds,
             followed=2,
-            width=3,
+            width=2,
             moves=_MOVES_TO_EXPLAIN * worlds,
             seed=seed,
             compares_all=True,

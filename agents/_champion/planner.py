@@ -100,10 +100,14 @@ def _noise(planner: Planner) -> float:
 
 @rule
 def _begin_round(planner: Planner, setup: Setup, effort: Any, number: int) -> int:
-    """Deals its world, and returns its luck. That follows from what the seat can see."""
+    """Deals its world, and returns its luck. That follows from what the seat can see.
+
+    Hints keep their luck from one move of a turn to the next, or their chances would jump with it.
+    """
     root = planner.nodes[0]
     write_keys(planner, root)
-    luck = fold(fold(fold(root.key, root.state[0].turns_begun), effort.seed), number)
+    position = root.state[0].deck + 0 if effort.compares_all else root.key
+    luck = fold(fold(fold(position, root.state[0].turns_begun), effort.seed), number)
     deal_world(planner, setup, 0, luck)
     planner.round_stamp += 1
     return luck
