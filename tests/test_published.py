@@ -11,23 +11,25 @@ ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()
 RESULTS = (ROOT / "docs" / "results.md").read_text()
 ROWS = re.findall(
-    r"^\| `([\w-]+)` \| `([\w-]+)` \| (\d) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$", RESULTS, re.MULTILINE
+    r"^\| `([\w-]+)` \| `([\w-]+)` \| (\d) \| ([\d,]+) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$",
+    RESULTS,
+    re.MULTILINE,
 )
 
 
 @pytest.mark.results
-@pytest.mark.parametrize(("agent", "against", "players", "low", "high"), ROWS)
-def test_a_published_win_rate_comes_out_again(agent, against, players, low, high):
+@pytest.mark.parametrize(("agent", "against", "players", "games", "low", "high"), ROWS)
+def test_a_published_win_rate_comes_out_again(agent, against, players, games, low, high):
     """Within its interval, since another processor may round a close choice the other way."""
-    result = evaluate(agent, against, num_players=int(players), games=4000, seed=2026)
+    result = evaluate(agent, against, num_players=int(players), games=int(games.replace(",", "")), seed=2026)
     assert float(low) <= 100 * result["win_rate"] <= float(high)
 
 
 def test_the_readme_repeats_the_results_page():
     headlines = re.findall(r"([\d.]+%) of [\d,]+ games \(.*?([\d.]+ to [\d.]+)\)", README)
-    assert len(headlines) == 5
+    assert len(headlines) == 4
     assert all(re.search(rf"\| {rate} (\| |\(){interval}", RESULTS) for rate, interval in headlines)
-    assert len(ROWS) == 17
+    assert len(ROWS) == 23
 
 
 def test_the_readmes_program_plays_a_whole_game(capsys):
