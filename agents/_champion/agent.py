@@ -71,7 +71,7 @@ class Champion:
         self.temperature = checked_temperature(
             weights.header.temperature if temperature is None else temperature
         )
-        self._beam = {"followed": 2, "width": 2}
+        self._effort: dict[str, Any] = {"followed": 2, "width": 2, "temperature": self.temperature}
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -126,7 +126,7 @@ class Champion:
         }
 
     def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
-        effort = effort_of(worlds or self.worlds, self.temperature, needs_value=needs_value, **self._beam)
+        effort = effort_of(worlds or self.worlds, needs_value=needs_value, **self._effort)
         return decisions_for(
             self.weights.networks, effort, arrays_of(games), rows, int(self._rng.integers(2**63))
         )
@@ -150,8 +150,7 @@ class Careless(Champion):
 
     def __init__(self, weights: ValueWeights, seed: int | None, care: float) -> None:
         super().__init__(weights, seed, worlds=1)
-        self.temperature = 1 / care
-        self._beam = {"followed": NUM_ACTIONS, "width": 1}
+        self._effort = {"followed": NUM_ACTIONS, "width": 1, "temperature": 1 / care}
 
 
 class Search(Champion):
@@ -163,7 +162,8 @@ class Search(Champion):
         if milliseconds is not None and rollouts is not None:
             raise InputError("a search takes milliseconds or rollouts, not both")
         super().__init__(weights, seed)
-        self._beam, self._seconds = {"followed": 6, "width": 3}, None
+        self._effort |= {"followed": 6, "width": 3}
+        self._seconds = None
         if rollouts is None:
             self._seconds = whole_number("milliseconds", milliseconds, 1, MAX_MILLISECONDS) / 1000
         else:

@@ -115,6 +115,11 @@ def test_the_weak_levels_take_their_money_and_place_their_minions(level, kind, m
     assert np.mean(agents.load(level, seed=0).act_games(batch) == SKIP) <= most
 
 
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_a_weak_levels_noise_is_no_temperature_that_a_run_tuned_from_it_would_inherit(level):
+    assert agents.load(level).temperature == agents.load("champion").temperature == 0
+
+
 def test_more_worlds_make_a_hint_surer():
     game = Position(hands={0: ["Hex", "Groat"]}, rules={"cards": {"Hex": {"symbols": "scroll again"}}}).game
     few, many = (
