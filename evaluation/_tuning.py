@@ -9,11 +9,10 @@ from morpork import agents, training
 from morpork.agents.internal.champion import Champion, Search
 from morpork.agents.internal.networks import NetworkAgent
 from morpork.common import InputError, Names, user_path
-from morpork.training.internal import holds_run, load_recipe
+from morpork.training.internal import MANIFEST_FILE, holds_run, load_recipe
 
 Purpose = Literal["tuning", "exploiter"]  # each is a shipped recipe of td
 
-_RUN_FILE = "run.json"
 # Trained weights need gentler steps than fresh ones, or they lose more than they learn.
 _TD_FROM_WEIGHTS = {"learning_rate": 0.001, "final_learning_rate": 0.0002}
 _PPO = {"version": 1, "algorithm": "critic_ppo", "learning_rate": 0.001}
@@ -51,7 +50,7 @@ def train_for(
     """By td on the cores at hand, or by PPO from weights of PPO. A stored run goes on as it began."""
     recipe: Any = purpose
     if resume:
-        recipe = folder / _RUN_FILE
+        recipe = folder / MANIFEST_FILE
     elif init is not None:
         source = agents.load(init)
         if isinstance(source, Champion):
@@ -76,7 +75,7 @@ def meant_in_run(folder: Path, key: Literal["opponents", "init"], name: Any) -> 
         return name
     if not holds_run(user_path(folder)):
         return name
-    recipe = load_recipe(folder / _RUN_FILE)
+    recipe = load_recipe(folder / MANIFEST_FILE)
     stored = recipe.init if key == "init" else next(iter(recipe.opponents), None)
     if recipe.algorithm == "td" or not (stored and _FROZEN.knows(stored.partition("(")[0])):
         return name

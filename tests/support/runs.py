@@ -1,9 +1,12 @@
 """Tiny training runs, and starting ranks as `torchrun` does."""
 
+import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
+import time
 
 from safetensors.numpy import load_file
 from torch.distributed import TCPStore
@@ -11,6 +14,7 @@ from torch.distributed import TCPStore
 from morpork import training
 from morpork.agents._torch.network import new_network
 from morpork.envs._ankh_morpork.vocabulary import CARDS
+from morpork.training._checkpoints import saved_checkpoints
 from morpork.training._setup import load_recipe
 
 TINY = {
@@ -83,3 +87,17 @@ def run_two_ranks(*arguments):
         del store
     assert [process.returncode for process in processes] == [0, 0]
     return outputs
+
+
+def train_until_killed(recipe, folder, iteration, **parts):
+    """In another process, which is killed once it has saved that iteration."""
+    process = multiprocessing.get_context("spawn").Process(
+        target=training.train, args=(recipe, folder), kwargs=parts
+    )
+    process.start()
+    while not (saved := saved_checkpoints(folder)) or int(saved[-1].stem) < iteration:
+        assert process.is_alive()
+        time.sleep(0.002)
+    process.kill()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL

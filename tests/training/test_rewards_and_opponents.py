@@ -1,16 +1,12 @@
 import json
-import multiprocessing
-import signal
-import time
 
 import numpy as np
 import pytest
 
 from morpork import InputError, agents, evaluation, training
 from morpork.envs import BatchEnv, layout
-from morpork.training._checkpoints import saved_checkpoints
 from support.networks import Gru, Rising, for_the_mover
-from support.runs import TINY, collector_of, weights
+from support.runs import TINY, collector_of, train_until_killed, weights
 
 
 class Counted:
@@ -129,16 +125,7 @@ def test_a_killed_run_with_a_network_a_reward_and_past_selves_resumes_to_the_sam
     parts = {"network": Gru, "reward": Rising, "opponents": ["past_selves", "eager"]}
     training.train(recipe, tmp_path / "whole", **parts, settings={"checkpoint_seconds": 3600})
     folder = tmp_path / "killed"
-    process = multiprocessing.get_context("spawn").Process(
-        target=training.train, args=(recipe, folder), kwargs=parts
-    )
-    process.start()
-    while not (saved := saved_checkpoints(folder)) or int(saved[-1].stem) < 10:
-        assert process.is_alive()
-        time.sleep(0.002)
-    process.kill()
-    process.join()
-    assert process.exitcode == -signal.SIGKILL
+    train_until_killed(recipe, folder, 10, **parts)
     assert weights(folder) != weights(tmp_path / "whole")
     training.train(recipe, folder, resume=True)  # the run remembers its parts by name
     assert weights(folder) == weights(tmp_path / "whole")

@@ -1,10 +1,7 @@
 """Runs of `td`, which trains the champion's networks. Its ranks are tested with PPO's."""
 
 import json
-import multiprocessing
 import shutil
-import signal
-import time
 
 import numpy as np
 import pytest
@@ -18,7 +15,7 @@ from morpork.training._checkpoints import saved_checkpoints
 from support.champion import asked, hint, positions
 from support.networks import Rising
 from support.records import SAMPLES
-from support.runs import SHORT_GAMES, TINY_TD, weights
+from support.runs import SHORT_GAMES, TINY_TD, train_until_killed, weights
 
 BRIEF = TINY_TD | {"decisions": 1}
 LONGER = TINY_TD | {
@@ -85,16 +82,7 @@ def test_a_killed_run_with_a_reward_opponents_and_past_selves_resumes_to_the_sam
     parts = {"reward": Rising, "opponents": ["past_selves", "eager", "champion-1"]}
     training.train(recipe, tmp_path / "whole", **parts, settings={"checkpoint_seconds": 3600})
     folder = tmp_path / "killed"
-    process = multiprocessing.get_context("spawn").Process(
-        target=training.train, args=(recipe, folder), kwargs=parts
-    )
-    process.start()
-    while not (saved := saved_checkpoints(folder)) or int(saved[-1].stem) < 3:
-        assert process.is_alive()
-        time.sleep(0.002)
-    process.kill()
-    process.join()
-    assert process.exitcode == -signal.SIGKILL
+    train_until_killed(recipe, folder, 3, **parts)
     assert weights(folder) != weights(tmp_path / "whole")
     training.train(recipe, folder, resume=True, workers=2)  # the run remembers its parts by name
     assert weights(folder) == weights(tmp_path / "whole")
