@@ -2,6 +2,7 @@
 
 from morpork.common._configs import parse_settings, read_config, shipped, with_settings
 from morpork.common._errors import InputError, MorporkError, quoted
+from morpork.common._folders import check_claimable, claimed
 from morpork.common._models import (
     AnyModel,
     Model,

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from morpork.common._errors import InputError
 
+UNFINISHED_FILES = ".[0-9]*-*.part"  # the pattern of what a process that is killed while it writes leaves
+
 
 def refuse_to_overwrite(path: Path) -> None:
     if os.path.lexists(path):

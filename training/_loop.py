@@ -12,7 +12,7 @@ from morpork.training._checkpoints import Progress
 from morpork.training._monitor import Monitor, match_results, monitoring
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import BaseRecipe
-from morpork.training._runs import TrainingError, remove_unfinished_files, stop_requests
+from morpork.training._runs import TrainingError, stop_requests
 
 
 class TrainingLoop(ABC):
@@ -46,8 +46,6 @@ class TrainingLoop(ABC):
         results: dict[str, float] = {}
         with stop_requests() as stop_request, logging as monitor:
             self._save()
-            if self._ranks.is_first:
-                remove_unfinished_files(self._folder)
             saved_at, must_stop = time.monotonic(), False
             while self._fraction_done() < 1 and not must_stop:
                 decisions_before = self.progress.decisions

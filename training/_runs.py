@@ -9,15 +9,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
-import filelock
-
 from morpork.common import InputError, Model, MorporkError, quoted, read_file, validated, write_atomically
 from morpork.training._old_players import with_players_pinned
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
 _MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
 MANIFEST_FILE = "run.json"
-_LOCK_FILE = ".lock"
 _LIBRARIES = ("morpork", "torch", "numpy", "numba", "stable-baselines3", "sb3-contrib")
 
 
@@ -42,12 +39,6 @@ def save_file(path: Path, content: bytes) -> None:
         raise TrainingError(
             f"cannot write {path}: {error.strerror}. What was saved before is intact"
         ) from error
-
-
-def remove_unfinished_files(folder: Path) -> None:
-    """Those that a killed process was writing."""
-    for path in folder.rglob(".*.part"):
-        path.unlink()
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -89,26 +80,6 @@ def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None
 
 def holds_run(folder: Path) -> bool:
     return (folder / MANIFEST_FILE).exists()
-
-
-def check_unused(folder: Path) -> None:
-    if holds_run(folder):
-        raise InputError(f"{folder} already holds a run. Go on with --resume, or choose another folder")
-    leftovers = {folder / _LOCK_FILE, *folder.glob(f".*-{MANIFEST_FILE}.part")}
-    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - leftovers):
-        raise InputError(f"{folder} exists, and is not an empty folder")
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Creates the folder, and keeps other trainers out of it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / _LOCK_FILE).acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"another process is training in {folder}") from None
-    with lock:
-        yield
 
 
 @contextmanager

@@ -11,7 +11,16 @@ import torch
 
 from morpork import agents
 from morpork.agents.internal.networks import plain_torch
-from morpork.common import InputError, MorporkError, cores_at_hand, has_several_ranks, user_path, whole_number
+from morpork.common import (
+    InputError,
+    MorporkError,
+    check_claimable,
+    claimed,
+    cores_at_hand,
+    has_several_ranks,
+    user_path,
+    whole_number,
+)
 from morpork.envs.internal.compiled import start_threads
 from morpork.training._local_ranks import on_local_ranks
 from morpork.training._loop import TrainingLoop
@@ -23,8 +32,6 @@ from morpork.training._runs import (
     Manifest,
     TrainingError,
     check_same_run,
-    check_unused,
-    claimed,
     read_manifest,
     write_manifest,
 )
@@ -69,7 +76,7 @@ def train(
     if manifest:
         check_same_run(folder, manifest, chosen)
     else:
-        check_unused(folder)
+        check_claimable(folder, resumed_from=MANIFEST_FILE)
     workers = _checked_workers(chosen, workers)
     for name in chosen.monitor.against:  # a wrong name should fail now, not at the first match
         agents.load(name, chosen.game)
@@ -121,13 +128,13 @@ def _train_as_rank(
         start_threads()  # now, since that resets PyTorch's count to all cores
         for context in (plain_torch(threads), torch.inference_mode(False), _explaining_failures(chosen)):
             stack.enter_context(context)
+        claim = claimed(folder, resumed_from=MANIFEST_FILE, resume=resume)
         if ranks.is_first and resume:
-            stack.enter_context(claimed(folder))  # before the checkpoint is read, so that it stays the last
+            stack.enter_context(claim)  # before the checkpoint is read, so that it stays the last
         trainer = new_trainer(chosen, folder, device, ranks, workers)
         if ranks.is_first:
             if not resume:
-                stack.enter_context(claimed(folder))
-                check_unused(folder)  # another process may have started here since the first check
+                stack.enter_context(claim)  # only now, so that a wrong recipe leaves no folder
             write_manifest(folder, chosen, settings)
         return trainer.run()
 

@@ -232,7 +232,7 @@ def decide(planner: Planner, network: Network, state: State, setup: Setup, effor
         copy_node(planner.nodes[1], root)
 
 
-@kernel("the champion's planner", *SOURCES, nogil=True)
+@kernel("the champion's planner", *SOURCES)
 def decide_all(
     planners: np.ndarray,
     networks: np.ndarray,

@@ -44,7 +44,7 @@ def named_reader(name: Any) -> Reader:
     return None if _MODELS.spelled(name) == "counting" else shipped_weights()
 
 
-@kernel("the champion's belief", *SOURCES, Path(__file__), nogil=True)
+@kernel("the champion's belief", *SOURCES, Path(__file__))
 def _believe(
     beliefs: np.ndarray,
     layers: np.ndarray,

@@ -158,11 +158,13 @@ def _cache_in(folder: Path, what: str, parallel: bool) -> type:
 
 
 def kernel(
-    what: str, *sources: Path, parallel: bool = False, nogil: bool = False
+    what: str, *sources: Path, parallel: bool = False, holds_gil: bool = False
 ) -> Callable[[Function], Function]:
     """Compiles an entry point for Python to call, and caches it for as long as `sources` stay the same.
 
     `sources` must cover everything that the function calls or reads. `what` names it in the compile notice.
+    It releases the GIL, so it must write only to its arguments. One that takes about a microsecond
+    `holds_gil`, since getting that back from a busy thread takes milliseconds.
     """
 
     def decorate(function: Function) -> Function:
@@ -172,7 +174,7 @@ def kernel(
             function,
             error_model="numpy",
             parallel=parallel,
-            nogil=nogil,
+            nogil=not holds_gil,
             no_cfunc_wrapper=True,
             pipeline_class=KernelCompiler,
         )

@@ -19,6 +19,7 @@ engine: Any = globals()["engine"]  # both put here by the loader
 model: Any = globals()["model"]
 SOURCES = (*model.SOURCES, Path(__file__))
 entry = kernel(engine.TITLE, *SOURCES)
+brief_entry = kernel(engine.TITLE, *SOURCES, holds_gil=True)
 
 RESTART = -1  # in place of an action: begin the slot's next deal
 REFUSED = -3  # in place of who is to move
@@ -44,7 +45,7 @@ def _deal(state: State, setup: Setup, slot: Any) -> None:
 # One game.
 
 
-@entry
+@brief_entry
 def apply(states: np.ndarray, setups: np.ndarray, option: int) -> bool:
     """Takes an action or a chance outcome. False, and nothing changes, if it is not on offer."""
     if not model.is_option(states[0], option):
@@ -53,7 +54,7 @@ def apply(states: np.ndarray, setups: np.ndarray, option: int) -> bool:
     return True
 
 
-@entry
+@brief_entry
 def advance(
     states: np.ndarray, setups: np.ndarray, slots: np.ndarray, action: int, refuse_illegal: bool
 ) -> tuple[int, bool]:
@@ -72,13 +73,13 @@ def advance(
     return state.to_move + 0, is_paid
 
 
-@entry
+@brief_entry
 def probabilities(states: np.ndarray, setups: np.ndarray, out: np.ndarray) -> None:
     for index in range(len(out)):
         out[index] = engine.probability(states[0], setups[0], states[0].options[index])
 
 
-@entry
+@brief_entry
 def observe(states: np.ndarray, setups: np.ndarray, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     engine.observe(states[0], setups[0], seat, out)
     model.write_mask(states[0], seat, mask)

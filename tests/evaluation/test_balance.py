@@ -127,7 +127,7 @@ def test_a_journal_of_version_1_resumes_without_a_game_and_keeps_an_edited_rules
         (["hand_size=3..4", "starting_money=1..2"], {"max_changes": 1}, "leave out their present value"),
         ("hand_size=4..6", {"tolerance": 4}, "0.04 for 4 points"),
         ("hand_size=4..6", {"styles": ["eagre"]}, "did you mean 'eager'"),
-        ("hand_size=4..6", {"resume": True}, "no search to resume"),
+        ("hand_size=4..6", {"resume": True}, "no run to resume"),
     ],
 )
 def test_a_wrong_argument_is_refused_and_leaves_nothing(tune, options, message, tmp_path):

@@ -202,7 +202,7 @@ def _write_targets(work: Any, turns: int, td_lambda: float, distilled: float, ta
                 future[output, seat] = td_lambda * returned + (1 - td_lambda) * turn.critic[output, seat]
 
 
-@kernel("the champion's trainer", *SOURCES, Path(__file__), nogil=True)
+@kernel("the champion's trainer", *SOURCES, Path(__file__))
 def _label(
     works: np.ndarray,
     networks: np.ndarray,

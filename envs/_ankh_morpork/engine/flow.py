@@ -130,7 +130,7 @@ def _recount(state: State) -> None:
         tally(state, card, 1)
 
 
-@kernel(TITLE, Path(__file__).parent, Path(contract.__file__))
+@kernel(TITLE, Path(__file__).parent, Path(contract.__file__), holds_gil=True)
 def complete(states: np.ndarray, setups: np.ndarray) -> None:
     """Finishes a state that Python filled in: its derived fields and its options. It never moves the game on.
 

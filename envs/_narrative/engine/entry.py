@@ -12,6 +12,6 @@ from morpork.envs._narrative.engine.offers import offer
 SOURCES = (Path(__file__).parent, Path(contract.__file__))
 
 
-@kernel(TITLE, *SOURCES)
+@kernel(TITLE, *SOURCES, holds_gil=True)
 def work_out_options(states: np.ndarray, setups: np.ndarray) -> None:
     offer(states[0], setups[0])
