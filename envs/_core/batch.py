@@ -129,8 +129,7 @@ class BatchEnv:
             raise InputError("deals need a seed")
         if seed is not None:
             numbers = self._all_slots if deals is None else integers("deals", deals, self.num_envs)
-            self._slots["series"] = new_slots(checked_seed(seed), numbers)["series"]
-            self._slots["games"] = 0
+            self._deal_from(checked_seed(seed), numbers)
         self._started = True
         return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART), is_reset=True)
 
@@ -200,6 +199,10 @@ class BatchEnv:
             self._openings[index] = table.opening(castings[index % len(castings)])[0]
         self._slots["opening"] = self._all_slots % period
 
+    def _deal_from(self, seed: int | None, numbers: np.ndarray) -> None:
+        self._slots["series"] = new_slots(seed, numbers)["series"]
+        self._slots["games"] = 0
+
     def _choose_opening(self, slot: int, casting: int) -> None:
         """With one player count: which of the lists of `personalities` the slot's next game takes."""
         self._slots["opening"][slot] = casting
@@ -249,6 +252,12 @@ class BatchEnv:
         step = BatchStep(observation, mask, to_move, rewards, done, truncated, ending, personalities, final)
         step.dealt_personalities = dealt
         return step
+
+
+def reset_to(batch: BatchEnv, seed: int, deals: np.ndarray) -> BatchStep:
+    """`reset`, for any seed: also one of evaluation's, which are larger than a user can give."""
+    batch._deal_from(seed, deals)
+    return batch.reset()
 
 
 def skip_deals(batch: BatchEnv, counts: np.ndarray) -> BatchStep:

@@ -17,7 +17,15 @@ from morpork.envs._core.agent_protocol import (
     seen_by,
     tell_rules,
 )
-from morpork.envs._core.batch import MAX_ENVS, MAX_RULESETS, openings_of, rulesets_of, skip_deals, states_of
+from morpork.envs._core.batch import (
+    MAX_ENVS,
+    MAX_RULESETS,
+    openings_of,
+    reset_to,
+    rulesets_of,
+    skip_deals,
+    states_of,
+)
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.game import deciding_game, described, rules_of, seen_game
 from morpork.envs._core.game_batch import as_they_stand, luck_used, observing_seats
