@@ -21,13 +21,22 @@ def _rows(what: str, values: Any, dtype: type) -> np.ndarray:
 
 
 def checked_mask(action_mask: Any) -> np.ndarray:
-    return _rows("action_mask", action_mask, np.int8)
+    """As int8, with a legal action in every row.
+
+    A finished game's row is empty. It is given action 0 alone, which `GameBatch.step` ignores there, so that
+    no agent need choose from nothing.
+    """
+    mask = _rows("action_mask", action_mask, np.int8)
+    if not (has_action := mask.view(np.bool_).any(1)).all():
+        mask = mask.copy()
+        mask[~has_action, :1] = 1
+    return mask
 
 
 def checked_arrays(
     observation: Any, action_mask: Any, observation_size: int, num_actions: int, what: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """As float32 and int8."""
+    """As float32, and as `checked_mask` gives it."""
     seen, mask = _rows("observation", observation, np.float32), checked_mask(action_mask)
     if seen.shape[1] != observation_size or mask.shape != (len(seen), num_actions):
         raise InputError(
