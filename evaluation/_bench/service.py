@@ -1,7 +1,6 @@
 """How long the HTTP service takes to answer, as a client on the same machine sees it."""
 
 import json
-import os
 import random
 import re
 import selectors
@@ -29,7 +28,6 @@ _VIEWS_A_ROUND = 40
 _ALTERNATIONS = 2
 _SECONDS_A_WAITER = 0.002  # for the server to take its request in, or to see that it has gone
 _TIMEOUT_SECONDS = 300
-_DERIVED = ("prompt", "ending")  # never read from a view, and unknown to an older peer
 
 
 class Latency(NamedTuple):
@@ -70,15 +68,16 @@ class _Client(HTTPConnection):
 
 
 @contextmanager
-def _server(python: str, *agents: str) -> Iterator[int]:
+def _server(*agents: str) -> Iterator[int]:
     """Gives its port once nothing is left to compile."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [python, "-m", "morpork", "serve", "--port=0", f"--database={folder}/games.sqlite3"]
+    # On Windows the server may hold its files for a moment after the launcher that started it has ended.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        command = [sys.executable, "-m", "morpork", "serve", "--port=0", "--database=games.sqlite3"]
         command += [f"--agent={agent}" for agent in agents]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
             try:
                 assert process.stdout is not None
-                address = re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())
+                address = re.search(rb"127\.0\.0\.1:(\d+)", process.stdout.readline())
                 if address is None:
                     raise MorporkError("the service did not start")
                 with closing(_Client(int(address[1]))) as client:
@@ -94,7 +93,7 @@ def _views(count: int) -> list[View]:
     rng, batch = np.random.default_rng(0), BatchEnv("ankh_morpork", 1, num_players=4, seed=0)
     step, views = batch.reset(), []
     for _ in range(count):
-        views.append({key: value for key, value in batch.view(0).items() if key not in _DERIVED})
+        views.append(batch.view(0))
         step = batch.step([rng.choice(step.action_mask[0].nonzero()[0])])
     return views
 
@@ -189,25 +188,19 @@ def _searching(port: int, views: list[View], milliseconds: int) -> Iterator[None
         searches.result()
 
 
-def _act_times(ports: list[int], agent: str, views: list[View]) -> list[list[float]]:
-    """For each server, and last for the first one's /v1/health."""
-    with ExitStack() as stack:
-        clients = [stack.enter_context(closing(_Client(port))) for port in ports]
-        rows = [
-            [
-                *(each.call("/act", {"agent": agent, "view": view})[1] for each in clients),
-                clients[0].call("/health")[1],
-            ]
-            for view in views
-        ]
-    return [list(column) for column in zip(*rows, strict=True)]
+def _act_times(port: int, agent: str, views: list[View]) -> tuple[list[float], list[float]]:
+    """Of /v1/act, and of /v1/health in turn with it."""
+    acts, trivial = [], []
+    with closing(_Client(port)) as client:
+        for view in views:
+            acts.append(client.call("/act", {"agent": agent, "view": view})[1])
+            trivial.append(client.call("/health")[1])
+    return acts, trivial
 
 
-def _throughput(name: str, speeds: list[float], peer: str, peer_speeds: list[float]) -> Comparison:
-    ratios = [ours / theirs for ours, theirs in zip(speeds, peer_speeds, strict=True)]
-    return Comparison(
-        name, median(speeds), peer, median(peer_speeds), median(ratios), min(ratios), max(ratios)
-    )
+def _throughput(name: str, speeds: list[float], peer: str, peer_speed: float) -> Comparison:
+    ratios = [speed / peer_speed for speed in speeds]
+    return Comparison(name, median(speeds), peer, peer_speed, median(ratios), min(ratios), max(ratios))
 
 
 def latencies(
@@ -217,16 +210,9 @@ def latencies(
     waiters: int = 500,
     search_milliseconds: int = 2000,
 ) -> list[Comparison | Latency]:
-    """MORPORK_PEER_PYTHON may name the Python of another installation, whose server is then a peer."""
-    agent, views, peer_python = (
-        agents[0],
-        _views(rounds * _VIEWS_A_ROUND),
-        os.environ.get("MORPORK_PEER_PYTHON"),
-    )
-    with ExitStack() as servers:
-        port = servers.enter_context(_server(sys.executable, *agents, "search"))
-        peers = [servers.enter_context(_server(peer_python, agent))] if peer_python else []
-        acts, *peer_acts, trivial = _act_times([port, *peers], agent, views)
+    agent, views = agents[0], _views(rounds * _VIEWS_A_ROUND)
+    with _server(*agents, "search") as port:
+        acts, trivial = _act_times(port, agent, views)
 
         person, idle = _Person(port, agent, 0), _idle_games(port, waiters)
         alone, beside_search, beside_waiters = [], [], []
@@ -237,22 +223,16 @@ def latencies(
             with _searching(port, views, search_milliseconds):
                 beside_search += person.play(rounds / 8)
 
-        sides = [*((port, each) for each in agents), *((each, agent) for each in peers)]
-        crowds = [[_Person(*side, seed) for seed in range(games)] for side in sides]
+        crowds = [[_Person(port, each, seed) for seed in range(games)] for each in agents]
         measured = [[_at_once(crowd, rounds * 0.8) for crowd in crowds] for _ in range(_ALTERNATIONS)]
-    speeds = [[each[side][0] for each in measured] for side in range(len(sides))]
-    peer = (
-        (f"the peer, {agent}", speeds[-1])
-        if peers
-        else (f"one game alone, {agent}", [len(alone) / sum(alone)] * _ALTERNATIONS)
-    )
+    speeds = [[each[side][0] for each in measured] for side in range(len(agents))]
+    peer = f"one game alone, {agent}", len(alone) / sum(alone)
     crowded = [wait for each in measured for wait in each[0][1]]
     return [
         *(
             _throughput(f"Moves in {games} games, {name}", each, *peer)
-            for name, each in zip(agents, speeds, strict=False)
+            for name, each in zip(agents, speeds, strict=True)
         ),
-        *(_latency(f"/v1/act, {agent}", acts, "the peer", each) for each in peer_acts),
         _latency(f"/v1/act, {agent}", acts, "/v1/health", trivial),
         _latency(f"A move, {games} games at once", crowded, "one game alone", alone),
         _latency(f"A move while {waiters} clients wait", beside_waiters, "one game alone", alone),

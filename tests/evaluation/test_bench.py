@@ -21,6 +21,10 @@ def test_a_latency_is_the_median_and_95th_percentile_in_milliseconds():
     assert result == pytest.approx(("ours", 101, 50, 95, "theirs", 2, 2))
 
 
+def test_a_throughput_is_each_rounds_speed_over_that_of_one_game():
+    assert service._throughput("ours", [300, 100, 150], "alone", 50) == ("ours", 150, "alone", 50, 3, 2, 6)
+
+
 def test_the_champion_is_timed_on_every_stage_of_a_game_of_four():
     positions = planner.positions(1)
     views = [positions.game(row).view(0) for row in range(len(positions))]
