@@ -91,8 +91,14 @@ class Store:
         await self._database.write(self._make_room)
 
     def _make_room(self, database: Connection) -> None:
-        database.execute("DELETE FROM games WHERE changed < ?", [time.time() - KEEP_DAYS * 24 * 3600])
-        if database.execute("SELECT count(*) FROM games WHERE finished = 0").fetchone()[0] >= self._max_games:
+        """Deletes no more games than it must, and the longest idle first."""
+        (in_progress,) = database.execute("SELECT count(*) FROM games WHERE finished = 0").fetchone()
+        too_many = in_progress + 1 - self._max_games
+        if too_many <= 0:
+            return
+        idle = "SELECT rowid FROM games WHERE finished = 0 AND changed < ? ORDER BY changed LIMIT ?"
+        limits = [time.time() - KEEP_DAYS * 24 * 3600, too_many]
+        if database.execute(f"DELETE FROM games WHERE rowid IN ({idle})", limits).rowcount < too_many:
             raise HTTPException(
                 429,
                 f"too many games: this server keeps at most {self._max_games:,} in progress. A game makes "

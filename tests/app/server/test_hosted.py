@@ -264,6 +264,20 @@ def test_room_is_made_when_all_have_left_a_game_or_after_30_days(tmp_path, monke
             assert is_full() == expected
 
 
+def test_an_old_game_is_deleted_only_for_want_of_room_and_the_longest_idle_first(tmp_path, monkeypatch):
+    def statuses():
+        return [each.send("GET").status_code for each in (finished, first, second)]
+
+    with service(tmp_path, max_games=3) as client:
+        finished = host(client, "eager", "eager")[0]
+        first, second = (host(client, PERSON, PERSON)[0] for _ in range(2))
+        monkeypatch.setattr(time, "time", lambda later=time.time() + 365 * 24 * 3600: later)  # noqa: B008
+        host(client, PERSON, PERSON)
+        assert statuses() == [200, 200, 200]
+        host(client, PERSON, PERSON)
+        assert statuses() == [200, 401, 200]
+
+
 def test_a_bot_that_fails_changes_nothing_and_its_words_go_nowhere(tmp_path, monkeypatch, caplog):
     with service(tmp_path, "blab=support.service:Blabbing") as client:
         (ann,) = host(client, PERSON, "blab")
