@@ -25,6 +25,7 @@ from morpork._cli import (
     tournament,
     training,
 )
+from morpork._cli.systems import tolerate_any_text
 
 app = typer.Typer(
     help="Environments and AI players for two Discworld games.",
@@ -74,8 +75,10 @@ def _report_in_thread(failure: threading.ExceptHookArgs) -> None:
 
 def main() -> None:
     threading.excepthook = _report_in_thread
+    tolerate_any_text()
     try:
-        app(prog_name="morpork")
+        # On Windows Typer would expand patterns and variables, even in quotes. We expand ~ and patterns.
+        app(prog_name="morpork", windows_expand_args=False)
     except Exception as error:
         from morpork import InputError, MorporkError
 

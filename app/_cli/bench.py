@@ -6,6 +6,7 @@ import typer
 
 from morpork._cli import flags
 from morpork._cli.output import print_json, print_table
+from morpork._cli.systems import allow_many_connections
 
 
 def _ratio(ratio: float) -> str:
@@ -24,6 +25,7 @@ def bench(
     """Measure speeds, each beside a peer in the same run."""
     from morpork.evaluation.internal import Comparison, Latency, run_benchmarks
 
+    allow_many_connections()
     results = run_benchmarks(names, rounds)
     if as_json:
         print_json({"benchmarks": [result._asdict() for result in results]})

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from morpork._cli.systems import allow_many_connections
+
 
 def serve(
     port: Annotated[
@@ -46,5 +48,6 @@ def serve(
     from morpork._server import running
     from morpork.common import user_path
 
+    allow_many_connections()
     path = user_path(database) if database else platformdirs.user_data_path("morpork") / "games.sqlite3"
     running.serve(host, port, agent or (), allow_origin or (), path, max_games, max_finished, patience)

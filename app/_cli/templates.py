@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from morpork._cli.systems import as_argument
+
 # For each kind: its commented start among the shipped files, and a command that takes it.
 _KINDS = {
     "scenario": ("templates/scenario.toml", "morpork advise {}"),
@@ -19,12 +21,10 @@ def new(
     file: Annotated[Path, Argument(help="A new TOML file.")],
 ) -> None:
     """Write a commented scenario, ruleset or recipe to start from."""
-    import shlex
-
     from morpork.common import Names, refuse_to_overwrite, user_path, write_atomically
 
     template, command = _KINDS[Names("kind of file", _KINDS).spelled(kind)]
     path = user_path(file)
     refuse_to_overwrite(path)
     write_atomically(path, resources.files("morpork.configs").joinpath(template).read_bytes())
-    print(f"Wrote {path}. Edit it, and then try: {command.format(shlex.quote(str(path)))}")
+    print(f"Wrote {path}. Edit it, and then try: {command.format(as_argument(path))}")

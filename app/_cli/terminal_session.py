@@ -1,6 +1,5 @@
 """A person at a terminal, with agents in the other seats."""
 
-import shlex
 from datetime import datetime
 from itertools import cycle
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from morpork import agents
 from morpork._cli.flags import DEFAULT_GAME
 from morpork._cli.prompting import read_line
+from morpork._cli.systems import as_argument
 from morpork.common import (
     InputError,
     Names,
@@ -33,7 +33,7 @@ from morpork.envs.internal import (
     states_of,
     with_players,
 )
-from morpork.evaluation.internal import PERSON, peoples_seats
+from morpork.evaluation.internal import PERSON, bots_seats, peoples_seats
 
 _KEYS = "t shows the table again, h helps, and q saves and quits"
 
@@ -59,6 +59,28 @@ def _seated(against: list[str], seat: int, players: int) -> list[str]:
     for places, name in zip(range(1, players), cycle(against)):
         names[(seat + places) % players] = name
     return names
+
+
+def _is_built_in(name: str | None, game: str) -> bool:
+    return Names("agent", agents.names(game)).knows(name)
+
+
+def _recorded_opponents(record: Record, seat: int) -> list[str]:
+    """From the person's left. Only built-in names, so that no record can make us import or read anything."""
+    game, players = rules_of(record.game).name, record.game.num_players
+    names, opponents = record.names or [None] * players, []
+    for other in (*range(seat + 1, players), *range(seat)):
+        name = names[other]
+        if name and _is_built_in(name, game):
+            opponents.append(name)
+        elif name not in (None, PERSON) and (PERSON in names or other in bots_seats(record)):
+            raise InputError(
+                f"{player(other)} was {quoted(name)}, which is not a plain built-in name; "
+                "name the opponents again with --against"
+            )
+        else:
+            opponents.append(_usual_opponent(game))
+    return opponents
 
 
 def _check_agreement(recorded: Rules, game: str | None, options: dict[str, Any]) -> None:
@@ -111,15 +133,12 @@ class TerminalSession:
         if record.game.is_terminal:
             raise InputError(f"{path}: the game is over; `morpork replay` shows it")
         _check_agreement(rules_of(record.game), game, options)
-        game, players = rules_of(record.game).name, record.game.num_players
-        names = record.names or [None] * players
+        players = record.game.num_players
         if seat is None:
             seat = min(peoples_seats(record), default=0)
         seat = whole_number("seat", seat, 0, players - 1)
-        # Only built-in names, so that no record can make us import or read anything.
-        recorded = [name if name in agents.names(game) else _usual_opponent(game) for name in names]
-        seated = _seated(against or recorded[seat + 1 :] + recorded[:seat], seat, players)
-        if PERSON in names and names[seat] != PERSON:  # or a review would show the seat that is now a bot's
+        seated = _seated(against or _recorded_opponents(record, seat), seat, players)
+        if PERSON in (record.names or ()):  # a review and the next resume go by these names
             record.names = [as_name(name) for name in seated]
         return cls(record, seat, seated, seed, user_path(path))
 
@@ -135,9 +154,16 @@ class TerminalSession:
                 self._record.apply(action)
         finally:
             self._save()
-            path = shlex.quote(str(self._path))
-            command = f"replay {path}" if self._game.is_terminal else f"play --record {path} --resume"
-            print(f"\nSaved. To {'see it again' if self._game.is_terminal else 'go on'}: morpork {command}")
+            print(f"\nSaved. {self._way_back()}")
+
+    def _way_back(self) -> str:
+        path = as_argument(self._path)
+        if self._game.is_terminal:
+            return f"To see it again: morpork replay {path}"
+        opponents = self._seated[self._seat + 1 :] + self._seated[: self._seat]
+        are_known = all(_is_built_in(name, self._rules.name) for name in opponents)
+        against = "" if are_known else "".join(f" --against {as_argument(name)}" for name in opponents)
+        return f"To go on: morpork play --record {path} --resume{against}"
 
     def _save(self) -> None:
         self._record.save(self._path, overwrite=True)

@@ -32,7 +32,7 @@ from morpork.envs.internal.board_game import RulesetFile, load_ruleset
 
 _PAGE = Path(__file__).with_name("page")
 # Not left to `mimetypes`, which on Windows takes a registry's word that a script is plain text.
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "Refused; `detail` names the cause."},
     "5XX": {"model": Problem, "description": "The server or an agent failed; `detail` says which."},

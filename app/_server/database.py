@@ -69,10 +69,11 @@ class Database:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)  # it holds everybody's hands
+        file = path.absolute()  # SQLite may read a name that begins with "file:" as a URI
         try:
-            self._writer = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            self._writer = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
             self._prepare(path)
-            self._reader = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            self._reader = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
         except sqlite3.Error as error:
             raise InputError(f"cannot keep games in {path}: {error}") from None
         self._thread = ThreadPoolExecutor(1, "database")
@@ -91,7 +92,8 @@ class Database:
             for reached, statements in enumerate(_MIGRATIONS[version:], version + 1):
                 for statement in (*statements, f"PRAGMA user_version = {reached}"):
                     execute(statement)
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        # Without fullfsync, macOS leaves a synced change in the drive's cache.
+        for setting in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
             execute(f"PRAGMA {setting}")
 
     def close(self) -> None:

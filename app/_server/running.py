@@ -47,7 +47,7 @@ def serve(
         app = create_app(store, roster, workers, origins=origins, hosts=hosts, patience=patience)
         _warm_up(roster, workers)
         sys.setswitchinterval(_SWITCH_SECONDS)
-        url = f"http://{_in_url(address)}:{port}/"
+        url = _own_url(address, port)
         print(f"Morpork is at {url} (Ctrl+C stops it; games are kept in {database})", flush=True)
         config = uvicorn.Config(
             app,
@@ -75,6 +75,14 @@ class _Server(uvicorn.Server):
 
 def _in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
+
+
+def _own_url(address: str, port: int) -> str:
+    """Windows cannot connect to 0.0.0.0 or ::, which stand for every address."""
+    bound = ipaddress.ip_address(address)
+    if bound.is_unspecified:
+        address = "127.0.0.1" if bound.version == 4 else "::1"
+    return f"http://{_in_url(address)}:{port}/"
 
 
 def _checked_origin(origin: str) -> str:
