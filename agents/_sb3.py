@@ -1,7 +1,6 @@
 """A saved MaskablePPO model as a player. Loading one runs pickle, and so any code that the file holds."""
 
 import pickle
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from morpork.common import InputError
 from morpork.envs.internal import rules_class
 
 _STATISTICS_FILE = "vecnormalize.pkl"
+_MOST_NEGATIVE_SHARE = 0.1
 
 
 class Trunk(BaseFeaturesExtractor):
@@ -68,15 +68,24 @@ def load_model(path: Path, game: str) -> MaskablePPO:
     return model
 
 
+def _read_normalised_observations(model: MaskablePPO) -> bool:
+    """VecNormalize may have scaled the rewards alone, which the model's last observations show."""
+    if model._last_original_obs is None:  # SB3's only trace of the wrapper in a saved model
+        return False
+    last = model._last_obs
+    seen = np.asarray(last["observation"] if isinstance(last, dict) else last, float)
+    # The game's own have flags that are exactly 1, and few features below 0.
+    return not (seen == 1).any() or bool((seen < 0).mean() > _MOST_NEGATIVE_SHARE)
+
+
 def _normaliser(file: Path, model: MaskablePPO) -> VecNormalize | None:
     """The statistics that the model was trained under, which SB3 keeps in a file of their own."""
     statistics = file.with_name(_STATISTICS_FILE)
     if not statistics.is_file():
-        if model._last_original_obs is not None:  # SB3's only trace of the wrapper in a saved model
-            warnings.warn(
-                f"{file} was trained under VecNormalize, and there is no {_STATISTICS_FILE} beside it, "
-                "so it plays on observations that are not normalised",
-                stacklevel=4,
+        if _read_normalised_observations(model):
+            raise InputError(
+                f"{file} was trained under VecNormalize, and cannot play without those statistics. "
+                f"Save them beside it as {_STATISTICS_FILE}"
             )
         return None
     try:

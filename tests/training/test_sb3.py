@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecExtractDictObs
+from stable_baselines3.common.vec_env import VecExtractDictObs, VecNormalize
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from morpork import agents, evaluation, training
@@ -215,3 +215,15 @@ def test_the_agent_samples_a_users_own_model_as_sb3_would(policy, tmp_path):
     actions = agent.act_batch(observation.repeat(draws, 0), masks.astype(np.int8).repeat(draws, 0))
     assert masks[0, actions].all()
     assert np.bincount(actions, minlength=len(expected)) / draws == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize("game", ["ankh_morpork", "narrative"])
+def test_a_model_needs_its_statistics_only_if_its_observations_were_normalised(game, tmp_path):
+    for name in ("observations", "rewards"):
+        games = make_vec_env(game, num_envs=4, opponents="random", seed=0)
+        env = VecNormalize(games, norm_obs=name == "observations", norm_obs_keys=["observation"])
+        model = MaskablePPO("MultiInputPolicy", env, n_steps=8, batch_size=32, n_epochs=1, device="cpu")
+        model.learn(32).save(tmp_path / name)
+    with pytest.raises(ValueError, match=r"trained under VecNormalize.*vecnormalize\.pkl"):
+        agents.load(f"sb3:{tmp_path / 'observations'}", game)
+    agents.load(f"sb3:{tmp_path / 'rewards'}", game)
