@@ -12,6 +12,7 @@ import torch
 from morpork import agents
 from morpork.agents.internal.networks import plain_torch
 from morpork.common import (
+    MAX_WORKERS,
     InputError,
     MorporkError,
     check_claimable,
@@ -37,8 +38,6 @@ from morpork.training._runs import (
 )
 from morpork.training._setup import RecipeSource, as_settings, by_name, load_recipe
 
-_MAX_WORKERS = 1024
-
 
 def train(
     recipe: RecipeSource,
@@ -59,7 +58,7 @@ def train(
     of the batch and its step. `opponents` is a list of agents, names and (agent, weight) pairs.
 
     `workers` is how many cores to train on, and None takes those at hand. For PPO each is a process with a
-    rollout of its own, as under torchrun. That changes the batch, so there None means one.
+    rollout of its own. That changes the batch, so there None means one.
 
     Ctrl-C saves the run and returns, with `finished` false in the summary.
     """
@@ -102,7 +101,7 @@ def _check_recipe_still_fits(recipe: RecipeSource, folder: Path, manifest: Manif
 def _checked_workers(recipe: BaseRecipe, workers: int | None) -> int:
     if workers is None:
         return 1 if isinstance(recipe, Recipe | Sb3Recipe) else cores_at_hand()
-    workers = whole_number("workers", workers, 1, _MAX_WORKERS)
+    workers = whole_number("workers", workers, 1, MAX_WORKERS)
     if workers > 1 and isinstance(recipe, Sb3Recipe):
         raise InputError(f"maskable_ppo trains in one process, so workers must be 1, not {workers}")
     if workers > 1 and isinstance(recipe, Recipe) and has_several_ranks():

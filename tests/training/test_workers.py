@@ -13,6 +13,7 @@ import pytest
 
 from morpork import InputError, MorporkError, agents, training
 from morpork.common import cores_at_hand
+from support.networks import interrupting_the_parent
 from support.runs import TINY
 from support.worker_rewards import failing_in_the_second, killing_the_second
 
@@ -54,6 +55,14 @@ def test_workers_listen_only_on_loopback_and_ctrl_c_saves_and_ends_them(tmp_path
     summary = json.loads(output)
     assert not summary["finished"]
     assert agents.load(tmp_path / "run").header.decisions == summary["decisions"] >= 2 * 256
+
+
+def test_workers_are_asked_to_stop_by_no_signal_since_on_windows_each_kills(tmp_path, monkeypatch):
+    kill = os.kill
+    monkeypatch.setattr(os, "kill", lambda process, _: kill(process, signal.SIGKILL))
+    summary = training.train(TINY | {"decisions": 10**6}, tmp_path, reward=interrupting_the_parent, workers=2)
+    assert not summary["finished"]
+    assert agents.load(tmp_path).header.decisions == summary["decisions"] > 0
 
 
 @pytest.mark.parametrize(
