@@ -35,6 +35,11 @@ def imported(path: str, what: str) -> Any:
             "and named as 'package.module:name'"
         )
     module_name, _, name = path.partition(":")
+    if module_name == "__main__" and not hasattr(sys.modules[module_name], name.partition(".")[0]):
+        raise InputError(
+            f"cannot load the {what} {path!r}: it was defined in a notebook or at a prompt, where no other "
+            "process can find it. Move it to a module"
+        )
     if module_name == _script_name():
         module_name = "__main__"  # importing it by name would run it a second time
     elif module_name.endswith(".__main__"):

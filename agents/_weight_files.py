@@ -50,7 +50,8 @@ def _checksum(tensors: Mapping[str, Any]) -> int:
 
 def metadata_for(tensors: Mapping[str, Any], header: Header) -> dict[str, str]:
     """The header with their checksum, as safetensors takes it. They must be contiguous, on the CPU."""
-    stamped = header.model_copy(update={"version": 2, "checksum": _checksum(tensors)})
+    newest = type(header).model_fields["version"].default
+    stamped = header.model_copy(update={"version": newest, "checksum": _checksum(tensors)})
     return {_HEADER: stamped.model_dump_json()}
 
 
@@ -107,12 +108,18 @@ def unnamed_class(version: Any, table: Any) -> str:
     return "board" if version == 1 and isinstance(table, dict) and "critic" in table else "perceptron"
 
 
-def network_class_of(path: Path) -> str:
-    """The `class` of the header's `network`, for a file or a run folder. It checks no more than it reads."""
+def header_of(path: Path) -> dict[str, Any]:
+    """For a file or a run folder. It checks no more than it reads."""
     path = weights_path(path)
     with _opened(path, "numpy") as (_, data):
         header = data if isinstance(data, dict) else {}
     _refuse_checkpoint(path, header)
+    return header
+
+
+def network_class_of(path: Path) -> str:
+    """The `class` of the header's `network`."""
+    header = header_of(path)
     table = value_of(header, "network")
     unnamed = unnamed_class(value_of(header, "version"), table)
     return str(value_of(table, "class", unnamed)) if isinstance(table, dict) else unnamed

@@ -41,8 +41,8 @@ def test_every_format_has_its_samples():
         *("ruleset-v1", "view-v1-house_rules", "record-v2-house_rules"),
         *("record-v1-sonky_and_carcer", "record-v1-sonky_as_payee"),
         *(f"{kind}-v1-{game}" for kind in ("view", "record", "export-tables") for game in GAMES),
-        *("run-v2-recurrent", "run-v2-planner", "run-json-v2", "dataset-v1"),
-        *("browser-storage-v1", "browser-storage-v2", "balance-v2"),
+        *("run-v2-recurrent", "run-v2-planner", "run-v3-normalised", "run-json-v2", "dataset-v1"),
+        *("browser-storage-v1", "browser-storage-v2", "balance-v2", "balance-v3"),
         *(f"{kind}-v1-{algorithm}" for kind in ("recipe", "run") for algorithm in ALGORITHMS),
     }
 
@@ -131,6 +131,17 @@ def test_a_run_of_a_users_network_with_past_selves_plays_and_resumes(tmp_path, c
     assert evaluation.evaluate(folder, min((folder / "snapshots").iterdir()), games=4)["games"] == 4
     assert training.train({}, folder, resume=True, settings={"decisions": 100})["iteration"] == 2
     assert "could not be restored" not in capsys.readouterr().err
+
+
+def test_a_run_with_a_fingerprint_knows_its_class_and_no_other(tmp_path, monkeypatch):
+    folder = shutil.copytree(SAMPLES / "run-v3-normalised", tmp_path / "run")
+    with monkeypatch.context() as patch:
+        patch.setattr("torch.nn.Tanh.forward", lambda _, values: values.sigmoid())
+        with pytest.raises(InputError, match="is not the class"):
+            agents.load(folder)
+    assert not agents.load(folder).network.trunk[1].running_mean.any()
+    assert training.train(folder / "run.json", folder, resume=True, settings={"decisions": 128})["finished"]
+    assert agents.load(folder).network.trunk[1].running_mean.all()  # which waited in the checkpoint
 
 
 def test_a_planner_run_plays_and_resumes(tmp_path, capsys):

@@ -1,6 +1,7 @@
 """All that a run needs to go on exactly as if it had never stopped, in one safetensors file."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -44,29 +45,31 @@ def save_checkpoint(
         tensors |= {f"games/{rank}/{key}": torch.from_numpy(value) for key, value in state.items()}
     save_file(folder / _FOLDER / f"{progress.iteration:09d}.safetensors", pack(tensors, progress))
     for outdated in saved_checkpoints(folder)[:-KEPT]:
-        outdated.unlink()
+        with suppress(PermissionError):  # Windows cannot delete an open file; the next save tries again
+            outdated.unlink()
+
+
+def read_checkpoint(path: Path, environment: str) -> tuple[dict[str, Tensor], Progress]:
+    tensors, progress = unpack(path, Progress)
+    check_environment(path, progress.environment, environment)
+    # Version 1 has no checksum. A broken copy leaves zeros, and its networks are all ours, which have none.
+    if progress.version == 1 and any(
+        each.ndim == 2 and (each == 0).sum() > _MOST_ZEROS for each in _under("network/", tensors).values()
+    ):
+        raise InputError(f"{path} is damaged: part of it is all zeros")
+    return tensors, progress
+
+
+def _under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name.removeprefix(prefix): each for name, each in tensors.items() if name.startswith(prefix)}
 
 
 def load_checkpoint(
-    path: Path, environment: str, network: nn.Module, optimizer: torch.optim.Optimizer, rank: int
-) -> tuple[Progress, dict[str, np.ndarray]]:
-    """Sets the network and the optimizer. The rank's own state is empty if it is new to the run."""
-    tensors, progress = unpack(path, Progress)
-
-    def under(prefix: str) -> dict[str, Tensor]:
-        return {
-            name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)
-        }
-
-    check_environment(path, progress.environment, environment)
-    weights = under("network/")
-    # Version 1 has no checksum. A broken copy leaves zeros, and its networks are all ours, which have none.
-    if progress.version == 1 and any(
-        each.ndim == 2 and (each == 0).sum() > _MOST_ZEROS for each in weights.values()
-    ):
-        raise InputError(f"{path} is damaged: part of it is all zeros")
-    set_weights(network, weights, path)
-    moments = [under(f"adam/{name}/") for name, _ in network.named_parameters()]
+    path: Path, tensors: Mapping[str, Tensor], network: nn.Module, optimizer: torch.optim.Optimizer, rank: int
+) -> dict[str, np.ndarray]:
+    """Sets the network and the optimizer, and returns the rank's own state: none if it is new to the run."""
+    set_weights(network, _under("network/", tensors), path)
+    moments = [_under(f"adam/{name}/", tensors) for name, _ in network.named_parameters()]
     state = {index: each for index, each in enumerate(moments) if each}
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    return progress, {key: tensor.numpy() for key, tensor in under(f"games/{rank}/").items()}
+    return {key: tensor.numpy() for key, tensor in _under(f"games/{rank}/", tensors).items()}

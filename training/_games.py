@@ -92,6 +92,9 @@ class TrainingGames:
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> bool:
         """False, and new games are dealt, if these cannot be played again, as after a rule is corrected."""
+        if self.opponents.lack_snapshots():  # they were deleted, and the run will take a new one
+            self._start(state["finished"] + 1)
+            return False
         self.opponents.snapshot[:] = state.get("snapshot", NO_SNAPSHOT)
         self.opponents.begin_rollout(np.random.default_rng(0))  # loads the past selves
         self._start(state["finished"])

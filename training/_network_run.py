@@ -16,7 +16,7 @@ from torch import nn
 from morpork.agents.internal import WEIGHTS_FILE
 from morpork.agents.internal.networks import unpack
 from morpork.common import InputError
-from morpork.training._checkpoints import load_checkpoint, save_checkpoint, saved_checkpoints
+from morpork.training._checkpoints import load_checkpoint, read_checkpoint, save_checkpoint, saved_checkpoints
 from morpork.training._loop import TrainingLoop
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import NetworkRecipe
@@ -104,6 +104,8 @@ class NetworkRun(TrainingLoop):
     def _save(self) -> None:
         folder, decisions = self._folder, self.progress.decisions
         states = self._ranks.gather(self._rank_state())
+        undeleted = list(filter(Path.exists, self._snapshots))
+        self._snapshots = self._ranks.gather(undeleted)[0]  # the ranks must agree
         snapshot = folder / _SNAPSHOTS / f"{decisions:0{_DIGITS}d}.safetensors" if self._must_save() else None
         if self._ranks.is_first:
             weights = self._packed_weights()
@@ -125,12 +127,11 @@ class NetworkRun(TrainingLoop):
 
     def _resume(self, checkpoints: list[Path]) -> None:
         try:
-            self.progress, state = load_checkpoint(
-                checkpoints[-1], self.progress.environment, self.network, self.optimizer, self._ranks.rank
-            )
+            tensors, self.progress = read_checkpoint(checkpoints[-1], self.progress.environment)
         except InputError as error:
             advice = f". Move it away to go on from {checkpoints[-2].name}" if len(checkpoints) > 1 else ""
             raise InputError(f"{error}{advice}") from None
+        state = load_checkpoint(checkpoints[-1], tensors, self.network, self.optimizer, self._ranks.rank)
         self._protect_weights()
         self._snapshots = [path for path in self._snapshots if int(path.stem) <= self.progress.decisions]
         self._use_snapshots(self._snapshots)

@@ -54,6 +54,12 @@ class Opponents:
             drawn = np.random.default_rng([self._recipe.seed, latest]).permutation(np.array(older, int))
             self._current = np.array([latest, *drawn[: self._recipe.past_selves - 1]])
 
+    def lack_snapshots(self) -> bool:
+        return self._has_past_selves() and not self._files
+
+    def _has_past_selves(self) -> bool:
+        return bool((self.occupant == len(self._fixed)).any())
+
     def begin_games(self, slots: np.ndarray) -> None:
         self.snapshot[slots] = self._current[slots % len(self._current)]
 
@@ -62,11 +68,11 @@ class Opponents:
         for agent in self._fixed:
             if hasattr(agent, "reseed"):
                 agent.reseed(int(rng.integers(2**32)))
-        if not (self.occupant == len(self._fixed)).any():
-            return
-        if not self._files:
+        if self.lack_snapshots():
             raise InputError(f"{PAST_SELVES} need snapshots, and there are none")
-        self.begin_games(np.flatnonzero(~np.isin(self.snapshot, list(self._files))))
+        if not self._has_past_selves():
+            return
+        self.begin_games(np.flatnonzero(~np.isin(self.snapshot, [*self._files, *self._loaded])))
         self._loaded = {
             number: self._loaded.get(number) or agents.load(self._files[number], self._recipe.game)
             for number in np.union1d(self.snapshot, self._current).tolist()

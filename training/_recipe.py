@@ -211,6 +211,11 @@ class Recipe(NetworkRecipe):
         """Whether the network's value ends up as an estimate of what the game itself pays."""
         return not self.reward and not (self.critic and self.shaping)
 
+    def value_estimates_result(self, progress: float) -> bool:
+        """Whether it is that already, neither scaled nor discounted, as a win estimate needs."""
+        is_plain = self.reward_scale == 1 and self.gamma == 1 and (not self.shaping or progress == 1)
+        return self.value_is_return() and (self.critic or is_plain)
+
 
 class CriticRecipe(Recipe):
     """`critic_ppo`: the same PPO, with the champion's network and options as its defaults."""

@@ -1,7 +1,7 @@
 """A user's reward, which training adds to the game's."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -32,7 +32,11 @@ class ExtraReward:
     ) -> np.ndarray:
         told = TrainingStep(*step)
         vars(told).update(vars(step), seats=seats, actions=actions)
-        answer = self._function(batch, told)
+        vars(batch).update(step=self._refuse, reset=self._refuse)  # the trainer would lose track of its games
+        try:
+            answer = self._function(batch, told)
+        finally:
+            del vars(batch)["step"], vars(batch)["reset"]
         extra = np.asarray(answer)
         if extra.shape != step.rewards.shape or extra.dtype.kind not in "biuf":
             raise InputError(
@@ -42,6 +46,9 @@ class ExtraReward:
         if not np.isfinite(extra).all():
             raise InputError(f"the reward {self._name} gave a number that is NaN or infinite")
         return extra.astype(np.float32)
+
+    def _refuse(self, *_arguments: Any, **_keywords: Any) -> NoReturn:
+        raise InputError(f"the reward {self._name} must not step or reset the batch; use `batch.games()`")
 
     def state_dict(self) -> dict[str, np.ndarray]:
         state: Any = getattr(self._function, "state_dict", dict)()

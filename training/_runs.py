@@ -9,12 +9,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
-from morpork.common import InputError, Model, MorporkError, quoted, read_file, validated, write_atomically
+from morpork.agents.internal import MANIFEST_FILE, read_run_file
+from morpork.agents.internal.networks import is_users
+from morpork.common import InputError, Model, MorporkError, quoted, validated, write_atomically
 from morpork.training._old_players import with_players_pinned
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
-_MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
-MANIFEST_FILE = "run.json"
 _LIBRARIES = ("morpork", "torch", "numpy", "numba", "stable-baselines3", "sb3-contrib")
 
 
@@ -45,7 +45,7 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     if not path.is_file():
         raise InputError(f"there is no run to resume in {folder}: it has no {MANIFEST_FILE}")
-    manifest = validated(Manifest, read_file("run", path, "JSON", _MAX_MANIFEST_BYTES), str(path))
+    manifest = validated(Manifest, read_run_file(folder), str(path))
     if manifest.version == 1 and manifest.recipe.get("game") == "ankh_morpork":
         recipe, settings = with_players_pinned(manifest.recipe, manifest.settings)
         return manifest.model_copy(update={"recipe": recipe, "settings": settings})
@@ -71,11 +71,18 @@ def check_same_run(folder: Path, manifest: Manifest, recipe: BaseRecipe) -> None
         )
     started = validated(type(recipe), manifest.recipe, str(folder / MANIFEST_FILE))
     for key, value in recipe:
-        if key not in ADJUSTABLE and value != getattr(started, key):
+        if key not in ADJUSTABLE and _compared(key, value) != _compared(key, getattr(started, key)):
             raise InputError(
                 f"the run in {folder} has {key} = {quoted(getattr(started, key))}, not {quoted(value)}. "
                 f"Give its {MANIFEST_FILE} as the recipe, or start another run from its weights with --init"
             )
+
+
+def _compared(key: str, value: Any) -> Any:
+    """A user's class may move, since the trainer tells it by what it computes."""
+    if key == "network" and isinstance(value, dict) and is_users(value["class"]):
+        return value | {"class": None}
+    return value
 
 
 def holds_run(folder: Path) -> bool:

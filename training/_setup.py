@@ -24,6 +24,7 @@ from morpork.training._recipe import (
     VERSION,
     BaseRecipe,
     CriticRecipe,
+    Monitoring,
     Recipe,
     Sb3Recipe,
     TdRecipe,
@@ -51,15 +52,22 @@ def by_name(values: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any
         listed = [rules] if isinstance(rules, os.PathLike) else rules
         named["rules"] = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed]
     if "network.class" in named:
-        named["network.class"] = class_name(named["network.class"])
+        named["network.class"] = _class_by_name(named["network.class"], objects)
     if isinstance(table := named.get("network"), Mapping) and "class" in table:
-        named["network"] = {**table, "class": class_name(table["class"])}
+        named["network"] = {**table, "class": _class_by_name(table["class"], objects)}
     if callable(reward := named.get("reward")):
         named["reward"] = import_path(reward)
         objects[named["reward"]] = reward
     if "opponents" in named:
         named["opponents"] = _pool_by_name(named["opponents"], objects)
     return named
+
+
+def _class_by_name(network: Any, objects: dict[str, Any]) -> str:
+    name = class_name(network)
+    if not isinstance(network, str):
+        objects[name] = network
+    return name
 
 
 def _pool_by_name(pool: Any, objects: dict[str, Any]) -> Any:
@@ -92,7 +100,7 @@ def load_recipe(recipe: RecipeSource, settings: Mapping[str, Any] | None = None)
     objects: dict[str, Any] = {}
     data, source = _read(recipe)
     data, settings = by_name(data, objects), by_name(settings or {}, objects)
-    changed = with_settings(_for_another_network(data, settings), settings)
+    changed = with_settings(_for_another_network(data, settings, objects), settings)
     try:
         chosen = _validated(changed, source)
     except InputError:
@@ -107,7 +115,13 @@ def load_recipe(recipe: RecipeSource, settings: Mapping[str, Any] | None = None)
     options = [table.options() for table in chosen.tables()[:: len(chosen.num_players) or 1]]
     rulesets = tuple(each.get("rules", {}) for each in options)
     whole = {"scenario": options[0].get("scenario"), "rules": rulesets if any(rulesets) else ()}
-    return chosen.model_copy(update=whole).with_objects(objects)
+    return chosen.model_copy(update=whole | {"monitor": _of_whole_deals(chosen)}).with_objects(objects)
+
+
+def _of_whole_deals(recipe: BaseRecipe) -> Monitoring:
+    """A monitoring match plays each deal from every seat of the largest table."""
+    seats = max(table.num_players for table in recipe.tables())
+    return recipe.monitor.model_copy(update={"games": max(recipe.monitor.games // seats, 1) * seats})
 
 
 def _read(recipe: RecipeSource) -> tuple[dict[str, Any], str]:
@@ -124,12 +138,14 @@ def _read(recipe: RecipeSource) -> tuple[dict[str, Any], str]:
     return data, source
 
 
-def _for_another_network(data: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+def _for_another_network(
+    data: dict[str, Any], settings: Mapping[str, Any], objects: Mapping[str, Any]
+) -> dict[str, Any]:
     """A class that replaces one of ours is spared those of our settings that it does not take."""
     name, table = value_of(settings, "network.class"), value_of(data, "network")
     if not isinstance(name, str) or not isinstance(table, Mapping) or ":" in str(value_of(table, "class")):
         return data
-    taken = inspect.signature(network_class(name)).parameters
+    taken = inspect.signature(network_class(objects.get(name, name))).parameters
     if any(each.kind is each.VAR_KEYWORD for each in taken.values()):
         return data
     ours = _OUR_NETWORK_SETTINGS

@@ -31,7 +31,8 @@ _NAMES = Names("network", _BUILT_IN)
 _MAX_MEMORY_SIZE = 65_536
 
 # Those that this process was handed, so that one defined in a function or a notebook can be played here.
-_given_classes: dict[str, type[nn.Module]] = {}
+# Several may have one name. The latest comes last.
+_given_classes: list[type[nn.Module]] = []
 
 
 def class_name(network: Any) -> str:
@@ -40,8 +41,21 @@ def class_name(network: Any) -> str:
         return network
     if not (isinstance(network, type) and issubclass(network, nn.Module)):
         raise InputError(f"network must be a subclass of torch.nn.Module, not {quoted(network)}")
-    _given_classes[import_path(network)] = network
+    _remember(network)
     return import_path(network)
+
+
+def _remember(network: type[nn.Module]) -> None:
+    _given_classes[:] = [*(each for each in _given_classes if each is not network), network]
+
+
+def given_classes() -> list[type[nn.Module]]:
+    """The latest first."""
+    return _given_classes[::-1]
+
+
+def is_users(name: str) -> bool:
+    return ":" in name
 
 
 def network_table(table: Any, default_class: str) -> NetworkTable:
@@ -50,7 +64,7 @@ def network_table(table: Any, default_class: str) -> NetworkTable:
         raise InputError(f"must be a table of `class` and its settings, not {quoted(table)}")
     name = class_name(value_of(table, "class", default_class))
     settings = {key: value for key, value in table.items() if str(key).strip().lower() != "class"}
-    if ":" not in name:
+    if not is_users(name):
         name = _NAMES.spelled(name)
         settings = validated(_BUILT_IN[name][1], settings, name).model_dump()
     try:
@@ -59,18 +73,36 @@ def network_table(table: Any, default_class: str) -> NetworkTable:
         raise InputError(f"its settings are saved as JSON, and cannot be: {error}") from None
 
 
-def network_class(name: str) -> type[nn.Module]:
-    path = _BUILT_IN[_NAMES.spelled(name)][0] if ":" not in name else name
-    found = _given_classes.get(path) or imported(path, "network")
-    if not (isinstance(found, type) and issubclass(found, nn.Module)):
-        raise InputError(f"the network {name!r} is not a subclass of torch.nn.Module")
+def classes_named(name: str) -> list[type[nn.Module]]:
+    """What the name gives now, and then those that had it when this process was handed them."""
+    given = [each for each in given_classes() if import_path(each) == name]
+    try:
+        found = imported(name if is_users(name) else _BUILT_IN[_NAMES.spelled(name)][0], "network")
+        if not (isinstance(found, type) and issubclass(found, nn.Module)):
+            raise InputError(f"the network {name!r} is not a subclass of torch.nn.Module")
+    except InputError:
+        if not given:
+            raise
+        return given
+    return [found, *(each for each in given if each is not found)]
+
+
+def network_class(network: str | type[nn.Module]) -> type[nn.Module]:
+    """The one to train."""
+    if not isinstance(network, str):
+        return network
+    found = classes_named(network)[0]
+    if is_users(network):
+        _remember(found)
     return found
 
 
-def new_network(rules: Rules | type[Rules], table: NetworkTable, seed: int = 0) -> nn.Module:
+def new_network(
+    rules: Rules | type[Rules], table: NetworkTable, seed: int = 0, chosen: type[nn.Module] | None = None
+) -> nn.Module:
     """In eval mode. Its first weights follow from the seed, and the user's generator is left alone."""
     name, engine = table["class"], rules.engine
-    chosen = network_class(name)
+    chosen = chosen or classes_named(name)[0]
     signature = inspect.signature(chosen)
     offered = {"game": rules.name, "hidden_state_size": engine.HIDDEN_STATE_SIZE}
     settings = {key: value for key, value in offered.items() if key in signature.parameters}

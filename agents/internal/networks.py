@@ -1,10 +1,21 @@
 """Networks and their files. Importing this loads PyTorch, and neither game."""
 
+from morpork.agents._torch.fingerprint import (
+    Blueprint,
+    Fingerprint,
+    Probe,
+    answers,
+    are_alike,
+    every_pass,
+    is_function_of_each_row,
+    perceived,
+)
 from morpork.agents._torch.network import (
     NetworkTable,
     checked_outputs,
     class_name,
     device_of,
+    is_users,
     looked_ahead,
     memory_size,
     network_class,
@@ -17,5 +28,13 @@ from morpork.agents._torch.perceptron import Shape
 from morpork.agents._torch.sampling import sample_actions
 from morpork.agents._torch.threads import plain_torch
 from morpork.agents._torch.trained import trained_agent
-from morpork.agents._torch.weights import Weights, WeightsHeader, pack, read_weights, set_weights, unpack
+from morpork.agents._torch.weights import (
+    Weights,
+    WeightsHeader,
+    another_class,
+    pack,
+    read_weights,
+    set_weights,
+    unpack,
+)
 from morpork.agents._weight_files import Header, check_environment

@@ -58,7 +58,8 @@ def test_temperature_scales_the_logits(tmp_path):
     [
         ({"environment": "ankh_morpork_v1"}, "weights for ankh_morpork_v1, not for ankh_morpork_v0"),
         ({"environment": "narrative_v0"}, "weights for narrative_v0, not for ankh_morpork_v0"),
-        ({"version": 3}, "version"),
+        ({"version": 4}, "version"),
+        ({"fingerprint": {"inputs": "AAAA", "outputs": "", "rules": None}}, "fingerprint cannot be read"),
         ({"network": {"hidden": [2], "inputs": 1}}, "does not fit its network"),
         ({"bias": torch.full([205], torch.nan)}, "not finite"),
     ],

@@ -1,5 +1,8 @@
 """Networks and rewards as users write them. Runs name them by this module."""
 
+import os
+import signal
+
 import numpy as np
 import torch
 from torch import nn
@@ -24,6 +27,13 @@ class Gru(Small):
     def forward(self, observation, memory):
         memory = self.cell(self.trunk(observation), memory)
         return self.policy(memory), self.value(memory)[:, 0], memory
+
+
+class Normalised(Small):
+    def __init__(self, observation_size, num_actions, inputs=None):
+        super().__init__(inputs or observation_size, num_actions, dropout=0.5)
+        self.observation_prefix = inputs or observation_size
+        self.trunk.insert(1, nn.BatchNorm1d(8))
 
 
 class Counting(Small):
@@ -65,6 +75,13 @@ class Peeking(Small):
 
 def for_the_mover(batch, step):
     return 0.01 * np.eye(batch.num_players)[step.to_move]
+
+
+def interrupting_the_parent(batch, step):
+    """For workers, of which it signals none."""
+    if step.done.any():
+        os.kill(os.getppid(), signal.SIGINT)
+    return np.zeros_like(step.rewards)
 
 
 class Rising:

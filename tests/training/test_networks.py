@@ -113,10 +113,86 @@ def test_an_exported_network_gives_the_agents_probabilities(network, tmp_path):
         batch.step(chances.argmax(1))
 
 
+class Late(nn.Module):
+    """Nearly all of it is made in a first pass, and a tensor for each size of batch."""
+
+    def __init__(self, observation_size, num_actions):
+        super().__init__()
+        self.num_actions, self.head, self.ones = num_actions, None, {}
+        self.trunk = nn.Sequential(nn.LazyLinear(8), nn.LazyBatchNorm1d())
+        self.critic, self.guess = nn.LazyLinear(4), nn.LazyLinear(1)
+
+    def forward(self, observation):
+        self.head = self.head or nn.Linear(8, self.num_actions + 1)
+        ones = self.ones.setdefault(len(observation), torch.ones(len(observation), 1))
+        outputs = self.head(self.trunk(observation)) * ones
+        return outputs[:, 1:], outputs[:, 0]
+
+    def seat_values(self, observation, hidden_state):
+        return self.critic(hidden_state)
+
+    def auxiliary_losses(self, observation, hidden_state):
+        return {"guess": self.guess(observation).square().mean()}
+
+
+def test_what_a_network_makes_in_its_first_pass_is_seeded_trained_and_loaded(tmp_path):
+    recipe = TINY | {"num_envs": 64, "rollout": 512, "decisions": 1024, "minibatches": 8, "critic": True}
+    recipe |= {"snapshot_every": 10**6, "monitor": {"against": "random", "games": 4, "every": 1}}
+    for name in ("one", "other"):
+        training.train(recipe, tmp_path / name, network=Late)
+    assert weights(tmp_path / "one") == weights(tmp_path / "other")
+    before, after = (
+        agents.load(path).network for path in (*tmp_path.glob("one/snapshots/*"), tmp_path / "one")
+    )
+    assert not any(map(torch.equal, before.parameters(), after.parameters()))
+
+
 class WideValue(Small):
     def forward(self, observation):
         logits, value = super().forward(observation)
         return logits, value[:, None]
+
+
+class Frozen(Small):
+    def __init__(self, observation_size, num_actions):
+        super().__init__(observation_size, num_actions)
+        self.requires_grad_(False)
+
+
+class Unreached(Small):
+    def __init__(self, observation_size, num_actions):
+        super().__init__(observation_size, num_actions)
+        self.spare = nn.LazyLinear(1)
+
+
+class Unsaved(Small):
+    def __init__(self, observation_size, num_actions):
+        super().__init__(observation_size, num_actions)
+        self.gains = torch.randn(observation_size)
+
+    def forward(self, observation):
+        return super().forward(observation * self.gains)
+
+
+class WithoutStatistics(Small):
+    def __init__(self, observation_size, num_actions):
+        super().__init__(observation_size, num_actions)
+        self.trunk.append(nn.BatchNorm1d(8, track_running_stats=False))
+
+
+def passing_through(change):
+    """Its heads start at zero, so its first outputs show nothing."""
+
+    class Changing(Small):
+        def __init__(self, observation_size, num_actions):
+            super().__init__(observation_size, num_actions)
+            for head in (self.policy, self.value):
+                nn.init.zeros_(head.weight)
+
+        def forward(self, observation):
+            return super().forward(change(observation))
+
+    return Changing
 
 
 class OneRuleset(Small):
@@ -136,13 +212,19 @@ class FlatInputs(Small):
         ("os:system", {}, "not a subclass of torch.nn.Module"),
         ("support.networks:Smal", {}, "did you mean 'Small'"),
         ("no_such_module:Small", {}, "No module named"),
-        (nn.Identity, {}, "no parameters"),
+        (Frozen, {}, "no parameters"),
         (Small, {"network.widht": 3}, "cannot take its settings.*widht"),
         (Small, {"network.width": torch.ones(1)}, "saved as JSON"),
         (Small, {"critic": True}, "no `seat_values`"),
         (WideValue, {}, r"value of shape \(1,\), not .*\(1, 1\)"),
         (OneRuleset, {"rules": ["standard", "no-events"]}, "mixes the recipe's rulesets"),
         (FlatInputs, {}, "look_ahead must return"),
+        (Unreached, {}, "lazy layer that no pass reaches: spare.weight"),
+        (Unsaved, {"seed": 1}, "not in its `state_dict`"),
+        (WithoutStatistics, {}, "no running statistics"),
+        (passing_through(lambda seen: seen - seen.mean(0)), {}, "asked again alone"),
+        (passing_through(nn.functional.dropout), {}, "asked again alone"),
+        (passing_through(lambda seen: seen.mul_(2)), {}, "asked again alone"),
     ],
 )
 def test_a_network_that_does_not_fit_is_named_and_leaves_no_folder(network, settings, message, tmp_path):

@@ -21,6 +21,7 @@ from morpork.training._ppo.trainer import Trainer
 from morpork.training._td.trainer import TdTrainer
 
 recipes, folder = json.loads(sys.argv[1]), sys.argv[2]
+sys.path.insert(0, sys.argv[3])
 
 def watched(trainer):
     if trainer.progress.iteration == stop_at and os.environ["RANK"] == "1":
@@ -39,7 +40,6 @@ for name, kind in (("td", TdTrainer), ("ppo", Trainer)):
     training.train(recipe, f"{folder}/{name}/parts", resume=True)
 
 # A user's parts, and a monitoring match that takes longer than the gradients' group would wait.
-sys.path.insert(0, sys.argv[3])
 Trainer.iterate, play = iterate, _loop.match_results
 _loop.match_results = lambda *arguments: time.sleep(6) or play(*arguments)
 distributed.distributed_c10d._set_pg_timeout(datetime.timedelta(seconds=5))
@@ -50,7 +50,8 @@ distributed.destroy_process_group()
 
 
 def test_two_ranks_keep_the_same_weights_play_their_own_deals_and_resume(tmp_path):
-    recipes = {"ppo": TINY | {"decisions": 8192}, "td": TINY_TD | {"decisions": 12_000}}
+    with_statistics = {"decisions": 8192, "network": {"class": "support.networks:Normalised"}}
+    recipes = {"ppo": TINY | with_statistics, "td": TINY_TD | {"decisions": 12_000}}
     first, second = run_two_ranks("-c", PROGRAM, json.dumps(recipes), tmp_path, Path(__file__).parents[1])
     assert first == second
     for name in recipes:

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -47,6 +48,7 @@ def test_a_reward_is_added_to_the_games_for_the_seat_that_it_names():
         (lambda batch, step: None, "not None"),
         (lambda batch, step: step.rewards * np.nan, "NaN"),
         ("support.networks:nothing", "unknown name"),
+        (lambda batch, step: batch.step(step.action_mask.argmax(1)).rewards, "must not step"),
         ("math:pi", "must be a function"),
     ],
 )
@@ -62,6 +64,25 @@ def test_a_value_that_includes_a_reward_is_no_win_estimate(tmp_path):
     batch = BatchEnv("ankh_morpork", 1)
     batch.reset()
     assert agents.advise(agents.load(tmp_path / "name"), batch.view(0))["win_estimate"] is None
+
+
+@pytest.mark.parametrize(
+    ("changes", "are_estimates"),
+    [
+        ({}, [True, True]),
+        ({"reward_scale": 0.1}, [False, False]),
+        ({"gamma": 0.9}, [False, False]),
+        ({"shaping": 1}, [False, True]),
+        ({"reward_scale": 0.1, "critic": True}, [True, True]),
+    ],
+)
+def test_nor_is_one_that_is_scaled_discounted_or_still_shaped(changes, are_estimates, tmp_path):
+    training.train(TINY | {"rollout": 64, "decisions": 128, "snapshot_every": 64} | changes, tmp_path)
+    batch = BatchEnv("ankh_morpork", 1)
+    batch.reset()
+    halfway_and_last = map(agents.load, sorted((tmp_path / "snapshots").iterdir())[1:])
+    estimates = [agents.advise(agent, batch.view(0))["win_estimate"] for agent in halfway_and_last]
+    assert [each is not None for each in estimates] == are_estimates
 
 
 def test_a_pool_is_met_in_proportion_to_its_weights():
@@ -102,6 +123,24 @@ def test_snapshots_are_kept_at_their_interval_and_can_be_played_or_started_from(
     training.train(TINY | {"learning_rate": 1e-30, "decisions": 1}, tmp_path / "next", init=snapshots[1])
     old, new = (agents.load(path).network.layers[0].weight for path in (snapshots[1], tmp_path / "next"))
     assert old.equal(new)
+
+
+@pytest.mark.parametrize("deleted", [slice(None), slice(1, None)], ids=["all", "the later"])
+def test_a_run_resumes_after_snapshots_were_deleted(deleted, tmp_path):
+    recipe = TINY | {"rollout": 128, "decisions": 256, "snapshot_every": 128, "opponents": "past_selves"}
+    training.train(recipe, tmp_path, network=Gru)
+    for path in sorted((tmp_path / "snapshots").iterdir())[deleted]:
+        path.unlink()
+    assert training.train(recipe, tmp_path, resume=True, settings={"decisions": 512})["iteration"] == 4
+
+
+def test_a_run_goes_on_while_its_snapshots_are_deleted(tmp_path):
+    def tidying(batch, step):
+        shutil.rmtree(tmp_path / "snapshots", ignore_errors=True)
+        return np.zeros_like(step.rewards)
+
+    recipe = TINY | {"rollout": 128, "decisions": 768, "snapshot_every": 256, "opponents": "past_selves"}
+    assert training.train(recipe, tmp_path, network=Gru, reward=tidying)["finished"]
 
 
 def test_several_rulesets_are_played_and_kept_whole(tmp_path):

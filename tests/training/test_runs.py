@@ -1,3 +1,4 @@
+import errno
 import json
 import multiprocessing
 import os
@@ -15,6 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from morpork import MorporkError, agents, training
 from morpork.agents._torch.weights import WeightsHeader, pack, unpack
 from morpork.common import shipped
+from morpork.training import _monitor
 from morpork.training._checkpoints import Progress, saved_checkpoints
 from morpork.training._ppo.trainer import Trainer
 from morpork.training.internal import load_recipe
@@ -110,7 +112,7 @@ def test_an_existing_run_or_other_folder_is_never_overwritten(run, tmp_path):
     before = files(run)
     with pytest.raises(ValueError, match=r"already holds a run.*--resume"):
         training.train(TINY, run)
-    with pytest.raises(ValueError, match="not an empty folder"):
+    with pytest.raises(ValueError, match="is not empty"):
         training.train(TINY, tmp_path)
     with pytest.raises(ValueError, match="has seed = 0, not 1"):
         training.train(TINY | {"seed": 1}, run, resume=True)
@@ -125,18 +127,55 @@ def test_a_finished_run_can_be_extended(run):
     assert training.train(TINY, run, resume=True, settings={"decisions": 6 * 1024})["iteration"] == 6
 
 
+@pytest.mark.parametrize(("asked", "played"), [(8, 6), (1, 3), (9, 9)])
+def test_a_monitoring_match_is_whole_deals(asked, played, tmp_path, monkeypatch):
+    seats, play = [], _monitor.play_games
+
+    def watched(*arguments, **keywords):
+        outcomes = play(*arguments, **keywords)
+        seats.extend(outcomes.seat.tolist())
+        return outcomes
+
+    monkeypatch.setattr(_monitor, "play_games", watched)
+    recipe = TINY | {"num_players": [2, 3], "rollout": 64, "decisions": 1}
+    training.train(recipe | {"monitor": {"against": "random", "games": asked}}, tmp_path)
+    assert seats == [0, 1, 2] * (played // 3)
+
+
+def test_an_old_checkpoint_that_cannot_be_deleted_yet_does_not_stop_the_run(run, monkeypatch):
+    """As on Windows, while another program has it open."""
+    held, unlink = saved_checkpoints(run)[0], Path.unlink
+
+    def refusing(path, missing_ok=False):
+        if path == held:
+            raise PermissionError
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", refusing)
+    training.train(TINY, run, resume=True, settings={"decisions": 6 * 1024})
+    assert [int(path.stem) for path in saved_checkpoints(run)] == [2, 4, 5, 6]
+
+
 def test_minutes_end_a_run_before_its_decisions(tmp_path):
     summary = training.train(TINY | {"minutes": 1e-9}, tmp_path)
     assert (summary["finished"], summary["iteration"]) == (True, 1)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize("name", ["checkpoints/000000004.safetensors", "weights.safetensors", "run.json"])
-def test_a_full_disk_is_named_and_loses_nothing(name, run):
-    before = files(run)
-    (run / name).with_name(f".{os.getpid()}-{Path(name).name}.part").symlink_to("/dev/full")
-    with pytest.raises(RuntimeError, match=f"{name}: No space left"):
-        training.train(TINY, run, resume=True, settings={"decisions": 10_000})
+def test_a_full_disk_is_named_and_loses_nothing(name, run, monkeypatch):
+    before, usual_open = files(run), Path.open
+
+    def filling(path, mode="r", *arguments, **keywords):
+        file = usual_open(path, mode, *arguments, **keywords)
+        if mode[0] in "wx" and Path(name).name in path.name:
+            file.close()  # it is there, and empty
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return file
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", filling)
+        with pytest.raises(RuntimeError, match=f"{name}: No space left"):
+            training.train(TINY, run, resume=True, settings={"decisions": 10_000})
     assert files(run) == before
     assert training.train(TINY, run, resume=True, settings={"decisions": 5000})["iteration"] == 5
 

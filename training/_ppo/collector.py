@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.modules.batchnorm import _BatchNorm
 
 from morpork.agents.internal.networks import (
     checked_outputs,
@@ -23,6 +24,7 @@ from morpork.envs.internal import MAX_SEATS, rules_class, rulesets_of, states_of
 from morpork.training._games import TrainingGames
 from morpork.training._ppo.advantages import advantages, table_advantages
 from morpork.training._ppo.buffer import RolloutBuffer
+from morpork.training._ppo.modes import evaluating
 from morpork.training._recipe import Recipe
 from morpork.training._rewards import ExtraReward
 from morpork.training._setup import RecipeSource, as_settings, load_recipe
@@ -67,7 +69,8 @@ class Rollout(NamedTuple):
 class Collector:
     """Plays `network` in the games of a recipe, with its opponents and its rewards.
 
-    `reward` and `opponents` are as for `train`. Collectors of different `rank` play different deals.
+    It plays in eval mode, whichever mode it is in. `reward` and `opponents` are as for `train`. Collectors of
+    different `rank` play different deals.
     """
 
     def __init__(
@@ -90,6 +93,11 @@ class Collector:
                 f"{type(network).__name__} has `set_rules`, and a minibatch mixes the recipe's rulesets. "
                 "Put what it needs of them in its inputs, with `look_ahead`, or train on one ruleset"
             )
+        if any(isinstance(each, _BatchNorm) and not each.track_running_stats for each in network.modules()):
+            raise InputError(
+                f"a batch norm of {type(network).__name__} has no running statistics, so each decision would "
+                "depend on the other games. Leave `track_running_stats` on"
+            )
         self._recipe: Recipe = recipe
         self._network: Any = network
         self._rules = rules_class(recipe.game)
@@ -100,11 +108,9 @@ class Collector:
         self._memory = np.zeros((recipe.num_envs, MAX_SEATS, memory_size(network)), np.float32)
         # One decision now sizes the buffer, and shows a network that does not fit before a run has begun.
         self._tell_rules()
-        example = self._inputs(np.arange(1), np.random.default_rng(0))
-        was_training = network.training
-        network.eval()  # a batch norm cannot train on one row
-        self._predict({name: values.copy() for name, values in example.items()})
-        network.train(was_training)
+        with evaluating(network):
+            example = self._inputs(np.arange(1), np.random.default_rng(0))
+            self._predict({name: values.copy() for name, values in example.items()})
         self._buffer = RolloutBuffer(recipe.rollout + recipe.num_envs, example)
 
     def collect(self, rng: np.random.Generator | None = None, progress: float = 0.0) -> Rollout:
@@ -112,8 +118,12 @@ class Collector:
 
         `progress` is the share of the run that is done, by which shaping has faded.
         """
+        with evaluating(self._network):
+            self._play(self._rng if rng is None else rng)
+        return self._rollout(self._recipe.shaping * (1 - progress))
+
+    def _play(self, rng: np.random.Generator) -> None:
         recipe, games, buffer = self._recipe, self._games, self._buffer
-        rng = self._rng if rng is None else rng
         games.begin_rollout(rng)
         self._tell_rules()
         buffer.clear()
@@ -131,7 +141,6 @@ class Collector:
             buffer.note(rewards=step.rewards.copy(), done=step.done.copy())
             if self._reward:
                 buffer.note(extra=self._reward(games.batch, step, *games.latest_decisions))
-        return self._rollout(recipe.shaping * (1 - progress))
 
     def use_snapshots(self, files: Iterable[str | os.PathLike[str]]) -> None:
         """Gives the past selves their weights: files whose names are numbers that rise with time."""
@@ -175,7 +184,7 @@ class Collector:
     def _tell_rules(self) -> None:
         tell_rules(self._network, self._games.first_table)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def _look_ahead(self, slots: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         network, batch = self._network, self._games.batch
         games = batch.games()[slots]
@@ -201,7 +210,7 @@ class Collector:
         self._buffer.note(action=actions, log_probability=log_probabilities, **outputs)
         return actions
 
-    @torch.inference_mode()
+    @torch.no_grad()  # a tensor that the network made and kept in inference mode could not be trained with
     def _predict(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         network, device, rows = self._network, device_of(self._network), len(inputs["observation"])
         given = {name: torch.from_numpy(values).to(device) for name, values in inputs.items()}

@@ -28,9 +28,14 @@ def sequences(rollout: Rollout, longest: int) -> np.ndarray:
     return table
 
 
-def split(units: np.ndarray, count: int) -> list[Minibatch]:
-    """From rows, or from `sequences`. Ranks must take equally many steps, so too few units are repeated."""
+def split(units: np.ndarray, count: int, others: np.ndarray | None = None) -> list[Minibatch]:
+    """From rows, or from `sequences`. Ranks must take equally many steps, so too few units are repeated.
+
+    Each minibatch also gets its share of the `others`.
+    """
     parts = np.array_split(units[np.arange(max(len(units), count)) % len(units)], count)
+    if others is not None:
+        parts = [np.concatenate(pair) for pair in zip(parts, np.array_split(others, count), strict=True)]
     return [Minibatch(part) if part.ndim == 1 else _packed(part) for part in parts]
 
 

@@ -1,5 +1,7 @@
 """The PPO update, with masked actions. docs/training.md explains its options."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -7,14 +9,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from morpork.agents.internal.networks import device_of
+from morpork.agents.internal.networks import device_of, every_pass, perceived
 from morpork.envs.internal import rules_class
 from morpork.training._ppo.collector import Rollout, precision
 from morpork.training._ppo.minibatches import Minibatch, sequences, split
+from morpork.training._ppo.modes import statistics_of, training_only
 from morpork.training._recipe import Recipe
 from morpork.training._soap import Soap
 
 Tensors = dict[str, Tensor]
+
+_DECISION = ("action_mask", "action", "log_probability", "advantage")
+_KEPT_FOR_EACH_OTHER = 3  # the value also trains on a sample of what advantage filtering leaves out
 
 
 def new_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
@@ -53,7 +59,7 @@ def unrolled(network: nn.Module, observation: Tensor, memory: Tensor, lengths: l
     steps = []
     memory = memory[: lengths[0]]
     for seen in observation.split(lengths):
-        logits, value, memory = network(seen, memory[: len(seen)])
+        logits, value, memory = network(seen, memory[: len(seen)].float())  # as the rollout stored it
         steps.append((logits, value))
     return [torch.cat(each) for each in zip(*steps, strict=True)]
 
@@ -70,33 +76,36 @@ class Losses(nn.Module):
         """`batch` is for the policy and the value, and `sample` for whatever reads the hidden state."""
         network = self.network
         terms: dict[str, Any] = {}
-        if sample:
-            seen = getattr(network, "perceive", lambda observation: observation)(sample["observation"])
-            if hasattr(network, "auxiliary_losses"):
-                for name, loss in network.auxiliary_losses(seen, sample["hidden_state"]).items():
-                    terms[f"{name}_loss"] = loss
-            if self._recipe.critic:
-                values, target = (
-                    network.seat_values(seen, sample["hidden_state"]).float(),
-                    sample["critic_target"],
-                )
-                if self._is_competitive:
-                    terms["critic_loss"] = -(values.T.log_softmax(0).T * target).sum(1).mean()
-                else:
-                    terms["critic_loss"] = (values - target).square().mean()
-
+        if sample:  # these are compared with nothing that was played, so dropout may act
+            with training_only(network, lambda module: not statistics_of(module)):
+                terms = self._of_hidden_state(sample)
         terms["other_losses"] = sum(terms.values())
 
         if lengths is None:
             logits, value = network(batch["observation"])
-        else:  # a decision that was filtered out still has to be remembered
+        else:
             logits, value = unrolled(network, batch["observation"], batch["memory"], lengths)
-            if not (is_kept := batch["is_kept"]).all():
-                logits, value = logits[is_kept], value[is_kept]
-                batch = {name: column[is_kept] for name, column in batch.items()}
-        taken = batch["action_mask"], batch["action"], batch["log_probability"], batch["advantage"]
-        terms |= policy_terms(logits.float(), *taken, self._recipe.clip)
-        terms["value_loss"] = (value - batch["target"]).square().mean()
+        errors = (value - batch["target"]).square()
+        taken = [logits.float(), *(batch[name] for name in _DECISION)]
+        if "is_kept" in batch:
+            taken = [column[batch["is_kept"]] for column in taken]
+            errors = errors * batch["stands_for"] / batch["stands_for"].mean()
+        logits, mask, action, log_probability, advantage = taken
+        terms |= policy_terms(logits, mask, action, log_probability, advantage, self._recipe.clip)
+        return terms | {"value_loss": errors.mean()}
+
+    def _of_hidden_state(self, sample: Tensors) -> Tensors:
+        network, terms = self.network, {}
+        seen = perceived(network, sample)
+        if hasattr(network, "auxiliary_losses"):
+            for name, loss in network.auxiliary_losses(seen, sample["hidden_state"]).items():
+                terms[f"{name}_loss"] = loss
+        if self._recipe.critic:
+            values = network.seat_values(seen, sample["hidden_state"]).float()
+            if self._is_competitive:
+                terms["critic_loss"] = -(values.T.log_softmax(0).T * sample["critic_target"]).sum(1).mean()
+            else:
+                terms["critic_loss"] = (values - sample["critic_target"]).square().mean()
         return terms
 
 
@@ -112,7 +121,10 @@ class Ppo:
         self._gather_batch, self._gather_sample = _Gatherer(), _Gatherer()
 
     def update(self, rollout: Rollout, rng: np.random.Generator, progress: float) -> dict[str, float]:
-        """Trains on one rollout, and returns the mean of each metric. `progress` runs from 0 to 1."""
+        """Trains on one rollout, in eval mode, and returns the mean of each metric.
+
+        `progress` runs from 0 to 1.
+        """
         recipe, usable = self._recipe, rollout.usable
         learning_rate = annealed(recipe.learning_rate, recipe.final_learning_rate, progress)
         self.optimizer.param_groups[0]["lr"] = learning_rate
@@ -128,24 +140,22 @@ class Ppo:
             advantage = (advantage - advantage[kept].mean()) / (advantage[kept].std() + 1e-8)
 
         columns = rollout._asdict() | {"advantage": advantage}
-        names = ["observation", "action_mask", "action", "log_probability", "advantage", "target"]
-        units = kept
-        if rollout.memory is not None:
-            names += ["memory", "is_kept"]
-            columns["is_kept"] = np.isin(np.arange(len(advantage)), kept)
-            units = sequences(rollout, recipe.sequence_length)
-            units = units[np.isin(units, kept).any(1)]
+        names = ["observation", "memory", *_DECISION, "target"]
+        units = kept if rollout.memory is None else sequences(rollout, recipe.sequence_length)
+        others = None
+        if len(kept) < len(usable):
+            units, others, filtering = _filtered(rollout, kept, units, rng)
+            columns, names = columns | filtering, [*names, *filtering]
         for_policy = self._on_device(columns, names)
         for_critic = {}
         if rollout.hidden_state is not None:
             for_critic = self._on_device(columns, ["observation", "hidden_state", "critic_target"])
 
         steps = []
-        self._network.train()
         for _ in range(recipe.epochs):
-            for minibatch, sample in self._minibatches(rollout, units, rng):
+            for minibatch, sample in self._minibatches(rollout, units, others, rng):
                 batch = self._gather_batch(for_policy, minibatch.rows)
-                with precision(recipe, self._network):
+                with precision(recipe, self._network), self._recurrent_layers():
                     terms = self._losses(
                         batch, minibatch.lengths, self._gather_sample(for_critic, sample.rows)
                     )
@@ -163,7 +173,6 @@ class Ppo:
                 ]
                 self.optimizer.step()
                 steps.append({name: term.detach() for name, term in terms.items()})
-        self._network.eval()
 
         metrics = {name: torch.stack([step[name] for step in steps]).mean().item() for name in steps[0]}
         if not recipe.critic:
@@ -171,9 +180,38 @@ class Ppo:
             metrics["explained_variance"] = float(1 - unexplained)
         return metrics | {"learning_rate": learning_rate}
 
+    @torch.no_grad()
+    def next_statistics(self, rollout: Rollout, rng: np.random.Generator) -> Tensors:
+        """Those of the network's running statistics that an epoch in training mode changes.
+
+        The network keeps the ones that it was trained with.
+        """
+        network, recipe = self._network, self._recipe
+        saved = statistics_of(network).keys() & network.state_dict().keys()
+        if not saved:
+            return {}
+        before = {name: each.clone() for name, each in statistics_of(network).items()}
+        columns = self._on_device(rollout._asdict(), ["observation", "memory", "hidden_state"])
+        with training_only(network, lambda module: bool(statistics_of(module))), precision(recipe, network):
+            for minibatch in split(rng.permutation(len(rollout.action)), recipe.minibatches):
+                every_pass(
+                    network, {name: each[minibatch.rows] for name, each in columns.items()}, recipe.critic
+                )
+        changed = {}
+        for name, each in statistics_of(network).items():
+            if name in saved and not each.equal(before[name]):
+                changed[name] = each.clone()
+            each.copy_(before.get(name, each))
+        return changed
+
+    def _recurrent_layers(self) -> AbstractContextManager[None]:
+        """cuDNN's give no gradient in eval mode."""
+        has_any = any(isinstance(module, nn.RNNBase) for module in self._network.modules())
+        return torch.backends.cudnn.flags(enabled=False) if has_any else nullcontext()
+
     def _minibatches(
-        self, rollout: Rollout, units: np.ndarray, rng: np.random.Generator
-    ) -> list[tuple[Minibatch, Minibatch]]:
+        self, rollout: Rollout, units: np.ndarray, others: np.ndarray | None, rng: np.random.Generator
+    ) -> Iterator[tuple[Minibatch, Minibatch]]:
         """One epoch's, each beside its part of the random sample that the critic trains on."""
         recipe, sample = self._recipe, rollout.usable
         if rollout.hidden_state is not None:
@@ -181,13 +219,32 @@ class Ppo:
                 : max(int(recipe.critic_share * len(sample)), recipe.minibatches)
             ]
         units = units[rng.permutation(len(units))]
-        return list(zip(split(units, recipe.minibatches), split(sample, recipe.minibatches), strict=True))
+        return zip(split(units, recipe.minibatches, others), split(sample, recipe.minibatches), strict=True)
 
     def _on_device(self, columns: dict[str, Any], names: list[str]) -> Tensors:
         device = device_of(self._network)
         return {
             name: torch.from_numpy(columns[name]).to(device) for name in names if columns[name] is not None
         }
+
+
+def _filtered(
+    rollout: Rollout, kept: np.ndarray, units: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+    """The units that have a kept decision, a sample of the others, and two columns for the losses.
+
+    Decisions are kept for how they turned out, so a value that saw no others would be biased. In its loss,
+    each of the sample stands for its share of all that was left out.
+    """
+    if units.ndim == 1:
+        others = np.setdiff1d(rollout.usable, kept)
+    else:
+        has_kept = np.isin(units, kept).any(1)
+        units, others = units[has_kept], units[~has_kept]
+    sample = rng.permutation(others)[: -(-len(units) // _KEPT_FOR_EACH_OTHER)]
+    is_kept, stands_for = np.zeros(len(rollout.action), bool), np.ones(len(rollout.action), np.float32)
+    is_kept[kept], stands_for[sample[sample >= 0]] = True, len(others) / max(len(sample), 1)
+    return units, sample, {"is_kept": is_kept, "stands_for": stands_for}
 
 
 class _Gatherer:
