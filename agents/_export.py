@@ -4,11 +4,13 @@ import json
 import os
 from typing import Any
 
-from morpork.agents._loading import as_agent
+from morpork.agents._loading import as_agent, trained_files
+from morpork.agents._trained_on import trained_on
 from morpork.common import InputError, quoted, refuse_to_overwrite, user_path, write_atomically
 from morpork.envs.internal import make_rules, rules_class, tell_rules, versions_of
 
 TABLES_VERSION = 1
+_BOARD_GAME = "ankh_morpork"
 
 
 def _looks_ahead(agent: Any) -> InputError:
@@ -18,11 +20,12 @@ def _looks_ahead(agent: Any) -> InputError:
     )
 
 
-def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") -> dict[str, str]:
+def export(agent: Any, out: str | os.PathLike[str], game: str | None = None) -> dict[str, str]:
     """Writes the agent's policy to `out`, an .onnx file, with its tables and test vectors beside it.
 
     The model maps `observation` and `action_mask` to `probabilities` and `value`. A recurrent one also
-    maps `memory` to `next_memory`. Returns the three paths.
+    maps `memory` to `next_memory`. Returns the three paths. The game is by default the one that a run was
+    trained on, and a network with `set_rules` is exported under the first rules of its training.
     """
     model_path = user_path(out)
     if model_path.suffix.lower() != ".onnx":
@@ -30,6 +33,11 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
     tables_path, vectors_path = model_path.with_suffix(".json"), model_path.with_suffix(".vectors.json")
     for path in (model_path, tables_path, vectors_path):
         refuse_to_overwrite(path)
+    files = trained_files(agent, game or _BOARD_GAME)
+    training = {
+        key: values[0] for key, values in (trained_on(files) if files and files.exists() else {}).items()
+    }
+    game = game or training.get("game", _BOARD_GAME)
     rules, player = rules_class(game), as_agent(agent, game, None)
     if hasattr(player, "explain_game"):
         raise _looks_ahead(agent)
@@ -51,7 +59,7 @@ def export(agent: Any, out: str | os.PathLike[str], game: str = "ankh_morpork") 
         ) from error
 
     rules = rules_class(player.environment)
-    tell_rules(player, make_rules(game))
+    tell_rules(player, make_rules(game, rules=training.get("rules"), scenario=training.get("scenario")))
     policy = Policy(player, rules.engine.OBSERVATION_SIZE)
     model, vectors = onnx_model(player, policy, rules.engine.OBSERVATION_SIZE), vectors_of(player, policy)
     tables = {"version": TABLES_VERSION, "environment": rules.env_id(), "temperature": player.temperature}

@@ -4,7 +4,6 @@ import ast
 import importlib
 import inspect
 import os
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,12 @@ from morpork.agents import _forks  # noqa: F401  (it must be there before a fork
 from morpork.agents._base import RandomAgent
 from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX, VALUE_CLASS
 from morpork.agents._importing import IMPORT_PATH, imported
-from morpork.agents._weight_files import check_environment, network_class_of
-from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path
+from morpork.agents._weight_files import check_environment, header_of, network_class_of
+from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path, value_of
 from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, rules_class, usual_name
 
-_WITH_SETTINGS = re.compile(r"([^(]+)(\(.{0,500}\))?")
+_MAX_SETTINGS = 500  # characters
+_SEARCHES = Names("agent", ["search", "expert"])  # which may be given a run's weights
 # Imported by name, so that only the game in play is loaded.
 _PACKAGES = {"ankh_morpork": "morpork.agents._scripted", "narrative": "morpork.agents._narrative"}
 
@@ -68,30 +68,77 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
         )
     factories = _factories(game)
     built_in = Names("agent", factories)
-    if isinstance(name, str):
-        if name.startswith(SB3_PREFIX):
-            from morpork.agents._sb3 import load_agent  # loads PyTorch
-
-            return load_agent(user_path(name.removeprefix(SB3_PREFIX)), game, seed)
-        if match := _WITH_SETTINGS.fullmatch(name.strip()):
-            bare, arguments = match[1].strip(), match[2] or "()"
-            if built_in.knows(bare):
-                return _build(built_in.spelled(bare), factories[built_in.spelled(bare)], arguments, seed)
-            if not os.path.exists(user_path(name)):
-                if IMPORT_PATH.fullmatch(bare):
-                    return _import(bare, arguments, game, seed)
-                if match[2] and os.path.exists(user_path(bare)):
-                    return _build(bare, _factory_of(user_path(bare), game), arguments, seed)
-    if str(name).strip() and os.path.exists(user_path(name)):
-        return _factory_of(user_path(name), game)(seed=seed)
+    if found := _files_named(name, built_in):
+        agent = _from_files(name, *found, game, seed)
+        agent.loaded_from = found[0]  # type: ignore[attr-defined]
+        return agent
+    bare, arguments = _split(str(name), str(name).find("("))
+    if isinstance(name, str) and built_in.knows(bare):
+        return _build(built_in.spelled(bare), factories[built_in.spelled(bare)], arguments, seed)
+    if isinstance(name, str) and IMPORT_PATH.fullmatch(bare):
+        return _import(bare, arguments, game, seed)
     for other in set(GAMES) - {game_and_version(game)[0]}:
         if Names("agent", _factories(other)).knows(str(name).partition("(")[0]):
             raise InputError(f"the agent {quoted(str(name))} plays {other}, and the game is {game}")
     raise InputError(f"{unknown('agent', str(name), built_in)}, and there is no such run folder or file")
 
 
+def _split(name: str, bracket: int) -> tuple[str, str]:
+    """What comes before the bracket at this place, and the settings that it opens."""
+    arguments = name[bracket:].strip()
+    if bracket < 1 or not arguments.endswith(")") or len(arguments) > _MAX_SETTINGS:
+        return name.strip(), "()"
+    return name[:bracket].strip(), arguments
+
+
+def _files_named(name: str | os.PathLike[str], built_in: Names) -> tuple[Path, str] | None:
+    """The run folder or file that a name stands for, and its settings. A path may have brackets too."""
+    if not isinstance(name, str):
+        return (user_path(name), "()") if os.path.exists(user_path(name)) else None
+    if name.startswith(SB3_PREFIX):
+        return user_path(name.removeprefix(SB3_PREFIX)), "()"
+    brackets = [place for place in range(len(name))[:-_MAX_SETTINGS:-1] if name[place] == "("]
+    for bare, arguments in [(name, "()"), *(_split(name, place) for place in brackets)]:
+        if bare.strip() and not built_in.knows(bare) and os.path.exists(user_path(bare)):
+            return user_path(bare), arguments
+    return None
+
+
+def _from_files(name: Any, path: Path, arguments: str, game: str, seed: int | None) -> Agent:
+    if isinstance(name, str) and name.startswith(SB3_PREFIX):
+        from morpork.agents._sb3 import load_agent  # loads PyTorch
+
+        return load_agent(path, game, seed)
+    return _build(str(path), _factory_of(path, game), arguments, seed)
+
+
+def trained_files(agent: Any, game: str) -> Path | None:
+    """The run folder or file behind an agent, or behind the name that `load` would be given for this game."""
+    if not isinstance(agent, str | os.PathLike):
+        return getattr(agent, "loaded_from", None)
+    if found := _files_named(agent, Names("agent", names(game))):
+        return found[0]
+    bare, arguments = _split(str(agent), str(agent).find("("))
+    weights = value_of(_settings(bare, arguments), "weights") if _SEARCHES.knows(bare) else None
+    return user_path(weights) if isinstance(weights, str) else None
+
+
+def environment_of(files: Path) -> str | None:
+    """That of our own weights. A model of Stable-Baselines3 would have to be unpickled to tell."""
+    return None if _is_sb3_model(files) else header_of(files).get("environment")
+
+
+def _is_sb3_model(path: Path) -> bool:
+    return path.suffix == ".zip" or (path / SB3_MODEL_FILE).is_file()
+
+
 def as_agent(agent: Any, game: str, seed: int | None) -> Agent:
-    return agent if is_agent(agent) else load(agent, game, seed)
+    """With a seed, an object that has `reseed` plays as one built from a name would: by that seed."""
+    if not is_agent(agent):
+        return load(agent, game, seed)
+    if seed is not None and hasattr(agent, "reseed"):
+        agent.reseed(seed)
+    return agent
 
 
 def as_opponents(opponents: Any, game: str) -> list[Opponent]:
@@ -134,7 +181,7 @@ def _import(path: str, arguments: str, game: str, seed: int | None) -> Agent:
 
 def _factory_of(path: Path, game: str) -> Callable[..., Agent]:
     """For a run folder, or a file of weights."""
-    if path.suffix == ".zip" or (path / SB3_MODEL_FILE).is_file():
+    if _is_sb3_model(path):
         raise InputError(
             f"{path} is a Stable-Baselines3 model, and loading one runs pickle, which can run any code. "
             f"If you trust it, name it as '{SB3_PREFIX}{path}'"

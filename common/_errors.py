@@ -1,6 +1,7 @@
 """The errors that users see, and how their input is quoted in one."""
 
 MAX_QUOTED = 60
+_CONTROLS = {code: ascii(chr(code))[1:-1] for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
 
 
 class MorporkError(Exception):
@@ -8,6 +9,10 @@ class MorporkError(Exception):
 
     The message says it all, so the command line prints it without a traceback.
     """
+
+    def __str__(self) -> str:
+        """A name from somebody else's file must not drive the terminal that shows it."""
+        return super().__str__().translate(_CONTROLS)
 
 
 class InputError(MorporkError, ValueError):

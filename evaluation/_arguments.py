@@ -3,11 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
-from morpork.common import InputError, printable, quoted, user_path, whole_number
-from morpork.envs.internal import Rules, is_agent
+from morpork.common import InputError, printable, quoted, whole_number
+from morpork.envs.internal import is_agent
 
 OnProgress = Callable[[float], None] | None  # is told the share of the work that is done
 
@@ -17,9 +16,22 @@ def required_seed(seed: Any) -> int:
     return whole_number("seed", seed, 0, 2**64 - 1)
 
 
-def house_rules(table: Rules) -> dict[str, Any]:
-    """For a result: its `rules`, unless they are the standard ones."""
-    return {key: value for key, value in table.options().items() if key == "rules"}
+def dealing_seed(seed: int) -> int:
+    """Evaluation's deals are those of seeds that no environment, adapter or trainer accepts."""
+    return 2**64 + seed
+
+
+def progress_meter(total: float, on_progress: OnProgress) -> Callable[[float], None]:
+    """Gives a function to call with each further amount of work."""
+    done = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        done += amount
+        if on_progress:
+            on_progress(done / total)
+
+    return advance
 
 
 def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
@@ -50,15 +62,3 @@ def by_label(agents: Iterable[Any]) -> dict[str, Any]:
             raise InputError(f"the agent {quoted(label)} is entered twice")
         labelled[label] = agent
     return labelled
-
-
-def empty_folder(path: str | os.PathLike[str]) -> Path:
-    """Makes it if need be. One that holds anything is refused, so that nothing is overwritten."""
-    folder = user_path(path)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    if any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; choose a new or empty folder")
-    return folder

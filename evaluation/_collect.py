@@ -1,24 +1,27 @@
 """Playing games to keep as a dataset."""
 
 import os
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from morpork.agents.internal import as_agent
-from morpork.common import InputError, whole_number
-from morpork.envs.internal import Agent, Rules, ask_each, make_rules
-from morpork.evaluation._arguments import OnProgress, agent_label, empty_folder, listed, required_seed
+from morpork.common import InputError, Workers, claimed, whole_number
+from morpork.envs.internal import Rules, ask_each
+from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
+from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
-    GAMES_PER_SHARD,
     MAX_GAMES,
     Manifest,
     Shard,
     dealt_batch,
     lasting_options,
-    save_shard,
     seated_agents,
+    shard_writer,
 )
+from morpork.evaluation._setting import tables_for_every_seat
 
 if TYPE_CHECKING:
     from morpork.evaluation._dataset import Decisions
@@ -30,42 +33,40 @@ def collect(
     games: int = 10_000,
     seed: int = 0,
     *,
-    game: str = "ankh_morpork",
+    game: str | None = None,
     num_players: int | None = None,
     scenario: Any = None,
     rules: Any = None,
+    workers: int | None = 1,
     on_progress: OnProgress = None,
 ) -> "Decisions":
     """Plays games into the new or empty folder `out`, and returns them as `load_dataset` does.
 
     `agents` is one or a list, of names or objects. They take the seats in turn, and move on with each game.
+    The other arguments are those of `evaluate`.
 
     There are at most 1,000,000 games, each on a deal that no match or training run uses. No observation is
-    stored, so a decision takes about two bytes. A collection that is stopped keeps its finished files:
+    stored, so a decision takes about two bytes. If it is stopped or fails, it keeps the blocks of games that
+    were finished before that one. Its files are:
 
     - `dataset.json` has the `version`, the `environment`, its `options`, the `seed`, the `agents` and the
       counts.
     - `games-NNNNNNN.safetensors` has up to 1,024 games from that number on: their `actions` end to end, and
       each one's `lengths`, `returns` and `endings`.
     """
-    table = make_rules(game, num_players=num_players, scenario=scenario, rules=rules)
     games, seed, agents = whole_number("games", games, 1, MAX_GAMES), required_seed(seed), listed(agents)
     if not agents:
         raise InputError("agents names no agent")
-
-    def players(start: int) -> list[Agent]:
-        seeds = np.random.SeedSequence([seed, start]).generate_state(len(agents)).tolist()
-        return [as_agent(agent, table.env_id(), own) for agent, own in zip(agents, seeds, strict=True)]
-
-    players(0)  # a wrong name leaves no folder
-    folder = empty_folder(out)
-    labels = tuple(map(agent_label, agents))
+    table, *_ = tables_for_every_seat(
+        agents, game=game, num_players=num_players, scenario=scenario, rules=rules
+    )
+    blocks = split(games, [as_agent(agent, table.env_id(), None) for agent in agents])
+    labels, advance = tuple(map(agent_label, agents)), progress_meter(games, on_progress)
     manifest = Manifest(environment=table.env_id(), options=lasting_options(table), seed=seed, agents=labels)
-    for start in range(0, games, GAMES_PER_SHARD):
-        numbers = np.arange(start, min(start + GAMES_PER_SHARD, games))
-        manifest = save_shard(folder, manifest, _play(players(start), table, seed, numbers))
-        if on_progress:
-            on_progress(manifest.games / games)
+    with Workers(workers) as pool, claimed(out) as folder, shard_writer(folder, manifest) as keep:
+        for played in pool.map(partial(_play, agents, table, seed), blocks):
+            keep(played)
+            advance(len(played.lengths))
     return load_dataset(folder)
 
 
@@ -89,7 +90,8 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisio
     return Decisions(folder, agents)
 
 
-def _play(agents: list[Agent], rules: Rules, seed: int, numbers: np.ndarray) -> Shard:
+def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:
+    agents, numbers = seeded_agents(sources, rules, seed, block.start), np.array(block)
     batch, step = dealt_batch(rules, seed, numbers)
     playing, slots, actions = np.arange(len(numbers)), [], []
     returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)

@@ -27,6 +27,7 @@ from morpork.evaluation._dataset_files import (
     seated_agents,
     shard_path,
 )
+from morpork.evaluation._setting import what_was_played
 
 _LEAST_INTERVAL = 8  # decisions between keyframes; more saves memory, and makes a row slower to reach
 _MOST_KEYFRAME_BYTES = 2**31
@@ -41,8 +42,8 @@ class Decisions(Dataset):
         self._rules = make_rules(manifest.environment, **manifest.options)
         self._places = None if agents is None else _places_of(listed(agents), manifest.agents)
         self.summary: dict[str, Any] = manifest.model_dump(mode="json", exclude={"version", "options"}) | {
+            **what_was_played(self._rules),
             "out": str(self._folder),
-            "num_players": self._rules.num_players,
             "personality_names": list(self._rules.personalities),
             "endings": list(self._rules.endings),
         }
@@ -109,7 +110,7 @@ class _Replay:
         self._rules = rules
         numbers = np.split(np.arange(manifest.games), range(GAMES_PER_SHARD, manifest.games, GAMES_PER_SHARD))
         shards = [read_shard(shard_path(folder, each[0]), len(each), rules.num_players) for each in numbers]
-        self.games = Shard(*map(np.concatenate, zip(*shards, strict=True)))
+        self.games = Shard.joined(shards)
         self.seats = np.zeros(len(self.games.actions), np.int8)
         whole_size = len(self.seats) * rules.engine.STATE.itemsize
         self._interval = max(_LEAST_INTERVAL, whole_size // _MOST_KEYFRAME_BYTES + 1)

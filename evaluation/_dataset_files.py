@@ -1,5 +1,7 @@
 """A dataset's folder. It holds no observations: the seed and the actions give every game again."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -16,7 +18,7 @@ MANIFEST_FILE = "dataset.json"
 GAMES_PER_SHARD = 1024
 MAX_GAMES = 1_000_000
 _MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
-_FIRST_DEAL = 2**41  # far from the deals of evaluation and of training, whatever their seeds
+_FIRST_DEAL = 2**41  # far from the deals of training, whatever its seed
 
 
 class Manifest(Model):
@@ -34,6 +36,16 @@ class Shard(NamedTuple):
     lengths: np.ndarray  # of each game, in decisions
     returns: np.ndarray  # (games, seats)
     endings: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence["Shard"]) -> "Shard":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def cut(self, games: int) -> tuple["Shard", "Shard"]:
+        """The first so many games, and the rest."""
+        places = [self.lengths[:games].sum(), games, games, games]
+        first, rest = zip(*(np.split(each, [at]) for each, at in zip(self, places, strict=True)), strict=True)
+        return Shard(*first), Shard(*rest)
 
 
 def lasting_options(rules: Rules) -> dict[str, Any]:
@@ -55,7 +67,26 @@ def shard_path(folder: Path, first_game: int) -> Path:
     return folder / f"games-{first_game:07d}.safetensors"
 
 
-def save_shard(folder: Path, manifest: Manifest, shard: Shard) -> Manifest:
+@contextmanager
+def shard_writer(folder: Path, manifest: Manifest) -> Iterator[Callable[[Shard], None]]:
+    """Gives a function that takes the next games. However it ends, those left over are the last shard."""
+    waiting: list[Shard] = []
+
+    def keep(games: Shard) -> None:
+        nonlocal manifest
+        waiting.append(games)
+        while sum(len(each.lengths) for each in waiting) >= GAMES_PER_SHARD:
+            whole, rest = Shard.joined(waiting).cut(GAMES_PER_SHARD)
+            manifest, waiting[:] = _save_shard(folder, manifest, whole), [rest] * bool(len(rest.lengths))
+
+    try:
+        yield keep
+    finally:
+        if waiting:
+            _save_shard(folder, manifest, Shard.joined(waiting).cut(GAMES_PER_SHARD)[0])
+
+
+def _save_shard(folder: Path, manifest: Manifest, shard: Shard) -> Manifest:
     """The manifest follows each shard, so a collection that is stopped keeps what it has."""
     write_atomically(shard_path(folder, manifest.games), save(shard._asdict()))
     counts = {

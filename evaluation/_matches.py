@@ -1,36 +1,35 @@
 """A match: one agent against others, over shared deals."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes, as_agent, play_games
-from morpork.common import InputError, whole_number
-from morpork.envs import Record
-from morpork.envs.internal import Rules, as_name, make_rules
+from morpork.agents.internal import Outcomes
+from morpork.common import InputError, Workers, claimed, user_path
+from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import (
     OnProgress,
     agent_label,
-    empty_folder,
-    house_rules,
+    dealing_seed,
     listed,
+    progress_meter,
     required_seed,
 )
+from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
 from morpork.evaluation._intervals import mean_interval, share_interval
+from morpork.evaluation._setting import setting_for, what_was_played
 
 MAX_GAMES = 100_000_000
-MAX_RECORDS = 100_000
-# Each block has agents of its own, seeded by its number, so results do not depend on which rank plays it.
-DEALS_PER_BLOCK = 256
 
 
 def evaluate(
     agent: Any,
     against: Any = None,
-    game: str = "ankh_morpork",
+    game: str | None = None,
     num_players: int | None = None,
     games: int = 1000,
     seed: int = 0,
@@ -40,21 +39,26 @@ def evaluate(
     personality: str | None = None,
     records: str | os.PathLike[str] | None = None,
     per_game: bool = False,
+    workers: int | None = 1,
     distributed: bool = False,
     on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Plays `agent` in each seat of each deal, and returns its results, ready for JSON.
 
     Agents are names or objects. `against` is one or a list; by default it is "heuristic" in the board game,
-    and the agent itself in the narrative one. `personality` fixes the agent's. `records` is a new or empty
-    folder in which to save each game. With `distributed`, the ranks that `torchrun` started share the games,
-    and all must make this call. `per_game` adds a table of how each game went.
+    and the agent itself in the narrative one. Several opponents move along a seat with each deal.
+    `personality` fixes the agent's. What is not given is as a trained agent was trained, or else the standard
+    board game of four. `records` is a new or empty folder in which to save each game as it ends. `per_game`
+    adds a table of how each game went.
 
-    Several opponents move along a seat with each deal. A named agent is built anew, with a seed of its own,
-    for each block of 256 deals, so the result does not depend on the number of ranks; an object is used as it
-    is. A match has at most 100,000,000 games, or 100,000 with `records`.
+    `games` is rounded up to whole deals: at most 100,000,000, or 100,000 with `records`. An agent that plays
+    itself would repeat one game in each seat, so then every game has a deal of its own.
 
-    The result repeats what was played, and has:
+    `workers` processes share the games, and None takes the cores at hand. With `distributed`, so do the ranks
+    that `torchrun` started, all of which must make this call. Neither changes the result: for each block of
+    games a named agent is built anew, and an object's `reseed` is called.
+
+    The result says what was played, and has:
 
     - `games`, `win_rate` (or in the narrative game `mean_score`) and `ci95`. A mean score has Student's
       interval with a variance that is clustered by deal. A win rate has Wilson's, for the number of
@@ -64,53 +68,38 @@ def evaluate(
     - `per_game`, on request: lists of each game's `deal`, `seat`, `score`, `ending`, `personality` and
       `final_personality`, which `pandas.DataFrame` takes as they are.
     """
-    table = make_rules(game, num_players=num_players, scenario=scenario, rules=rules)
-    games, seed = whole_number("games", games, 1, MAX_GAMES), required_seed(seed)
-    others = listed(against, ["heuristic" if table.competitive else agent])
-    if not others:
+    options = {"num_players": num_players, "scenario": scenario, "rules": rules}
+    (table, *_), personality = setting_for(
+        [agent], listed(against), game=game, personality=personality, **options
+    )
+    games, seed = whole_deals(checked_games(games, MAX_GAMES, records), table), required_seed(seed)
+    agents = [agent, *listed(against, ["heuristic" if table.competitive else agent])]
+    if len(agents) == 1:
         raise InputError("against names no agent")
-    labels = [agent_label(each) for each in (agent, *others)]
-    seated = [as_name(label) for label in labels]
-    save = None if records is None else saving_in(records, games)
+    shares_deals = not repeats_games(agents, table.num_players)
+    match = Match(agents, table, dealing_seed(seed), games, shares_deals, personality=personality)
+    blocks = match.blocks()
 
-    all_blocks = blocks(table, games)
-    played: dict[int, Outcomes] = {}
-    with _sharing(distributed) as (rank, size, gather):
-        own_blocks = all_blocks[rank::size]
-        for block in own_blocks:
-            played[block.start] = play_block(
-                [agent, *others], table, seed, block, personality=personality, on_record=save, names=seated
-            )
-            if on_progress:
-                on_progress(len(played) / len(own_blocks))
+    with ExitStack() as stack:
+        pool = Workers(workers)
+        rank, size, gather = stack.enter_context(_sharing(distributed))
+        if records is not None:
+            if rank == 0:
+                stack.enter_context(claimed(records))
+            gather(None)  # no rank writes before the folder is ours
+            match = replace(match, records=user_path(records))
+        own, played = blocks[rank::size], {}
+        advance = progress_meter(len(own), on_progress)
+        for block, outcomes in zip(own, stack.enter_context(pool).map(match.play, own), strict=True):
+            played[block.start] = outcomes
+            advance(1)
         played = {start: outcomes for share in gather(played) for start, outcomes in share.items()}
 
-    match = {"game": table.name, "num_players": table.num_players, "seed": seed} | house_rules(table)
-    names = {"agent": labels[0], "against": labels[1:]}
-    outcomes = Outcomes.joined([played[block.start] for block in all_blocks])
-    results = match | names | _results(outcomes, table)
+    labels = [*map(agent_label, agents)]
+    asked = {"seed": seed, "agent": labels[0], "against": labels[1:], "personality": personality}
+    outcomes = Outcomes.joined([played[block.start] for block in blocks])
+    results = what_was_played(table) | asked | _results(outcomes, table)
     return results | {"per_game": _columns(outcomes, table)} if per_game else results
-
-
-def blocks(rules: Rules, games: int, first_deal: int = 0, every_seat: bool = False) -> list[range]:
-    """Games' numbers, for `play_block`. With one agent in `every_seat`, a deal need be played only once."""
-    first, step = first_deal * rules.num_players, rules.num_players if every_seat else 1
-    numbers, size = range(first, first + games * step, step), DEALS_PER_BLOCK * rules.num_players
-    return [numbers[start : start + size] for start in range(0, games, size)]
-
-
-def play_block(agents: Sequence[Any], rules: Rules, seed: int, games: range, **options: Any) -> Outcomes:
-    """The first agent against the others. `options` are those of `play_games`."""
-    seeds = np.random.SeedSequence([seed, games.start]).generate_state(len(agents)).tolist()
-    first, *others = (as_agent(agent, rules.env_id(), own) for agent, own in zip(agents, seeds, strict=True))
-    return play_games(first, others, rules, seed, games, **options)
-
-
-def saving_in(path: str | os.PathLike[str], games: int) -> Callable[[int, Record], None]:
-    if games > MAX_RECORDS:
-        raise InputError(f"records are written for at most {MAX_RECORDS:,} games, not {games:,}")
-    folder = empty_folder(path)
-    return lambda number, record: record.save(folder / f"game-{number:05d}.json")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from morpork.common import InputError, checked_seed, whole_number
 from morpork.envs import Game, Record
 from morpork.envs.internal import View, entries_of, rules_of
 from morpork.evaluation._people import peoples_seats
+from morpork.evaluation._setting import what_was_played
 
 MAX_WORLDS = 2_000
 _CLOSER_LOOK = 4  # times as many worlds
@@ -44,7 +45,11 @@ def review(
     if seat is None:
         seat = _usual_seat(played)
     decisions = list(judged_decisions(played, seat, worlds, seed))
-    return {"seat": seat, "decisions": decisions, "log": played.log(seat)}
+    return what_was_played(rules_of(played.game)) | {
+        "seat": seat,
+        "decisions": decisions,
+        "log": played.log(seat),
+    }
 
 
 def _usual_seat(record: Record) -> int:

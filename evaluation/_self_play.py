@@ -7,10 +7,12 @@ import numpy as np
 
 from morpork.agents import Agent
 from morpork.envs import BatchEnv, Game
-from morpork.envs.internal import Rules, ask, states_of
-from morpork.envs.internal.board_game import LORDS, PERSONALITIES
+from morpork.envs.internal import Rules, ask, reset_to, states_of
+from morpork.envs.internal.board_game import ENDINGS, LORDS, PERSONALITIES
+from morpork.evaluation._arguments import dealing_seed
 
 GAME = "ankh_morpork"
+TRUNCATED = ENDINGS.index("truncated")  # all seats share such a game, which says nothing of who would win it
 POOLED_LORDS = "The three Lords"
 # By personality. The three Lords share a goal.
 GOAL_NAMES = [POOLED_LORDS if LORDS >> number & 1 else name for number, name in enumerate(PERSONALITIES)]
@@ -30,7 +32,7 @@ class SelfPlay(NamedTuple):
 def self_play(agent: Agent, rules: Rules, seed: int, deals: range, watch: Watcher) -> SelfPlay:
     """Plays each deal once. `watch` sees the first decision after a turn's end, if the game goes on."""
     batch = BatchEnv(GAME, len(deals), threads=1, **rules.options())
-    step = batch.reset(seed, deals=np.array(deals))
+    step = reset_to(batch, dealing_seed(seed), np.array(deals))
     playing, begun = np.arange(len(deals)), states_of(batch)["turns_begun"]
     dealt = batch.dealt_personalities
     rewards, ending = np.zeros(dealt.shape), np.zeros(len(deals), np.int64)

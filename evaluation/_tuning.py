@@ -46,8 +46,9 @@ def train_for(
     init: str | os.PathLike[str] | None,
     settings: dict[str, Any],
     resume: bool,
+    workers: int,
 ) -> dict[str, Any]:
-    """By td on the cores at hand, or by PPO from weights of PPO. A stored run goes on as it began."""
+    """By td on the workers, or by PPO on one from weights of PPO. A stored run goes on as it began."""
     recipe: Any = purpose
     if resume:
         recipe = folder / MANIFEST_FILE
@@ -59,7 +60,8 @@ def train_for(
             recipe = _PPO | _PPO_FOR[purpose] | _network_settings(source)
         else:
             raise InputError(f"init must be a champion or a run, and {init} is neither")
-    return training.train(recipe, folder, resume=resume, init=init, settings=settings, workers=None)
+    workers = workers if load_recipe(recipe).algorithm == "td" else 1  # PPO's batch would grow with them
+    return training.train(recipe, folder, resume=resume, init=init, settings=settings, workers=workers)
 
 
 def _network_settings(source: NetworkAgent) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import SCALARS, Even
 from torch.utils.tensorboard import SummaryWriter
 
 from morpork import agents
-from morpork.agents.internal import play_games
+from morpork.agents.internal import game_numbers, play_games
 from morpork.common import InputError, user_path
 from morpork.training._recipe import BaseRecipe
 
@@ -26,9 +26,8 @@ def match_results(agent: agents.Agent, recipe: BaseRecipe) -> dict[str, float]:
     results = {}
     for name in recipe.monitor.against or ([] if rules.competitive else [None]):
         other = agent if name is None else agents.load(name, recipe.game, seed=0)
-        outcomes = play_games(
-            agent, [other], rules, _MATCH_SEED, range(recipe.monitor.games), recipe.personality
-        )
+        games = game_numbers(range(recipe.monitor.games), rules.num_players, shares_deals=name is not None)
+        outcomes = play_games(agent, [other], rules, _MATCH_SEED, games, recipe.personality)
         group = f"against_{name or 'itself'}"
         results[f"{group}/{'win_rate' if rules.competitive else 'mean_score'}"] = float(outcomes.score.mean())
         for number, personality in enumerate(rules.personalities):

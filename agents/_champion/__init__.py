@@ -36,7 +36,9 @@ def _search(
     if milliseconds is None and rollouts is None:
         milliseconds = _SEARCH_MILLISECONDS
     chosen = shipped_weights() if weights is None else read_weights(user_path(weights))
-    return Search(chosen, seed, milliseconds, rollouts)
+    search = Search(chosen, seed, milliseconds, rollouts)
+    search.loaded_from = None if weights is None else user_path(weights)
+    return search
 
 
 AGENTS: dict[str, Callable[..., Agent]] = {

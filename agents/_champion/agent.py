@@ -3,6 +3,7 @@
 import threading
 import time
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,8 @@ class Champion:
     """
 
     _game = RULES.name
+    fewest_games_at_once = 64
+    loaded_from: Path | None = None
 
     def __init__(
         self,
@@ -155,6 +158,8 @@ class Careless(Champion):
 
 class Search(Champion):
     """A wider beam, in as many worlds as a number of rollouts or the clock allows."""
+
+    fewest_games_at_once = 1  # it spends its whole budget on each decision
 
     def __init__(
         self, weights: ValueWeights, seed: int | None, milliseconds: int | None, rollouts: int | None

@@ -15,7 +15,7 @@ def balance(
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the ruleset and the report.")],
     rules: flags.Rules = None,
-    num_players: flags.BoardPlayers = 4,
+    num_players: flags.Players = None,
     agent: flags.Agent = "champion",
     styles: Annotated[
         list[str] | None,
@@ -32,6 +32,7 @@ def balance(
     ] = 8000,
     seed: flags.Seed = 0,
     resume: flags.Resume = False,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Search for the smallest change of the rules that brings every goal to par. Ctrl-C saves and exits."""
@@ -54,6 +55,7 @@ def balance(
             check_games=check_games,
             seed=seed,
             resume=resume,
+            workers=workers,
         )
     if as_json:
         print_json(result)

@@ -17,16 +17,18 @@ def collect(
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the dataset.")],
-    game: flags.Game = flags.DEFAULT_GAME,
+    game: flags.MeasuredGame = None,
     num_players: flags.Players = None,
     scenario: flags.Scenario = None,
     rules: flags.Rules = None,
     games: Annotated[int, typer.Option(metavar="N", help="How many, each on a deal of its own.")] = 10_000,
     seed: flags.Seed = 0,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play games, and keep them as a dataset of decisions."""
     from morpork import evaluation
+    from morpork.evaluation.internal import table_in_words
 
     with progress() as show:
         summary = evaluation.collect(
@@ -38,9 +40,11 @@ def collect(
             num_players=num_players,
             scenario=scenario,
             rules=rules,
+            workers=workers,
             on_progress=show,
         ).summary
     if as_json:
         print_json(summary)
     else:
-        print(f"Saved {out}: {summary['decisions']:,} decisions in {summary['games']:,} games.")
+        played = f"{summary['games']:,} games of {summary['num_players']}, under {table_in_words(summary)}"
+        print(f"Saved {out}: {summary['decisions']:,} decisions in {played}.")

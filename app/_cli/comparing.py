@@ -35,10 +35,7 @@ def compare(
             "compared, and otherwise the agent.",
         ),
     ] = None,
-    game: Annotated[
-        str | None,
-        typer.Option("--game", metavar="GAME", help="ankh_morpork, or with a scenario narrative."),
-    ] = None,
+    game: flags.MeasuredGame = None,
     num_players: flags.Players = None,
     scenario: flags.Scenario = None,
     rules: flags.Rules = None,
@@ -51,6 +48,7 @@ def compare(
     seed: flags.Seed = 0,
     records: flags.Records = None,
     out: flags.ReportFolder = None,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play two agents, rulesets or scenarios on the same deals, and say whether they differ."""
@@ -81,6 +79,7 @@ def compare(
             seed=seed,
             records=records,
             out=out,
+            workers=workers,
             on_progress=show,
         )
     if as_json:

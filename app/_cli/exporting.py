@@ -18,7 +18,7 @@ def export(
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="A new .onnx file. Two .json files go beside it.")
     ],
-    game: flags.Game = flags.DEFAULT_GAME,
+    game: flags.MeasuredGame = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Write a policy as ONNX, with its observation and action tables, and test vectors."""

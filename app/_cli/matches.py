@@ -25,7 +25,7 @@ def evaluate(
             help="Who takes the other seats. Repeatable. Default: heuristic; in a party, the agent.",
         ),
     ] = None,
-    game: flags.Game = flags.DEFAULT_GAME,
+    game: flags.MeasuredGame = None,
     num_players: flags.Players = None,
     scenario: flags.Scenario = None,
     rules: flags.Rules = None,
@@ -38,6 +38,7 @@ def evaluate(
     per_game: Annotated[
         bool, typer.Option("--per-game", help="With --json, add how each game went.")
     ] = False,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure an agent against others, with 95% intervals."""
@@ -58,6 +59,7 @@ def evaluate(
             records=records,
             per_game=per_game,
             distributed=has_several_ranks(),
+            workers=workers,
             on_progress=show,
         )
     if is_first_rank():
@@ -73,12 +75,13 @@ def exploit(
     resume: flags.Resume = False,
     init: flags.Init = None,
     minutes: Annotated[float, typer.Option(metavar="N", help="How long the learner trains.")] = 30,
-    num_players: flags.BoardPlayers = 4,
+    num_players: flags.Players = None,
     rules: flags.Rules = None,
     games: Annotated[
         int, typer.Option(metavar="N", help="How many are played after training, on new deals.")
     ] = 4000,
     seed: flags.Seed = 0,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Train a learner against frozen copies of a board-game agent, and report its gain over par."""
@@ -95,6 +98,7 @@ def exploit(
             games=games,
             seed=seed,
             resume=resume,
+            workers=workers,
         )
     if is_first_rank():
         (print_json if as_json else _print_gain)(result)
@@ -111,7 +115,7 @@ def _print_gain(result: dict[str, Any]) -> None:
 
 
 def _print_result(result: dict[str, Any]) -> None:
-    from morpork.evaluation.internal import seat_name
+    from morpork.evaluation.internal import seat_name, table_in_words
 
     figure, style = ("win_rate", ".1%") if "win_rate" in result else ("mean_score", ".3f")
 
@@ -126,11 +130,11 @@ def _print_result(result: dict[str, Any]) -> None:
         (result["by_ending"], "Ended by {}"),
         (seats, "{}"),
     ):
-        if len(groups) > 1:
+        if len(groups) > 1 or "truncated" in groups:
             rows += [[], *(row(wording.format(name), summary) for name, summary in groups.items())]
     others = f" {'against' if 'par' in result else 'with'} {', '.join(result['against'])}"
     table = f"{others}, {result['num_players']} players" if result["num_players"] > 1 else " alone"
     par = f" (par is {result['par']:.1%})" if "par" in result else ""
-    table += " under house rules" * ("rules" in result)
-    print(f"{result['agent']}{table}{par}, seed {result['seed']}")
+    role = f" as {result['personality']}" * bool(result["personality"])
+    print(f"{result['agent']}{role}{table}{par}, seed {result['seed']}, under {table_in_words(result)}")
     print_table(["", "Games", figure.replace("_", " ").capitalize(), "95% interval"], rows)

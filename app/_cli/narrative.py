@@ -93,6 +93,7 @@ def study(
     ] = None,
     seed: flags.Seed = 0,
     max_states: MaxStates = _MAX_STATES,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Report on when to spend narrativium in a scenario, and on what."""
@@ -110,6 +111,7 @@ def study(
             games=games,
             seed=seed,
             max_states=max_states,
+            workers=workers,
             on_progress=show,
         )
     if as_json:

@@ -14,15 +14,17 @@ def readability(
         list[str] | None,
         Option(metavar="AGENT", help="Who takes the other seats. Repeatable. Default: the agent."),
     ] = None,
-    num_players: flags.BoardPlayers = 4,
+    num_players: flags.Players = None,
     rules: flags.Rules = None,
     games: Annotated[int, Option(metavar="N", help="How many in which the reader guesses.")] = 2000,
     fit_games: Annotated[int, Option(metavar="N", help="How many others the reader learns from.")] = 4000,
     seed: flags.Seed = 0,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure how soon an agent gives its goal away, to a reader that has studied it."""
     from morpork import evaluation
+    from morpork.evaluation.internal import table_in_words
 
     with progress() as show:
         result = evaluation.readability(
@@ -33,12 +35,14 @@ def readability(
             games=games,
             fit_games=fit_games,
             seed=seed,
+            workers=workers,
             on_progress=show,
         )
     if as_json:
         print_json(result)
         return
-    print(f"{agent}, {num_players} players, {games:,} games of seed {seed}")
+    played = f"{result['num_players']} players, {result['games']:,} games of seed {seed}"
+    print(f"{agent}, {played}, under {table_in_words(result)}")
     rows = {"All goals": result, **result["by_goal"]}
     print_table(["", "Readability", "95% interval", "Read by turn"], (_row(*each) for each in rows.items()))
     if "win_rate" in result:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from morpork import agents
-from morpork._cli.flags import DEFAULT_GAME
 from morpork._cli.prompting import read_line
 from morpork._cli.systems import as_argument
 from morpork.common import (
@@ -33,7 +32,7 @@ from morpork.envs.internal import (
     states_of,
     with_players,
 )
-from morpork.evaluation.internal import PERSON, bots_seats, peoples_seats
+from morpork.evaluation.internal import PERSON, bots_seats, peoples_seats, setting_for
 
 _KEYS = "t shows the table again, h helps, and q saves and quits"
 
@@ -116,7 +115,7 @@ class TerminalSession:
     @classmethod
     def new(cls, request: Request) -> Self:
         game, options, against, seat, seed, path = request
-        rules = make_rules(DEFAULT_GAME if game is None else game, **options)
+        rules = setting_for([], against or [], game=game, **options).table
         seat = whole_number("seat", seat or 0, 0, rules.num_players - 1)
         seated = _seated(against or [_usual_opponent(rules.name)], seat, rules.num_players)
         path = user_path(path or f"morpork-{datetime.now():%Y%m%d-%H%M%S}.json")

@@ -20,7 +20,9 @@ def tournament(
     out: flags.ReportFolder = None,
     num_players: Annotated[
         list[int] | None,
-        typer.Option("--players", metavar="N", help="How many seats. Repeatable. Default: 2, 3 and 4."),
+        typer.Option(
+            "--players", metavar="N", help="How many seats. Repeatable. Default: as trained, or 2, 3 and 4."
+        ),
     ] = None,
     rules: flags.Rules = None,
     games: Annotated[
@@ -34,6 +36,7 @@ def tournament(
         typer.Option(metavar="N", help="How many in which to try each card and area. Default: games / 4."),
     ] = None,
     seed: flags.Seed = 0,
+    workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Rate agents of the board game, and report on personalities, seats, endings and beliefs."""
@@ -50,6 +53,7 @@ def tournament(
             slow_games=slow_games,
             positions=positions,
             seed=seed,
+            workers=workers,
             on_progress=show,
         )
     if as_json:
@@ -66,14 +70,16 @@ def tactics(
     source: Annotated[
         str, typer.Option(metavar="AGENT", help="The agent whose self-play gives the positions.")
     ] = "heuristic",
-    num_players: flags.BoardPlayers = 4,
+    num_players: flags.Players = None,
     rules: flags.Rules = None,
+    personality: flags.Personality = None,
     positions: Annotated[int, typer.Option(metavar="N", help="How many of each kind.")] = 200,
     seed: flags.Seed = 0,
     as_json: flags.AsJson = False,
 ) -> None:
     """Test whether an agent reaches its goal, and breaks the next player's, when one card allows that."""
     from morpork import evaluation
+    from morpork.evaluation.internal import table_in_words
 
     with progress() as show:
         result = evaluation.tactics(
@@ -81,6 +87,7 @@ def tactics(
             source=source,
             num_players=num_players,
             rules=rules,
+            personality=personality,
             positions=positions,
             seed=seed,
             on_progress=show,
@@ -88,7 +95,9 @@ def tactics(
     if as_json:
         print_json(result)
         return
-    print(f"{agent} in positions from {num_players}-player self-play of {source}, seed {seed}")
+    role = f" as {result['personality']}" * bool(result["personality"])
+    played = f"{result['num_players']}-player self-play of {source}, seed {seed}"
+    print(f"{agent}{role} in positions from {played}, under {table_in_words(result)}")
     print_table(
         ["", "Positions", "Solved", "95% interval"],
         (

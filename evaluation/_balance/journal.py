@@ -7,10 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-import filelock
-
-from morpork.common import InputError, Model, Names, quoted, read_file, user_path, validated, write_atomically
-from morpork.evaluation._arguments import empty_folder, listed
+from morpork.common import (
+    InputError,
+    Model,
+    Names,
+    claimed,
+    quoted,
+    read_file,
+    user_path,
+    validated,
+    write_atomically,
+)
+from morpork.evaluation._arguments import listed
 from morpork.evaluation._reporting.tables import Row
 
 FILE = "balance.json"
@@ -26,10 +34,14 @@ class GoalRate(Model):
     ci95_low: float
     ci95_high: float
     seats: int
+    truncated: float | None = (
+        None  # the share of all the games. Before version 3 those counted as shared wins
+    )
 
 
 class JournalFile(Model):
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
+    deals: Literal["evaluation", "environment"] = "environment"  # as before version 3, which had no others
     request: dict[str, Any]
     players: dict[str, str] = {}  # noqa: RUF012  (who plays for a name of the request, if another does)
     measured: dict[str, list[GoalRate]]  # by what was played
@@ -38,6 +50,7 @@ class JournalFile(Model):
 class Journal:
     def __init__(self, folder: Path, file: JournalFile) -> None:
         self.folder, self._file = folder, file
+        self.has_own_deals = file.deals == "evaluation"
 
     def player(self, name: str) -> str:
         return self._file.players.get(name, name)
@@ -48,6 +61,9 @@ class Journal:
             self._file.measured[what] = [GoalRate(**row) for row in measure()]
             self.save()
         return [rate.model_dump() for rate in self._file.measured[what]]
+
+    def forget(self, what: str) -> None:
+        del self._file.measured[what]
 
     def save(self) -> None:
         write_atomically(self.folder / FILE, self._file.model_dump_json(indent=1).encode())
@@ -74,8 +90,18 @@ def _upgraded(file: JournalFile, folder: Path) -> JournalFile:
     return JournalFile(request=file.request, players=players, measured=measured)
 
 
+def _read(path: Path) -> JournalFile:
+    return validated(JournalFile, read_file("search", path, "JSON", _MAX_BYTES), str(path))
+
+
+def stored_request(out: str | os.PathLike[str]) -> dict[str, Any]:
+    """Empty if the folder has no search."""
+    path = user_path(out) / FILE
+    return _read(path).request if path.is_file() else {}
+
+
 def _resumed(path: Path, request: dict[str, Any]) -> JournalFile:
-    file = validated(JournalFile, read_file("search", path, "JSON", _MAX_BYTES), str(path))
+    file = _read(path)
     if file.version == 1:
         file = _upgraded(file, path.parent)
     for key, value in request.items():
@@ -86,29 +112,14 @@ def _resumed(path: Path, request: dict[str, Any]) -> JournalFile:
             )
     for name, player in file.players.items():
         print(f"morpork: when this search began, {name} was {player}, which plays on.", file=sys.stderr)
-    return file
+    return file.model_copy(update={"version": 3})
 
 
 @contextmanager
 def journal_in(out: str | os.PathLike[str], request: dict[str, Any], resume: bool) -> Iterator[Journal]:
     """Keeps other searches out of the folder. `request` is all that decides the result, ready for JSON."""
-    folder = user_path(out)
-    path = folder / FILE
-    if resume and not path.is_file():
-        raise InputError(f"there is no search to resume in {folder}: it has no {FILE}")
-    if not resume and not path.exists():
-        empty_folder(folder)
-    try:
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"another process is searching in {folder}") from None
-    with lock:
-        if not resume and path.exists():
-            raise InputError(
-                f"{folder} already holds a search. Go on with --resume, or choose another folder"
-            )
-        journal = Journal(
-            folder, _resumed(path, request) if resume else JournalFile(request=request, measured={})
-        )
+    with claimed(out, resumed_from=FILE, resume=resume) as folder:
+        new = JournalFile(deals="evaluation", request=request, measured={})
+        journal = Journal(folder, _resumed(folder / FILE, request) if resume else new)
         journal.save()
         yield journal

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from morpork.envs.internal.board_game import house_rules_text, load_ruleset
 from morpork.evaluation._balance.space import Space
-from morpork.evaluation._balance.stages import AFTER, BEFORE, TUNED
+from morpork.evaluation._balance.stages import AFTER, BEFORE, MOST_TRUNCATED, TUNED
 from morpork.evaluation._reporting.pages import PAGE, Report, write_report
 from morpork.evaluation._reporting.plotting import PALETTE, as_png, dots, name_rows, tick_labels
 from morpork.evaluation._reporting.tables import Finding, Row, column, groups
@@ -71,19 +71,24 @@ def _png(finding: Finding, result: Result) -> bytes:
 def _summary(result: Result, judge: str) -> Iterator[str]:
     changes = ", ".join(f"{key} = {value}" for key, value in result["changes"].items()) or "no change"
     allowed = f"{100 * result['tolerance']:g} points of par"
-    yield (
-        f"With {changes}, every goal was within {allowed} in the check by {judge}."
-        if result["is_balanced"]
-        else f"The best that was found is {changes}, but not every goal was within {allowed} in the check by "
-        f"{judge}. Try wider ranges, other keys or more games."
-    )
+    if result["is_balanced"]:
+        yield f"With {changes}, every goal was within {allowed} in the check by {judge}."
+    else:
+        fault = f"not every goal was within {allowed}"
+        if (result["truncated"] or 0) > MOST_TRUNCATED:
+            fault = f"{result['truncated']:.1%} of its games stalled and were cut short"
+        yield (
+            f"The best that was found is {changes}, but {fault} in the check by {judge}. "
+            "Try wider ranges, other keys or more games."
+        )
     for player, rows in groups(result["tables"]["check"], "player").items():
         after = groups(rows, "rules")[AFTER]
         worst = max(after, key=lambda row: abs(row["win_rate"] - result["par"]))
-        yield (
-            f"When {player} takes every seat, the furthest from par is {worst['goal']}, at "
-            f"{worst['win_rate']:.1%} ({100 * worst['ci95_low']:.1f} to {100 * worst['ci95_high']:.1f})."
-        )
+        found = [f"{worst['truncated']:.1%} of games stall"] if worst["truncated"] else []
+        if worst["seats"]:
+            interval = f"{100 * worst['ci95_low']:.1f} to {100 * worst['ci95_high']:.1f}"
+            found.append(f"the furthest from par is {worst['goal']}, at {worst['win_rate']:.1%} ({interval})")
+        yield f"When {player} takes every seat, {', and '.join(found)}."
 
 
 def write(folder: Path, result: Result, space: Space) -> Result:
@@ -105,7 +110,14 @@ def write(folder: Path, result: Result, space: Space) -> Result:
             (folder / name).unlink(missing_ok=True)  # what a kill left of the report
         plot = partial(_png, result=result)
         report = Report(
-            "Balancing the goals", introduction, summary, findings, plot, listings=ruleset, files=ruleset
+            result,
+            "Balancing the goals",
+            introduction,
+            summary,
+            findings,
+            plot,
+            listings=ruleset,
+            files=ruleset,
         )
         write_report(folder, report)
     return {"summary": summary, "ruleset": str(folder / RULESET), "report": str(folder / PAGE)}

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from morpork import agents
-from morpork.common import InputError
+from morpork.common import InputError, Workers
+from morpork.evaluation._arguments import dealing_seed
 from morpork.evaluation._balance.journal import Journal
 from morpork.evaluation._balance.search import search
 from morpork.evaluation._balance.space import Candidate, Space
-from morpork.evaluation._compare.figures import play
+from morpork.evaluation._blocks import Match
+from morpork.evaluation._compare.differences import Sample
+from morpork.evaluation._compare.figures import Figures, play
 from morpork.evaluation._intervals import share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GOAL_NAMES
@@ -25,6 +28,10 @@ BEFORE, AFTER, TUNED = "before", "after", "the tuned player"
 _FIRST_DEALS = {"search": 0, "final": 10**7, "check": 2 * 10**7}
 _AIM = 0.5  # of the tolerance: the search leaves room for noise, and for what tuned players will find
 _COST_OF_SIZE = 0.002  # one more changed number weighs as much as a fifth of a point beyond the aim
+MOST_TRUNCATED = 0.01  # of the games of a ruleset that is called balanced
+_OLD_BLOCK = (
+    256  # games for each seat. A search from before version 3 of the journal seeded its agents by those
+)
 
 
 class Request(NamedTuple):
@@ -39,63 +46,94 @@ class Request(NamedTuple):
     seed: int
 
 
+def _rate(goal: str, sample: Sample) -> Row:
+    low, high = share_interval(sample.values, sample.deals)
+    rate = {"win_rate": float(sample.values.mean()), "ci95_low": low, "ci95_high": high}
+    return {"goal": goal, **rate, "seats": len(sample.values)}
+
+
+def _truncated(rates: list[Row]) -> float:
+    return rates[0]["truncated"] or 0.0
+
+
 @dataclass(frozen=True)
 class Stages:
     space: Space
     request: Request
     journal: Journal
+    workers: Workers
+
+    def _what(self, stage: str, name: str, candidate: Candidate) -> str:
+        return f"{stage} by {name}: {self.space.described(candidate)}"
+
+    def _play(self, stage: str, player: Any, candidate: Candidate) -> Figures:
+        seed, is_new = self.request.seed, self.journal.has_own_deals
+        match = Match(
+            [player] * 2,
+            self.space.table(candidate),
+            dealing_seed(seed) if is_new else seed,
+            self.request.games if stage == "search" else self.request.check_games,
+            every_seat=True,
+            first_deal=_FIRST_DEALS[stage],
+        )
+        games, size = range(match.games), _OLD_BLOCK * self.space.players
+        blocks = match.blocks() if is_new else [games[start : start + size] for start in games[::size]]
+        return play(match, blocks, self.workers)
 
     def _rates(self, stage: str, name: str, player: Callable[[], Any], candidate: Candidate) -> list[Row]:
         """Each goal's win rate when the player takes every seat. `player` is called only if it must play."""
-        games = self.request.games if stage == "search" else self.request.check_games
-        what = f"{stage} by {name}: {self.space.described(candidate)}"
 
         def measure() -> list[Row]:
-            table, seats = self.space.table(candidate), [player()] * 2
-            figures = play(
-                seats, table, self.request.seed, games, every_seat=True, first_deal=_FIRST_DEALS[stage]
-            )
-            rows = []
-            for goal in dict.fromkeys(GOAL_NAMES):
-                if sample := figures.get(("personalities", goal)):
-                    low, high = share_interval(sample.values, sample.deals)
-                    rate = {"win_rate": float(sample.values.mean()), "ci95_low": low, "ci95_high": high}
-                    rows.append({"goal": goal, **rate, "seats": len(sample.values)})
-            return rows
+            figures = self._play(stage, player(), candidate)
+            truncated = float(figures["endings", "truncated"].values.mean())
+            by_goal = {goal: figures.get(("personalities", goal)) for goal in GOAL_NAMES}
+            rows = [_rate(goal, sample) for goal, sample in by_goal.items() if sample]
+            unknown = {"goal": "Any goal", "win_rate": 0.0, "ci95_low": 0.0, "ci95_high": 1.0, "seats": 0}
+            return [row | {"truncated": truncated} for row in rows or [unknown]]
 
-        return self.journal.measured(what, measure)
+        return self.journal.measured(self._what(stage, name, candidate), measure)
 
     def gap(self, rates: list[Row]) -> float:
         """Of the goal that is furthest from par."""
         return max(abs(row["win_rate"] - 1 / self.space.players) for row in rates)
 
+    def is_balanced(self, rates: list[Row]) -> bool:
+        return not self._excess(rates, self.request.tolerance)
+
     def _excess(self, rates: list[Row], allowed: float) -> float:
-        """Unlike the gap, it falls when any goal comes nearer."""
-        return math.hypot(*(max(self.gap([row]) - allowed, 0) for row in rates))
+        """Unlike the gap, it falls when any goal comes nearer. Games that stall add to it."""
+        stalling = max(_truncated(rates) - MOST_TRUNCATED, 0)
+        return math.hypot(stalling, *(max(self.gap([row]) - allowed, 0) for row in rates))
 
     def _row(self, heading: str, candidate: Candidate, rates: list[Row]) -> Row:
-        changes, gap = self.space.described(candidate), self.gap(rates)
-        print(f"{heading}, {changes}: the furthest goal is {100 * gap:.1f} points from par", file=sys.stderr)
-        return {"changes": changes, "size": self.space.size(candidate), "gap": gap}
+        changes, gap, truncated = self.space.described(candidate), self.gap(rates), _truncated(rates)
+        found = f"the furthest goal is {100 * gap:.1f} points from par"
+        print(
+            f"{heading}, {changes}: {found}" + f", and {truncated:.1%} of games stall" * bool(truncated),
+            file=sys.stderr,
+        )
+        return {"changes": changes, "size": self.space.size(candidate), "gap": gap, "truncated": truncated}
 
     def search(self) -> tuple[list[Row], list[Candidate]]:
         """The trials, and the finalists: the smallest change within the tolerance, and the cheapest."""
         request = self.request
         rows: dict[Candidate, Row] = {}
+        within: list[Candidate] = []
 
         def cost_of(candidate: Candidate) -> float:
             rates = self._rates("search", request.agent, lambda: request.agent, candidate)
             row = self._row(f"Trial {len(rows) + 1} of at most {request.trials}", candidate, rates)
-            goals = dict.fromkeys(GOAL_NAMES) | {rate["goal"]: rate["win_rate"] for rate in rates}
+            goals = dict.fromkeys(GOAL_NAMES) | {
+                rate["goal"]: rate["win_rate"] for rate in rates if rate["seats"]
+            }
+            within.extend([candidate] * self.is_balanced(rates))
             rows[candidate] = {"trial": len(rows) + 1, **row, **goals}
             return self._excess(rates, _AIM * request.tolerance) + _COST_OF_SIZE * row["size"]
 
         costs = search(self.space, request.trials, request.seed, cost_of)
         if not costs:
             raise InputError("no ruleset was found in these ranges that can be played")
-        within = sorted(
-            (each for each in rows if rows[each]["gap"] <= request.tolerance), key=self.space.size
-        )
+        within.sort(key=self.space.size)
         finalists = dict.fromkeys([*within[:1], *sorted(costs, key=costs.__getitem__)])
         return list(rows.values()), list(finalists)[: request.finalists]
 
@@ -115,7 +153,7 @@ class Stages:
             "seed": request.seed,
             "temperature": getattr(agents.load(request.agent), "temperature", 1.0),
         }
-        run = train_for("tuning", folder, request.agent, settings, resume=holds_run(folder))
+        run = train_for("tuning", folder, request.agent, settings, holds_run(folder), self.workers.count)
         if not run["finished"]:
             raise KeyboardInterrupt  # which the trainer held back until it had saved
         return folder
@@ -141,5 +179,9 @@ class Stages:
             candidate = winner if when == AFTER else self.space.start
             player = partial(self.run_folder, winner) if name == TUNED else partial(str, name)
             rates = self._rates("check", name, player, candidate)
+            if rates[0]["truncated"] is None and when == AFTER and self.is_balanced(rates):
+                # An old journal cannot say whether games stalled, and those would look balanced.
+                self.journal.forget(self._what("check", name, candidate))
+                rates = self._rates("check", name, player, candidate)
             self._row(f"Check by {name}", candidate, rates)
             yield from ({"player": name, "rules": when, **rate} for rate in rates)

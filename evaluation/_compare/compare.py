@@ -1,32 +1,37 @@
 """A comparison from start to finish."""
 
+import math
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
-from morpork.common import whole_number
-from morpork.envs.internal import as_name
-from morpork.evaluation._arguments import OnProgress, agent_label, empty_folder, required_seed
+from morpork.common import Workers, claimed
+from morpork.evaluation._arguments import OnProgress, agent_label, dealing_seed, progress_meter, required_seed
+from morpork.evaluation._blocks import Match, checked_games, repeats_games
 from morpork.evaluation._compare import wording
 from morpork.evaluation._compare.differences import compared
 from morpork.evaluation._compare.figures import OVERALL, Figures, play
 from morpork.evaluation._compare.sides import VARIED, Side, sides_of
-from morpork.evaluation._matches import saving_in
-from morpork.evaluation._reporting.pages import report_folder, write_report
+from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row
+from morpork.evaluation._setting import what_was_played
 
 MAX_GAMES = 1_000_000  # every figure of every game is kept until the end
 
 
 def _tables(a: Sequence[Figures], b: Sequence[Figures], games: int) -> dict[str, list[Row]]:
     tables: dict[str, list[Row]] = {}
-    for key in dict.fromkeys(key for run in (*a, *b) for key in run):
-        table, name = key
-        samples = [[run[key] for run in side if key in run] for side in (a, b)]
-        row = {"name": name, **compared(samples[0], samples[1], games)}
-        if table != "endings" or row["a"] or row["b"]:
-            tables.setdefault(table, []).append(row)
+    keys = dict.fromkeys(
+        key for run in (*a, *b) for key, sample in run.items() if key[0] != "endings" or sample.values.any()
+    )
+    sizes = Counter(table for table, _ in keys)
+    for table, name in dict.fromkeys(key for run in (*a, *b) for key in run if key in keys):
+        samples = [[run[table, name] for run in side if (table, name) in run] for side in (a, b)]
+        row = {"name": name, **compared(samples[0], samples[1], games, sizes[table])}
+        tables.setdefault(table, []).append(row)
     return tables
 
 
@@ -35,7 +40,7 @@ def _summary(side: Side, runs: Sequence[Figures], overall: Row, letter: str, fig
     scores = [float(run[OVERALL, overall["name"]].values.mean()) for run in runs]
     return {
         "name": side.name,
-        "num_players": side.rules.num_players,
+        **side.rules.options(),
         figure: overall[letter],
         "ci95": None if None in interval else interval,
         "runs": [
@@ -61,6 +66,7 @@ def compare(
     seed: int = 0,
     records: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
+    workers: int | None = 1,
     on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Plays two agents, rulesets or scenarios on the same deals, and returns B less A, ready for JSON.
@@ -70,33 +76,44 @@ def compare(
     sides, but that under two rulesets `agent` takes every seat unless `against` is given. A report goes to
     `out`, a new or empty folder.
 
-    Each side plays the very games that `evaluate` would, at most 1,000,000, and the interval is Student's
-    over the paired deals. An agent that plans on the rules plans anew for each side, but a trained one is not
-    trained again. With `vary="rules"` and neither `against` nor `personality`, each deal is played once and
-    counts for every seat, and the verdict is about the personality whose win rate moves most.
+    Each side plays the games that `evaluate` would, at most 1,000,000, and the interval is Student's over the
+    paired deals. (If only one side plays itself, it too plays each deal from every seat.) An agent that plans
+    on the rules plans anew for each side, but a trained one is not trained again. With `vary="rules"` and
+    neither `against` nor `personality`, each deal is played once and counts for every seat, unless it is
+    truncated. The verdict is then about the personality whose win rate moves most.
 
     A side may have up to 64 runs. The interval then adds the variance between them, with Welch and
     Satterthwaite's degrees of freedom. An event that happens in only a handful of games has too narrow an
     interval.
 
-    The result repeats what was played, and has:
+    The result says what was played, and has:
 
     - `figure`, which is "win_rate" or "mean_score", and `a` and `b`, with each side's figure and `runs`.
-    - `difference`, `ci95`, `within_noise` and the `verdict` in a sentence.
+    - `difference` and `ci95`, and the `verdict` in a sentence, with `within_noise`.
     - `games_to_settle` and `runs_to_settle`: with so many, a true difference of the measured size is told
       from noise four times in five.
     - `tables`: `overall`, `length` and `endings`; in the board game `personalities` and `seats`; and in the
       narrative game `deaths` and `narrativium`. A row has its `name`, `a`, `b` and `difference`, their
-      intervals, and the keys about noise.
+      intervals, and the keys about noise. Those allow for the number of rows: where none of a table's rows
+      differs, one is called beyond noise in 5% of comparisons or fewer.
     - `report`, the path of the report.
     """
     vary = VARIED.spelled(vary)
-    games, seed = whole_number("games", games, 1, MAX_GAMES), required_seed(seed)
-    sides = sides_of(
-        a, b, vary, agent, against, game, settings, num_players=num_players, scenario=scenario, rules=rules
-    )
-    with nullcontext() if out is None else report_folder(out) as folder:
-        result = _result(sides, vary, personality, games, seed, records, on_progress)
+    games, seed = checked_games(games, MAX_GAMES, records), required_seed(seed)
+    options = {"num_players": num_players, "scenario": scenario, "rules": rules}
+    sides = sides_of(a, b, vary, agent, against, settings, game=game, personality=personality, **options)
+    matches, pool = _matches(sides, vary, games, seed), Workers(workers)
+    blocks = {name: match.blocks() for name, match in matches.items()}
+    first = next(iter(matches.values()))
+    with ExitStack() as stack:
+        folder = None if out is None else stack.enter_context(claimed(out))
+        if records is not None:
+            kept = stack.enter_context(claimed(records))
+            matches = {name: replace(match, records=kept / name) for name, match in matches.items()}
+        advance = progress_meter(first.games * len(matches), on_progress)
+        with pool:
+            played = [play(match, blocks[name], pool, advance) for name, match in matches.items()]
+        result = _result(sides, vary, played, first, seed)
         if folder is None:
             return result | {"report": None}
         from morpork.evaluation._compare.report import of_comparison  # Matplotlib takes a while to load
@@ -104,54 +121,57 @@ def compare(
         return result | {"report": write_report(folder, of_comparison(result, sides))}
 
 
+def _matches(sides: Sequence[Side], vary: str, games: int, seed: int) -> dict[str, Match]:
+    """One for each run, A's first, by the name of its folder of records."""
+    first = sides[0]
+    every_seat = vary == "rules" and not first.against and first.personality is None
+    if not every_seat:
+        games += -games % math.lcm(*(side.rules.num_players for side in sides))
+    matches = {
+        letter + str(number) * (len(side.runs) > 1): Match(
+            [run, *(side.against or [run])],
+            side.rules,
+            dealing_seed(seed),
+            games,
+            every_seat=every_seat,
+            personality=side.personality,
+        )
+        for letter, side in zip("ab", sides, strict=True)
+        for number, run in enumerate(side.runs, 1)
+    }
+    # A party of one has no other seat, and its deals are the same either way.
+    shares_deals = not all(
+        match.rules.num_players == 1 or repeats_games(match.agents, match.rules.num_players)
+        for match in matches.values()
+    )
+    return {name: replace(match, shares_deals=shares_deals) for name, match in matches.items()}
+
+
 def _result(
-    sides: Sequence[Side],
-    vary: str,
-    personality: str | None,
-    games: int,
-    seed: int,
-    records: str | os.PathLike[str] | None,
-    on_progress: OnProgress,
+    sides: Sequence[Side], vary: str, runs: Sequence[Figures], match: Match, seed: int
 ) -> dict[str, Any]:
     first = sides[0]
-    every_seat = vary == "rules" and not first.against and personality is None
-    total, done = games * sum(len(side.runs) for side in sides), 0
-
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        if on_progress:
-            on_progress(done / total)
-
-    played: list[list[Figures]] = [[], []]
-    kept = None if records is None else empty_folder(records)
-    for letter, side, results in zip("ab", sides, played, strict=True):
-        for number, run in enumerate(side.runs, 1):
-            agents = [run, *(side.against or [run])]
-            options: dict[str, Any] = {
-                "personality": personality,
-                "names": [as_name(agent_label(each)) for each in agents],
-                "on_record": kept and saving_in(kept / (letter + str(number) * (len(side.runs) > 1)), games),
-            }
-            results.append(play(agents, side.rules, seed, games, advance, every_seat, **options))
-
-    tables = _tables(played[0], played[1], games)
+    played = runs[: len(first.runs)], runs[len(first.runs) :]
+    tables = _tables(*played, match.games)
     overall, figure = tables.pop(OVERALL)[0], "win_rate" if first.rules.competitive else "mean_score"
+    both = [what_was_played(side.rules) for side in sides]
+    shared = {key: value for key, value in both[0].items() if value == both[1].get(key)}
     result = {
+        **shared,
         "vary": vary,
-        "game": first.rules.name,
-        "games": games,
+        "games": match.games,
         "seed": seed,
         "agent": None if vary == "agent" else agent_label(first.runs[0]),
         "against": [agent_label(each) for each in first.against],
-        "personality": personality and first.rules.personalities.spelled(personality),
-        "every_seat": every_seat,
+        "personality": first.personality,
+        "every_seat": match.every_seat,
         "figure": figure,
         "a": _summary(sides[0], played[0], overall, "a", figure),
         "b": _summary(sides[1], played[1], overall, "b", figure),
         "difference": overall["difference"],
         "ci95": None if overall["ci95_low"] is None else [overall["ci95_low"], overall["ci95_high"]],
-        **{key: overall[key] for key in ("within_noise", "games_to_settle", "runs_to_settle")},
         "tables": {OVERALL: [overall], **tables},
     }
-    return result | {"verdict": wording.verdict(result)}
+    judged = wording.deciding_row(result) or {}
+    noise = {key: judged.get(key) for key in ("within_noise", "games_to_settle", "runs_to_settle")}
+    return result | noise | {"verdict": wording.verdict(result)}

@@ -10,8 +10,8 @@ from scipy import special
 from morpork.evaluation._intervals import mean_interval, share_interval
 from morpork.evaluation._reporting.tables import Row
 
-# A difference of so many standard errors is told from noise four times in five.
-_ERRORS_TO_SETTLE = special.ndtri(0.975) + special.ndtri(0.8)
+_RISK = 0.05  # of calling noise a difference
+_POWER = 0.8  # with which `games_to_settle` would find one
 _FEWEST_ALIKE = 6  # deals; by a sign test, fewer cannot show a difference at 95%
 _ROUNDING = 1e-9
 
@@ -57,7 +57,7 @@ def _sources(*signed_sides: tuple[int, Sequence[Sample]]) -> list[_Source]:
     return [_Source(max(np.square(pulls).sum() - counted_twice, 0) * unbiased, len(deals) - 1), *of_runs]
 
 
-def _interval(centre: float, sources: Sequence[_Source]) -> list[float] | None:
+def _interval(centre: float, sources: Sequence[_Source], risk: float = _RISK) -> list[float] | None:
     """Student's, with Welch and Satterthwaite's degrees of freedom. One deal gives none."""
     if min(source.freedom for source in sources) < 1:
         return None
@@ -66,7 +66,7 @@ def _interval(centre: float, sources: Sequence[_Source]) -> list[float] | None:
         # Deals that all went alike say nothing of the variance, and a few may do that by luck.
         return [centre, centre] if not centre or sources[0].freedom + 1 >= _FEWEST_ALIKE else None
     freedom = variance**2 / sum(source.variance**2 / source.freedom for source in sources)
-    margin = float(special.stdtrit(freedom, 0.975) * variance**0.5)
+    margin = float(special.stdtrit(freedom, 1 - risk / 2) * variance**0.5)
     return [centre - margin, centre + margin]
 
 
@@ -88,8 +88,11 @@ def _rounded_up(count: float) -> int:
     return math.ceil(count / unit) * unit
 
 
-def compared(a: Sequence[Sample], b: Sequence[Sample], games: int) -> Row:
-    """Each side is a sample for each of its runs, of `games` games. A side may lack the figure."""
+def compared(a: Sequence[Sample], b: Sequence[Sample], games: int, rows: int = 1) -> Row:
+    """Each side is a sample for each of its runs, of `games` games. A side may lack the figure.
+
+    The table's `rows` share the risk of a false verdict, as by Bonferroni. The interval is this row's own.
+    """
     row = _side("a", a) | _side("b", b)
     row |= dict.fromkeys(
         ["difference", "ci95_low", "ci95_high", "within_noise", "games_to_settle", "runs_to_settle"]
@@ -101,11 +104,12 @@ def compared(a: Sequence[Sample], b: Sequence[Sample], games: int) -> Row:
     row |= {"difference": difference, "within_noise": True}
     if (interval := _interval(difference, sources)) is None:
         return row
-    low, high = interval
-    row |= {"ci95_low": low, "ci95_high": high, "within_noise": low <= 0 <= high}
+    low, high = _interval(difference, sources, _RISK / rows) or interval
+    row |= {"ci95_low": interval[0], "ci95_high": interval[1], "within_noise": low <= 0 <= high}
     if row["within_noise"] and difference:
+        errors = special.ndtri(1 - _RISK / rows / 2) + special.ndtri(_POWER)
         # With very few deals or runs the interval is wide for want of them, whatever the variance.
-        growth = max(_ERRORS_TO_SETTLE**2 * sum(source.variance for source in sources) / difference**2, 2)
+        growth = max(errors**2 * sum(source.variance for source in sources) / difference**2, 2)
         row["games_to_settle"] = _rounded_up(growth * games)
         if (runs := max(len(a), len(b))) > 1:
             row["runs_to_settle"] = _rounded_up(growth * runs)

@@ -1,18 +1,20 @@
 """Playing one side of a comparison, and the figures that its games give."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
 from morpork.agents.internal import Outcomes
+from morpork.common import Workers
 from morpork.envs import BatchEnv
 from morpork.envs.internal import Rules, states_of, win_share
 from morpork.envs.internal.narrative import NarrativeRules, layout
+from morpork.evaluation._blocks import Match
 from morpork.evaluation._compare.differences import Sample
-from morpork.evaluation._matches import blocks, play_block
 from morpork.evaluation._reporting.tables import seat_name
-from morpork.evaluation._self_play import by_personality
+from morpork.evaluation._self_play import TRUNCATED, by_personality
 from morpork.evaluation._study.plays import USES, among
 
 OVERALL = "overall"
@@ -75,6 +77,9 @@ def _board_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
         "Win rate",
         Sample(np.full(len(deal), 1 / rules.num_players) if every_seat else score, deal),
     )
+    if every_seat:
+        has_ended = np.repeat(games.ending != TRUNCATED, rules.num_players)
+        score, deal, seat, dealt = (column[has_ended] for column in (score, deal, seat, dealt))
     for name, chosen in by_personality(dealt):
         yield "personalities", name, Sample(score[chosen], deal[chosen])
     for number in np.unique(seat).tolist():
@@ -94,35 +99,26 @@ def _story_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
     yield "length", "Scenes", Sample(facts["scenes"], deal, is_share=False)
 
 
-def play(
-    agents: Sequence[Any],
-    rules: Rules,
-    seed: int,
-    games: int,
-    advance: Callable[[int], None] = lambda games: None,
-    every_seat: bool = False,
-    first_deal: int = 0,
-    **options: Any,
-) -> Figures:
-    """The first agent against the others, in the very games that `evaluate` would play.
+def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:
+    watcher = (_BoardWatcher if match.rules.competitive else _StoryWatcher)(match.rules, len(block))
+    return match.play(block, watcher.before_step), watcher.facts
 
-    With `every_seat` the agents are all one, so each deal is played only once, and counts for all its seats.
-    `options` are those of `play_games`.
-    """
-    watcher, figures_of = (
-        (_BoardWatcher, _board_figures) if rules.competitive else (_StoryWatcher, _story_figures)
-    )
-    parts, noted = [], []
-    for block in blocks(rules, games, first_deal, every_seat):
-        watching = watcher(rules, len(block))
-        parts.append(play_block(agents, rules, seed, block, before_step=watching.before_step, **options))
-        noted.append(watching.facts)
-        advance(len(block))
+
+def play(
+    match: Match,
+    blocks: Sequence[range],
+    workers: Workers,
+    advance: Callable[[int], None] = lambda games: None,
+) -> Figures:
+    rules, parts, noted = match.rules, [], []
+    for outcomes, facts in workers.map(partial(_watched, match), blocks):
+        parts.append(outcomes)
+        noted.append(facts)
+        advance(len(outcomes.deal))
     outcomes = Outcomes.joined(parts)
     facts = {name: np.concatenate([each[name] for each in noted]) for name in noted[0]}
-    figures = {
-        (table, name): sample for table, name, sample in figures_of(rules, outcomes, facts, every_seat)
-    }
+    rows = (_board_figures if rules.competitive else _story_figures)(rules, outcomes, facts, match.every_seat)
+    figures = {(table, name): sample for table, name, sample in rows}
     for number, name in enumerate(rules.endings):
         figures["endings", name] = Sample(1.0 * (outcomes.ending == number), outcomes.deal)
     return figures

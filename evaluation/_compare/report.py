@@ -98,5 +98,11 @@ def of_comparison(result: dict[str, Any], sides: Sequence[Side]) -> Report:
     }
     plot = partial(_png, result=result)
     return Report(
-        "A comparison", wording.setting(result), [result["verdict"]], findings, plot, listings=listings
+        result,
+        "A comparison",
+        wording.setting(result),
+        [result["verdict"]],
+        findings,
+        plot,
+        listings=listings,
     )

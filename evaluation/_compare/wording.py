@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from morpork.evaluation._reporting.tables import Grid, Row
+from morpork.evaluation._reporting.tables import Grid, Row, table_in_words, versions
 
 Result = dict[str, Any]
 
@@ -45,13 +45,14 @@ def setting(result: Result) -> str:
         who += " plays against itself" if result["personality"] else " takes every seat"
     counts = " and ".join(dict.fromkeys(str(side["num_players"]) for side in (a, b)))
     each = "run" if len(a["runs"]) + len(b["runs"]) > 2 else "side"
+    table = f"under {table_in_words(result)}" if result["vary"] == "agent" else f"({versions(result)})"
     return (
-        f"A is {a['name']}, and B is {b['name']}. {who}, at a table of {counts}, "
+        f"A is {a['name']}, and B is {b['name']}. {who}, at a table of {counts} {table}, "
         f"in {result['games']:,} games a {each} on the deals of seed {result['seed']}. Intervals are 95%."
     )
 
 
-def _judged(row: Row, subject: str, of_share: bool) -> str:
+def _judged(row: Row, subject: str, of_share: bool, rows: int = 1) -> str:
     text = f"B less A is {_difference(row, of_share)} in {subject}"
     if row["ci95_low"] is None:
         return f"{text}, but one deal cannot tell that from noise."
@@ -59,7 +60,7 @@ def _judged(row: Row, subject: str, of_share: bool) -> str:
         return f"A and B did not differ in {subject} on any deal."
     if not row["within_noise"]:
         return f"{text}: B's is {'higher' if row['difference'] > 0 else 'lower'}, beyond noise."
-    text += ", which is within noise."
+    text += ", which is within noise" + f" for the largest of {rows} differences" * (rows > 1) + "."
     if row["games_to_settle"]:
         runs = f"{row['runs_to_settle']:,} runs of " if row["runs_to_settle"] else ""
         enough = f"{runs}{row['games_to_settle']:,} games"
@@ -67,21 +68,40 @@ def _judged(row: Row, subject: str, of_share: bool) -> str:
     return text
 
 
+def deciding_row(result: Result) -> Row | None:
+    """With one agent in every seat the win rate is par, so it is then the personality that moved most."""
+    if not result["every_seat"]:
+        return result["tables"]["overall"][0]
+    rows = (row for row in result["tables"].get("personalities", []) if row["difference"] is not None)
+    return max(rows, key=lambda row: (not row["within_noise"], abs(row["difference"])), default=None)
+
+
+def _truncation(result: Result) -> str:
+    for row in result["tables"]["endings"]:
+        if row["name"] == "truncated":
+            fate = "are left out of the win rates" if result["every_seat"] else "count as shared by all"
+            shares = f"{row['a']:.1%} of A's games and {row['b']:.1%} of B's"
+            return f" {shares} stalled and were cut short. They {fate}."
+    return ""
+
+
 def verdict(result: Result) -> str:
-    """With one agent in every seat the win rate is par, so it is then of the personality that moved most."""
-    tables = result["tables"]
-    shared = [row for row in tables.get("personalities", []) if row["difference"] is not None]
-    if not (result["every_seat"] and shared):
-        return _judged(tables["overall"][0], result["figure"].replace("_", " "), is_share(result, "overall"))
-    row = max(shared, key=lambda row: (not row["within_noise"], abs(row["difference"])))
-    return f"Of {len(shared)} win rates by personality, {row['name']} moves most. " + _judged(
-        row, "that win rate", of_share=True
-    )
+    row = deciding_row(result)
+    if row is None:
+        text = "Too few games ended for any personality's win rate to be compared."
+    elif result["every_seat"]:
+        rows = len(result["tables"]["personalities"])
+        text = f"Of {rows} win rates by personality, {row['name']} moves most. "
+        text += _judged(row, "that win rate", of_share=True, rows=rows)
+    else:
+        text = _judged(row, result["figure"].replace("_", " "), is_share(result, "overall"))
+    return text + _truncation(result)
 
 
 def clear_rows(rows: list[Row]) -> str:
     names = [row["name"] for row in rows if row["within_noise"] is False]
-    return f"Beyond noise: {'; '.join(names)}." if names else "No difference here is beyond noise."
+    found = f"Beyond noise: {'; '.join(names)}." if names else "No difference here is beyond noise."
+    return found + f" That allows for there being {len(rows)} rows." * (len(rows) > 1)
 
 
 def shown_tables(result: Result) -> dict[str, list[Row]]:

@@ -1,13 +1,21 @@
 """Measuring readability from start to finish."""
 
+from dataclasses import replace
 from typing import Any
 
-from morpork.common import InputError, whole_number
-from morpork.envs.internal import make_rules
-from morpork.evaluation._arguments import OnProgress, agent_label, house_rules, listed, required_seed
+from morpork.common import InputError, Workers, whole_number
+from morpork.evaluation._arguments import (
+    OnProgress,
+    agent_label,
+    dealing_seed,
+    listed,
+    progress_meter,
+    required_seed,
+)
+from morpork.evaluation._blocks import Match, repeats_games, whole_deals
 from morpork.evaluation._intervals import share_interval
 from morpork.evaluation._reporting.tables import Row
-from morpork.evaluation._self_play import GAME
+from morpork.evaluation._setting import BOARD_GAME, tables_for_every_seat, what_was_played
 from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS, SCORED_TURN, Guesses, giveaway, reduction
 
 MAX_GAMES = 20_000  # each keeps about 20 kB of clues
@@ -32,37 +40,35 @@ def readability(
     agent: Any,
     against: Any = None,
     *,
-    num_players: int = 4,
+    num_players: int | None = None,
     rules: Any = None,
     games: int = 2000,
     fit_games: int = 4000,
     seed: int = 0,
+    workers: int | None = 1,
     on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """How soon an agent of the board game gives its goal away, ready for JSON.
 
     A reader is fitted to `fit_games` of the agent's games, and then guesses in `games` others. The agent
-    takes every seat, unless `against` is given.
+    takes every seat, unless `against` is given. The other arguments are those of `evaluate`.
     """
     from morpork.evaluation._readability import reader, sightings  # loads PyTorch
 
-    table, seed = make_rules(GAME, num_players=num_players, rules=rules), required_seed(seed)
-    games = whole_number("games", games, 1, MAX_GAMES)
+    games, seed = whole_number("games", games, 1, MAX_GAMES), required_seed(seed)
     fit_games = whole_number("fit_games", fit_games, MIN_FIT_GAMES, MAX_GAMES)
-    others, done = listed(against, [agent]), 0
-    if not others:
+    agents = [agent, *listed(against, [agent])]
+    if len(agents) == 1:
         raise InputError("against names no agent")
-
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        if on_progress:
-            on_progress(done / (games + fit_games))
-
-    (studied, _), (unseen, outcomes) = (
-        sightings.watch([agent, *others], table, seed, count, first_deal, against is None, advance)
-        for count, first_deal in ((fit_games, _FIRST_FITTED_DEAL), (games, 0))
-    )
+    table, *_ = tables_for_every_seat(agents, game=BOARD_GAME, num_players=num_players, rules=rules)
+    if against is not None:
+        games, fit_games = whole_deals(games, table), whole_deals(fit_games, table)
+    shares_deals = not repeats_games(agents, table.num_players)
+    scored = Match(agents, table, dealing_seed(seed), games, shares_deals, every_seat=against is None)
+    fitted = replace(scored, games=fit_games, first_deal=_FIRST_FITTED_DEAL)
+    advance = progress_meter(games + fit_games, on_progress)
+    with Workers(workers) as pool:
+        (studied, _), (unseen, outcomes) = (sightings.watch(each, pool, advance) for each in (fitted, scored))
     if studied is None or unseen is None:
         raise InputError("under these rules no game outlasts the agent's first turn, so nothing can be read")
     guesses = unseen.guesses._replace(belief=reader.read(studied, unseen, seed))
@@ -70,8 +76,7 @@ def readability(
     result = {
         "agent": agent_label(agent),
         "against": [agent_label(each) for each in listed(against)],
-        "num_players": table.num_players,
-        **house_rules(table),
+        **what_was_played(table),
         "games": games,
         "fit_games": fit_games,
         "seed": seed,

@@ -1,16 +1,18 @@
 """What a rival can see of a player whose turn has just ended."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from morpork.agents.internal import Outcomes
+from morpork.common import Workers
 from morpork.envs import BatchEnv
-from morpork.envs.internal import Rules, states_of
+from morpork.envs.internal import states_of
 from morpork.envs.internal.board_game import OBSERVATION
-from morpork.evaluation._matches import blocks, play_block
+from morpork.evaluation._blocks import Match
 from morpork.evaluation._tournament.beliefs import GOAL_OF, LAST_TURN, Guesses, guess_goals
 
 
@@ -59,22 +61,20 @@ class _Onlooker:
         self.parts.append((deals, turns, goals, *guess_goals(games, observers, seats), clues))
 
 
+def _watched(match: Match, block: range) -> tuple[Outcomes, list[tuple[np.ndarray, ...]]]:
+    deals, seats = np.divmod(np.array(match.numbers(block)), match.rules.num_players)
+    onlooker = _Onlooker(deals, None if match.every_seat else seats)
+    return match.play(block, onlooker.before_step), onlooker.parts
+
+
 def watch(
-    agents: Sequence[Any],
-    rules: Rules,
-    seed: int,
-    games: int,
-    first_deal: int,
-    every_seat: bool,
-    advance: Callable[[int], None],
+    match: Match, workers: Workers, advance: Callable[[int], None]
 ) -> tuple[Sightings | None, Outcomes]:
     """Of the first agent. There are none if no game outlasts a turn of its."""
     parts, outcomes = [], []
-    for block in blocks(rules, games, first_deal, every_seat):
-        deals, seats = np.divmod(np.array(block), rules.num_players)
-        onlooker = _Onlooker(deals, None if every_seat else seats)
-        outcomes.append(play_block(agents, rules, seed, block, before_step=onlooker.before_step))
-        parts += onlooker.parts
-        advance(len(block))
+    for played, seen in workers.map(partial(_watched, match), match.blocks()):
+        outcomes.append(played)
+        parts += seen
+        advance(len(played.deal))
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     return Sightings(Guesses(*columns[:-1]), columns[-1]) if parts else None, Outcomes.joined(outcomes)

@@ -1,19 +1,16 @@
 """A report: a folder with one self-contained page, and a CSV file and a PNG for each of its sections."""
 
 import base64
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from morpork.common import InputError, refuse_to_overwrite, user_path, write_atomically
-from morpork.evaluation._arguments import empty_folder
-from morpork.evaluation._reporting.tables import Finding, Row, as_csv
+from morpork.common import refuse_to_overwrite, write_atomically
+from morpork.evaluation._reporting.tables import Finding, Row, as_csv, versions
 
 PAGE = "report.html"
-_CLAIM = "UNFINISHED"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem;
        color: #222; background: #fff; }
@@ -29,6 +26,7 @@ th, td { padding: 0.2rem 0.6rem; border-bottom: 1px solid #ddd; text-align: left
 class Report(NamedTuple):
     """All of it is plain text."""
 
+    played: Mapping[str, Any]  # with `morpork_version` and `environment`
     title: str
     introduction: str
     summary: Sequence[str]
@@ -82,28 +80,9 @@ def _page(report: Report, sections: Iterable[str]) -> str:
 {points}
 </ul>
 {body}
+<footer>{escape(versions(report.played))}.</footer>
 </html>
 """
-
-
-@contextmanager
-def report_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Claims a new or empty folder while a report is being made, so that no other can begin there."""
-    folder = user_path(path)
-    claim = folder / _CLAIM
-    try:
-        if not os.path.lexists(claim):
-            empty_folder(folder)
-        claim.touch(exist_ok=False)  # of two that found the folder empty, only one can do this
-    except FileExistsError:
-        raise InputError(
-            f"another report is being made in {folder}; choose another folder or, if that one was killed, "
-            f"delete {claim}"
-        ) from None
-    try:
-        yield folder
-    finally:
-        claim.unlink(missing_ok=True)
 
 
 def write_report(folder: Path, report: Report) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +35,18 @@ class Grid(NamedTuple):
 def seat_name(seat: int) -> str:
     """In every table. Seat 0 starts."""
     return f"Seat {seat}"
+
+
+def versions(played: Mapping[str, Any]) -> str:
+    return f"Morpork {played['morpork_version']}, {played['environment']}"
+
+
+def table_in_words(played: Mapping[str, Any]) -> str:
+    """The rules or the scenario of a result, and the versions."""
+    if "scenario" in played:
+        return f"{played['scenario']['title']} ({versions(played)})"
+    changed = ", ".join(key for key in played.get("rules", ()) if key != "version")
+    return f"{f'house rules for {changed}' if changed else 'the standard rules'} ({versions(played)})"
 
 
 def column(rows: list[Row], key: str) -> list[Any]:

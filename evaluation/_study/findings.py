@@ -1,12 +1,13 @@
 """The study's questions, each answered by one tidy table."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from morpork.agents.internal.narrative import Solution, Threshold, UnsolvableError, keys_of, settings_of
-from morpork.envs.internal.narrative import layout
+from morpork.envs.internal.narrative import Adventure, layout, load_adventure
 from morpork.evaluation._reporting.tables import Finding, Row
 from morpork.evaluation._study.figures import Figure, mean_of
 from morpork.evaluation._study.plays import USES, Play, among, give_point, sampled
@@ -161,13 +162,17 @@ def uses(subject: Subject) -> Finding:
 
 
 def creation(subject: Subject) -> Finding:
-    scenario, rows = subject.adventure.scenario, []
+    scenario = subject.adventure.scenario
+    rows: list[Row] = []
     strongest = next(each for each in subject.plays if each in subject.strategies)
     names = [] if subject.solution else list(dict.fromkeys([strongest, "threshold"]))
-    for kept in [] if scenario.sheets else sorted(scenario.creation.kept):
-        variant = subject.varied({"creation.kept": [kept]}).only(names).retuned(_RETUNED[1:])
-        for name, play in variant.plays.items():
-            rows.append({"points_kept": kept, "strategy": name, **play.score.columns("score")})
+    choices = [] if scenario.sheets else sorted(scenario.creation.kept)
+    variants = [{"creation.kept": [kept]} for kept in choices]
+    for kept, scores in zip(choices, subject.only(names).variant_scores(variants, _RETUNED[1:]), strict=True):
+        rows += (
+            {"points_kept": kept, "strategy": name, **score.columns("score")}
+            for name, score in scores.items()
+        )
     explanation = (
         "The score if every adventurer must keep so many of the 5 points as narrativium. A scripted strategy "
         "is tuned again for each; a trained one is not, so it is at a loss away from its own choice."
@@ -191,20 +196,26 @@ def _who_pays(play: Play, seats: int) -> dict[str, Figure]:
     }
 
 
+def _selfish_party(
+    agent: Any, shared: Adventure, tuning_deals: tuple[int, int], deals: tuple[int, int], selfishness: float
+) -> list[Row]:
+    adventure = load_adventure(shared.data(), {"score.selfishness": selfishness})
+    player = self_interested(agent, adventure, *tuning_deals)
+    play = sampled(adventure, [player], *deals, scored_as=shared)
+    return [
+        {"selfishness": selfishness, "bar": player.bar, "measure": measure, **figure.columns("value")}
+        for measure, figure in _who_pays(play, adventure.scenario.num_players).items()
+    ]
+
+
 def party(subject: Subject) -> Finding:
-    seats, agent = subject.adventure.scenario.num_players, subject.strategies["threshold"]
-    assert isinstance(agent, Threshold)
-    shared, rows = subject.varied({"score.selfishness": 0.0}).adventure, []
-    for selfishness in (
-        SELFISHNESS if seats > 1 and subject.adventure.scenario.score.has_personal_part else ()
-    ):
-        adventure = subject.varied({"score.selfishness": selfishness}).adventure
-        player = self_interested(agent, adventure, *subject.tuning_deals)
-        play = sampled(adventure, [player], subject.games, subject.seed, scored_as=shared)
-        for measure, figure in _who_pays(play, seats).items():
-            rows.append(
-                {"selfishness": selfishness, "bar": player.bar, "measure": measure, **figure.columns("value")}
-            )
+    scenario, shared = subject.adventure.scenario, subject.varied({"score.selfishness": 0.0}).adventure
+    levels = SELFISHNESS if scenario.num_players > 1 and scenario.score.has_personal_part else ()
+    deals = subject.tuning_deals, (subject.games, subject.seed)
+    parties = subject.workers.map(
+        partial(_selfish_party, subject.strategies["threshold"], shared, *deals), levels
+    )
+    rows = [row for each in parties for row in each]
     explanation = (
         "A party of threshold players, each of which values a scene by its own return and has the bar that "
         "pays it best against the others. Points are for one adventurer in one game. The party's score is "
@@ -214,10 +225,12 @@ def party(subject: Subject) -> Finding:
 
 
 def sweep(subject: Subject, sweeps: Sequence[tuple[str, Sequence[Any]]]) -> Finding:
-    rows: list[Row] = []
-    for key, values in sweeps:
-        for value in values:
-            for name, play in subject.varied({key: value}).retuned(_RETUNED).plays.items():
-                rows.append({"key": key, "value": value, "strategy": name, **play.score.columns("score")})
+    changes = [(key, value) for key, values in sweeps for value in values]
+    found = subject.variant_scores([{key: value} for key, value in changes], _RETUNED)
+    rows = [
+        {"key": key, "value": value, "strategy": name, **score.columns("score")}
+        for (key, value), scores in zip(changes, found, strict=True)
+        for name, score in scores.items()
+    ]
     explanation = "One key changes at a time. The scripted strategies' bars and points kept are tuned again."
     return Finding("sweep", f"What if {' or '.join(key for key, _ in sweeps)} changes?", explanation, rows)

@@ -10,10 +10,12 @@ from morpork.agents import Agent
 from morpork.agents.internal import RandomAgent
 from morpork.agents.internal.narrative import Flow, Optimal, Solution
 from morpork.common import InputError
-from morpork.envs import BatchEnv, Game
-from morpork.envs.internal import ask, ask_each, remembers, states_of, tell_rules
+from morpork.envs import BatchEnv, BatchStep, Game
+from morpork.envs.internal import ask, ask_each, remembers, reset_to, states_of, tell_rules
 from morpork.envs.internal.narrative import NONE, Adventure, NarrativeRules, engine, layout, work_out_options
 from morpork.envs.internal.narrative import actions as act
+from morpork.evaluation._arguments import dealing_seed
+from morpork.evaluation._blocks import seeded_agents
 from morpork.evaluation._study.chronicle import Chronicle, Chronicler
 from morpork.evaluation._study.figures import Figure, Weights, mean_of
 
@@ -112,6 +114,15 @@ def followed(solution: Solution, agent: Agent) -> Play:
     return Play(Figure(flow.value), _decisions(solution.rules.adventure, weights, flow.actions, plot, hero))
 
 
+def _dealt(
+    adventure: Adventure, agents: Sequence[Agent], games: int, seed: int
+) -> tuple[BatchEnv, BatchStep]:
+    """It also reseeds the agents, so that nothing that they played before has a part."""
+    batch = BatchEnv("narrative", games, scenario=adventure, threads=1)
+    seeded_agents(agents, NarrativeRules(adventure), seed, 0)
+    return batch, reset_to(batch, dealing_seed(seed), np.arange(games))
+
+
 def sampled(
     adventure: Adventure,
     agents: Sequence[Agent],
@@ -128,11 +139,9 @@ def sampled(
     `gift_at` hands that seat one more point as that scene begins or, if it is forced, the next that is not.
     `scored_as` pays the same games by another scenario, which may differ only in its scores.
     """
-    batch = BatchEnv("narrative", games, seed=seed, scenario=adventure, threads=1)
-    scorer = scored_as and BatchEnv("narrative", games, seed=seed, scenario=scored_as, threads=1)
-    step, active, states = batch.reset(), np.arange(games), states_of(batch)
-    if scorer:
-        scorer.reset()
+    batch, step = _dealt(adventure, agents, games, seed)
+    scorer = scored_as and _dealt(scored_as, [], games, seed)[0]
+    active, states = np.arange(games), states_of(batch)
     chronicler = Chronicler(batch) if with_chronicle else None
     returns, rows = np.zeros((games, batch.num_players)), []
     owed = np.full(games, gift_at is not None)
@@ -163,8 +172,8 @@ def sampled(
 
 def regret_by_play(solution: Solution, agent: Agent, games: int, seed: int) -> Figure:
     """How far an agent falls short, as the sum of what its choices lose. That has little noise."""
-    batch = BatchEnv("narrative", games, seed=seed, scenario=solution.rules.adventure, threads=1)
-    step, active, losses = batch.reset(), np.arange(games), np.zeros(games)
+    batch, step = _dealt(solution.rules.adventure, [agent], games, seed)
+    active, losses = np.arange(games), np.zeros(games)
     while len(active):
         actions = ask(agent, batch, step, active)
         for slot, action in zip(active, actions, strict=True):

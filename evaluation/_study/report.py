@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from morpork.evaluation._reporting.pages import Report
 from morpork.evaluation._reporting.tables import Finding
@@ -54,7 +55,7 @@ def _summary(subject: Subject, tables: Mapping[str, Finding]) -> list[str]:
     return lines
 
 
-def of_study(subject: Subject, findings: Sequence[Finding]) -> Report:
+def of_study(subject: Subject, findings: Sequence[Finding], played: Mapping[str, Any]) -> Report:
     scenario = subject.adventure.scenario
     length = "up to " * scenario.is_written + str(scenario.total_scenes)
     introduction = (
@@ -65,4 +66,6 @@ def of_study(subject: Subject, findings: Sequence[Finding]) -> Report:
     source = json.dumps(subject.adventure.data(), indent=1, ensure_ascii=False)
     summary = _summary(subject, {each.name: each for each in findings})
     title = f"Narrativium: {scenario.title}"
-    return Report(title, introduction, summary, findings, png, method_of, listings={"The scenario": source})
+    return Report(
+        played, title, introduction, summary, findings, png, method_of, listings={"The scenario": source}
+    )

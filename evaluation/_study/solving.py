@@ -19,6 +19,7 @@ from morpork.envs.internal.narrative import (
 )
 from morpork.evaluation._arguments import by_label, listed, required_seed
 from morpork.evaluation._reporting.tables import Row, write_csv
+from morpork.evaluation._setting import what_was_played
 from morpork.evaluation._study.figures import Figure
 from morpork.evaluation._study.plays import (
     MAX_GAMES,
@@ -103,6 +104,7 @@ def solve(
     if policy is not None:
         write_csv(user_path(policy), list(_policy_rows(solution)))
     return {
+        **what_was_played(solution.rules),
         "value": solution.value,
         "states": solution.num_states,
         "points_spent": {use: decisions.spent_on(use).value for use in USES},

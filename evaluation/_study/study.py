@@ -8,11 +8,12 @@ from typing import Any
 from morpork.agents import load
 from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import GRID, MAX_STATES, checked_max_states
-from morpork.common import InputError, distinct, quoted, whole_number
-from morpork.envs.internal.narrative import ScenarioSource, load_adventure
+from morpork.common import InputError, Workers, claimed, distinct, quoted, whole_number
+from morpork.envs.internal.narrative import NarrativeRules, ScenarioSource, load_adventure
 from morpork.evaluation._arguments import OnProgress, by_label, listed, required_seed
-from morpork.evaluation._reporting.pages import report_folder, write_report
+from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Finding
+from morpork.evaluation._setting import what_was_played
 from morpork.evaluation._study import findings, game_master
 from morpork.evaluation._study.plays import MAX_GAMES
 from morpork.evaluation._study.subject import OPTIMAL, SEARCH, Subject
@@ -82,13 +83,15 @@ def study(
     search_games: int | None = None,
     seed: int = 0,
     max_states: int = MAX_STATES,
+    workers: int | None = 1,
     on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Writes report.html to `out`, with a CSV file and a PNG for each of its sections. Returns the tables.
 
     `agents` (names or objects) are compared with the built-in strategies. `sweep` is a dotted key of the
     scenario and the values to try, or a list of such pairs. `games` and `seed` are for whatever cannot be
-    solved exactly. The reference is then `search`, which plays `search_games` of those deals.
+    solved exactly. The reference is then `search`, which plays `search_games` of those deals. `workers` share
+    the tuning and the variants of the scenario.
 
     The default `search_games` is 4,000 divided by the square of the number of scenes, from 2 to 50. The score
     of `search` is its guide's on all the deals, plus the mean sum of what its own choices gain. Each row's
@@ -111,17 +114,20 @@ def study(
 
     games, seed = whole_number("games", games, 2, MAX_GAMES), required_seed(seed)
     strategies = {name: load(name, "narrative", seed) for name in (*_SCRIPTED, "random")}
-    for label, agent in by_label(listed(agents)).items():
+    sources, pool = by_label(listed(agents)), Workers(workers)
+    for label, agent in sources.items():
         if label.casefold() in (*strategies, OPTIMAL, SEARCH):
             raise InputError(f"the study already has a strategy called {label!r}")
         strategies[label] = as_agent(agent, "narrative", seed)
     adventure = load_adventure(scenario, settings)
     search_games = _search_games(games, search_games, adventure.scenario.total_scenes)
+    max_states = checked_max_states(max_states)
     subject = Subject(
-        adventure, strategies, frozenset(_SCRIPTED), games, seed, checked_max_states(max_states), search_games
+        adventure, strategies, frozenset(_SCRIPTED), games, seed, max_states, search_games, sources, pool
     )
     questions = _questions(_sweeps(subject, sweep))
-    with report_folder(out) as folder:
+    played = what_was_played(NarrativeRules(adventure)) | {"seed": seed}
+    with claimed(out) as folder, pool:
         subject, answers = subject.retuned(GRID), []
         for question in questions:
             answers.append(question(subject))
@@ -129,5 +135,5 @@ def study(
                 on_progress(len(answers) / len(questions))
         # A table is empty if its question does not arise, as that of a party does not for one adventurer.
         answers = [answer for answer in answers if answer.rows]
-        path = write_report(folder, report.of_study(subject, answers))
-    return {"report": path, "tables": {answer.name: answer.rows for answer in answers}}
+        path = write_report(folder, report.of_study(subject, answers, played))
+    return played | {"report": path, "tables": {answer.name: answer.rows for answer in answers}}

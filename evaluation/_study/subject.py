@@ -1,12 +1,13 @@
 """A scenario under study, with the strategies to compare on it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from morpork.agents import Agent
+from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import (
     Optimal,
     Solution,
@@ -17,8 +18,10 @@ from morpork.agents.internal.narrative import (
     solved,
     tuned,
 )
+from morpork.common import Workers
 from morpork.envs.internal.narrative import Adventure, load_adventure
 from morpork.evaluation._study.chronicle import Chronicle, of_best_policy
+from morpork.evaluation._study.figures import Figure
 from morpork.evaluation._study.plays import Play, UnsteadyError, followed, sampled
 from morpork.evaluation._study.reference import searched
 
@@ -35,6 +38,8 @@ class Subject:
     seed: int
     max_states: int
     search_games: int = 0  # of the deals, how many `search` plays if the scenario cannot be solved
+    sources: Mapping[str, Any] = field(default_factory=dict)  # what the user's strategies were loaded from
+    workers: Workers = field(default_factory=Workers)
 
     @property
     def tuning_deals(self) -> tuple[int, int]:
@@ -87,17 +92,30 @@ class Subject:
         return replace(self, strategies={name: self.strategies[name] for name in names})
 
     def retuned(self, settings: Iterable[str]) -> "Subject":
-        games = dealt_games(self.adventure, None, *self.tuning_deals)
-        strategies = {
-            name: tuned(agent, games, settings)
-            if name in self.tunable and isinstance(agent, Threshold)
-            else agent
-            for name, agent in self.strategies.items()
-        }
-        return replace(self, strategies=strategies)
+        scripted = {name: agent for name, agent in self.strategies.items() if name in self.tunable}
+        tune = partial(_tuned, self.adventure, self.tuning_deals, list(settings))
+        better = zip(scripted, self.workers.map(tune, list(scripted.values())), strict=True)
+        return replace(self, strategies={**self.strategies, **dict(better)})
+
+    def variant_scores(
+        self, variants: Sequence[Mapping[str, Any]], retuning: Sequence[str]
+    ) -> Iterator[dict[str, Figure]]:
+        """Each strategy's score under each of these changes. A worker loads the user's for itself."""
+        strategies = {name: self.sources.get(name, agent) for name, agent in self.strategies.items()}
+        portable = replace(self, strategies=strategies, workers=Workers())
+        return self.workers.map(partial(portable._variant_scores, retuning), variants)
+
+    def _variant_scores(self, retuning: Sequence[str], settings: Mapping[str, Any]) -> dict[str, Figure]:
+        loaded = {name: as_agent(agent, "narrative", self.seed) for name, agent in self.strategies.items()}
+        variant = replace(self, strategies=loaded).varied(settings).retuned(retuning)
+        return {name: play.score for name, play in variant.plays.items()}
 
     def _play(self, agent: Agent) -> Play:
         if self.solution:
             with suppress(UnsteadyError):
                 return followed(self.solution, agent)
         return sampled(self.adventure, [agent], self.games, self.seed)
+
+
+def _tuned(adventure: Adventure, deals: tuple[int, int], settings: Sequence[str], agent: Any) -> Threshold:
+    return tuned(agent, dealt_games(adventure, None, *deals), settings)

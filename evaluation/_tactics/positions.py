@@ -7,7 +7,7 @@ from typing import NamedTuple
 from morpork.agents import Agent
 from morpork.common import InputError
 from morpork.envs import Game
-from morpork.envs.internal import Rules
+from morpork.envs.internal import Rules, states_of
 from morpork.evaluation._self_play import self_play
 from morpork.evaluation._tactics.proof import solving_cards
 
@@ -27,15 +27,18 @@ def _turn_starts(source: Agent, rules: Rules, seed: int, deals: range) -> dict[i
     return starts
 
 
-def find_positions(task: str, source: Agent, rules: Rules, seed: int) -> Iterator[Position]:
-    """The first position of each game that has one, in the order of the deals."""
+def find_positions(
+    task: str, source: Agent, rules: Rules, seed: int, personality: str | None = None
+) -> Iterator[Position]:
+    """The first position of each game that has one, deal by deal. `personality` is the mover's."""
     latest = 0
     for start in count(0, _DEALS_PER_BLOCK):
         if start - latest > _MAX_BARREN_GAMES:
             raise InputError(f"{_MAX_BARREN_GAMES:,} games of the source gave no position to {task}")
         for deal, games in _turn_starts(source, rules, seed, range(start, start + _DEALS_PER_BLOCK)).items():
             for game in games:
-                if cards := solving_cards(task, game):
+                held = rules.personalities[states_of(game)["personality"][0, game.to_move]]
+                if personality in (None, held) and (cards := solving_cards(task, game)):
                     latest = deal
                     yield Position(deal, game, cards)
                     break

@@ -10,11 +10,12 @@ from morpork.agents import Agent
 from morpork.agents.internal import as_agent
 from morpork.common import whole_number
 from morpork.envs import Game
-from morpork.envs.internal import ask_one, make_rules, states_of
+from morpork.envs.internal import ask_one, states_of
 from morpork.envs.internal.board_game import CARDS, INTERRUPTS, SKIP
-from morpork.evaluation._arguments import OnProgress, agent_label, house_rules, required_seed
+from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import GAME, goal_name
+from morpork.evaluation._setting import setting_for, what_was_played
 from morpork.evaluation._tactics.positions import find_positions
 from morpork.evaluation._tactics.proof import (
     TASKS,
@@ -55,8 +56,9 @@ def tactics(
     agent: Any,
     *,
     source: Any = "heuristic",
-    num_players: int = 4,
+    num_players: int | None = None,
     rules: Any = None,
+    personality: str | None = None,
     positions: int = 200,
     seed: int = 0,
     on_progress: OnProgress = None,
@@ -64,6 +66,7 @@ def tactics(
     """How often `agent` reaches its goal, and breaks the next player's, when one card allows that.
 
     The positions, so many of each kind, come from the self-play of `source`. Agents are names or objects.
+    With a `personality`, the agent holds that one in each. It and the table are by default as for `evaluate`.
 
     They never depend on the agent being tested. A position counts only if a search finds a way that needs no
     die, event, draw, second card or power, whatever rivals reply, and if the game then lasts until it
@@ -73,22 +76,24 @@ def tactics(
     same `by_goal`, and the `failures`. A failure has its `deal`, `goal`, `solving_cards`, the agent's
     `moves`, whether it `won` the game in that turn, and the `view` at the start.
     """
-    table = make_rules(GAME, num_players=num_players, rules=rules)
+    (table, *_), personality = setting_for(
+        [agent], [source], game=GAME, num_players=num_players, rules=rules, personality=personality
+    )
     positions = whole_number("positions", positions, 1, MAX_POSITIONS)
     seed = required_seed(seed)
     result = {
         "agent": agent_label(agent),
         "source": agent_label(source),
-        "num_players": table.num_players,
+        "personality": personality,
         "seed": seed,
-        **house_rules(table),
+        **what_was_played(table),
     }
     for number, task in enumerate(TASKS):
         own_seed, source_seed = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
         tested, rivals = as_agent(agent, GAME, own_seed), as_agent(source, GAME, source_seed)
         # All are found before any is played, so that the agent cannot sway the source's generator.
         found = []
-        for position in islice(find_positions(task, rivals, table, seed), positions):
+        for position in islice(find_positions(task, rivals, table, seed, personality), positions):
             found.append(position)
             if on_progress:
                 on_progress((number + len(found) / positions / 2) / len(TASKS))

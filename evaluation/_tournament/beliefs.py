@@ -52,7 +52,7 @@ class Onlookers:
 
     def __init__(self) -> None:
         self._sightings: list[tuple[int, int, int, int, int, Game]] = []
-        self._parts: list[Guesses] = []
+        self._parts = [Guesses(*np.zeros((3, 0), int), *np.zeros((2, 0, len(GOALS))))]
 
     def watch(self, deal: int, game: Game, ended: range) -> None:
         players = game.num_players
@@ -65,7 +65,8 @@ class Onlookers:
                 self._sightings.append((deal, earlier + 1, goal, (seat - places) % players, seat, game))
 
     def guesses(self) -> Guesses:
-        self._guess()
+        if self._sightings:
+            self._guess()
         return Guesses(*map(np.concatenate, zip(*self._parts, strict=True)))
 
     def _guess(self) -> None:

@@ -79,8 +79,9 @@ _SECTIONS = {
 def _introduction(result: dict[str, Any]) -> str:
     text = (
         f"A match has {result['games']:,} games, rounded up to whole deals of seed {result['seed']}, and "
-        "each deal is played from every seat. Self-play has as many games, each of a new deal. Intervals "
-        "are 95%, and take the deal as the unit."
+        "each deal is played from every seat. A mirror match and self-play have as many games, each of a new "
+        "deal. Self-play's win rates leave out games that are truncated. Intervals are 95%, and take the "
+        "deal as the unit."
     )
     if "rules" in result:
         changes = (house_rules_text(load_ruleset(result["rules"]), count) for count in result["num_players"])
@@ -119,6 +120,7 @@ def of_tournament(result: dict[str, Any]) -> Report:
         if (rows := result["tables"][name])
     ]
     return Report(
+        result,
         "An Ankh-Morpork tournament",
         _introduction(result),
         list(_headlines(result)),

@@ -9,7 +9,7 @@ from morpork.agents.internal import Outcomes
 from morpork.envs.internal.board_game import ENDINGS
 from morpork.evaluation._intervals import share_interval
 from morpork.evaluation._reporting.tables import Row, seat_name
-from morpork.evaluation._self_play import SelfPlay, by_personality
+from morpork.evaluation._self_play import TRUNCATED, SelfPlay, by_personality
 from morpork.evaluation._tournament.matches import Results
 from morpork.evaluation._tournament.ratings import Score, rate
 
@@ -75,14 +75,20 @@ def against_the_field(results: Results) -> Iterator[Row]:
             }
 
 
+def _decided(tables: SelfPlay) -> SelfPlay:
+    return SelfPlay(*(column[tables.ending != TRUNCATED] for column in tables))
+
+
 def personalities(tables: SelfPlay) -> Iterator[Row]:
+    tables = _decided(tables)
     for name, chosen in by_personality(tables.dealt):
         yield {"personality": name, **_share(tables.shares[chosen], chosen.nonzero()[0])}
 
 
 def seats(tables: SelfPlay) -> Iterator[Row]:
-    for seat, shares in enumerate(tables.shares.T):
-        yield {"seat": seat, **_share(shares, np.arange(len(shares)))}
+    for seat, shares in enumerate(_decided(tables).shares.T):
+        if len(shares):
+            yield {"seat": seat, **_share(shares, np.arange(len(shares)))}
 
 
 def endings(tables: SelfPlay) -> Iterator[Row]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from morpork.evaluation._reporting.tables import Grid, Row, groups
+from morpork.evaluation._reporting.tables import Grid, Row, groups, table_in_words
 from morpork.evaluation._tournament.beliefs import SCORED_TURN
 from morpork.evaluation._tournament.ratings import ANCHOR_RATING
 
@@ -36,7 +36,8 @@ def grids(result: dict[str, Any]) -> Iterator[Grid]:
     slow = f", or {result['slow_games']:,} with {' or '.join(result['slow_agents'])}"
     yield grid(
         f"Ratings with 95% intervals, where {result['anchor']} is {ANCHOR_RATING}. Seed {result['seed']}; "
-        f"a match has {result['games']:,} games{slow * bool(result['slow_agents'])}.",
+        f"a match has {result['games']:,} games{slow * bool(result['slow_agents'])}, "
+        f"under {table_in_words(result)}.",
         result["tables"]["ladder"],
         "agent",
         rating,

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import as_agent
-from morpork.common import whole_number
-from morpork.envs.internal import make_rules
-from morpork.evaluation._arguments import OnProgress, house_rules, listed, required_seed
-from morpork.evaluation._reporting.pages import report_folder, write_report
+from morpork.agents.internal import Outcomes
+from morpork.common import Workers, claimed, whole_number
+from morpork.evaluation._arguments import OnProgress, listed, progress_meter, required_seed
+from morpork.evaluation._blocks import Match, seeded_agents
+from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import GAME, SelfPlay, self_play
+from morpork.evaluation._setting import tables_for_every_seat, what_was_played
 from morpork.evaluation._tournament import beliefs, standings, worth
-from morpork.evaluation._tournament.matches import Entrant, Match, entrants_of, play_match, schedule
+from morpork.evaluation._tournament.matches import Entrant, Pairing, Results, entrants_of, schedule
 
 DEFAULT_AGENTS = ("random", "eager", "heuristic", "easy", "medium", "hard", "expert")
 MAX_AGENTS = 16
@@ -29,17 +30,27 @@ _POSITION_COST = 24  # likewise, valuing the gifts in one position
 _GAMES_PER_POSITION = 4
 
 
+def _watched_self_play(mirror: Pairing, seed: int, deals: range) -> tuple[SelfPlay, beliefs.Guesses]:
+    (agent,), onlookers = (
+        seeded_agents([mirror.agent.source], mirror.rules, seed, deals.start),
+        beliefs.Onlookers(),
+    )
+    return self_play(agent, mirror.rules, seed, deals, onlookers.watch), onlookers.guesses()
+
+
 def _self_play_tables(
-    mirror: Match, seed: int, advance: Callable[[int], None]
+    mirror: Pairing, seed: int, workers: Workers, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
-    """As many games as the mirror match, but each of a new deal, and with every seat counted."""
-    onlookers, parts = beliefs.Onlookers(), []
-    for deals in mirror.blocks(mirror.deals * mirror.players):
-        own_seed = np.random.SeedSequence([seed, deals.start]).generate_state(1).item()
-        agent = as_agent(mirror.agent.source, GAME, own_seed)
-        parts.append(self_play(agent, mirror.rules, seed, deals, onlookers.watch))
-        advance(len(deals))
-    tables, guesses = SelfPlay(*map(np.concatenate, zip(*parts, strict=True))), onlookers.guesses()
+    """As many games as the mirror match, with every seat counted."""
+    games, seen = [], []
+    for played, guessed in workers.map(
+        partial(_watched_self_play, mirror, seed), mirror.match(seed).blocks()
+    ):
+        games.append(played)
+        seen.append(guessed)
+        advance(len(played.ending))
+    tables = SelfPlay(*map(np.concatenate, zip(*games, strict=True)))
+    guesses = beliefs.Guesses(*map(np.concatenate, zip(*seen, strict=True)))
     yield "personalities", standings.personalities(tables)
     yield "seats", standings.seats(tables)
     yield "endings", standings.endings(tables)
@@ -48,39 +59,54 @@ def _self_play_tables(
     yield "calibration", beliefs.calibration(guesses)
 
 
+def _play_block(matches: Sequence[Match], job: tuple[int, range]) -> Outcomes:
+    return matches[job[0]].play(job[1])
+
+
+def _played(
+    pairings: Sequence[Pairing], seed: int, workers: Workers, advance: Callable[[Pairing, int], None]
+) -> Results:
+    """The blocks of all the matches are shared out together, so that no worker waits for a match to end."""
+    matches = [pairing.match(seed) for pairing in pairings]
+    jobs = [(number, block) for number, match in enumerate(matches) for block in match.blocks()]
+    parts = defaultdict(list)
+    for (number, block), outcomes in zip(jobs, workers.map(partial(_play_block, matches), jobs), strict=True):
+        parts[number].append(outcomes)
+        advance(pairings[number], len(block))
+    return [(pairing, Outcomes.joined(parts[number])) for number, pairing in enumerate(pairings)]
+
+
 def _results(
     entrants: Sequence[Entrant],
-    matches: Sequence[Match],
+    matches: Sequence[Pairing],
     positions: int | None,
     seed: int,
+    workers: Workers,
     on_progress: OnProgress,
 ) -> dict[str, Any]:
     """Self-play comes first and slow matches after, so that a fault shows before hours are spent."""
-    mirrors, done = [match for match in matches if match.is_mirror], 0
+    mirrors = [match for match in matches if match.is_mirror]
     counts = sorted({match.players for match in matches})
     if positions is None:
         positions = 0 if mirrors[0].is_slow else mirrors[0].deals * mirrors[0].players // _GAMES_PER_POSITION
     total = sum(_SLOW_COST**match.is_slow * match.deals * match.players for match in (*mirrors, *matches))
     total += (_SLOW_COST ** mirrors[0].is_slow + _POSITION_COST) * positions * len(counts)
+    count_work = progress_meter(total, on_progress)
 
-    def advance(match: Match, games: int, extra_cost: int = 0) -> None:
-        nonlocal done
-        done += (_SLOW_COST**match.is_slow + extra_cost) * games
-        if on_progress:
-            on_progress(done / total)
+    def advance(match: Pairing, games: int, extra_cost: int = 0) -> None:
+        count_work((_SLOW_COST**match.is_slow + extra_cost) * games)
 
     own_tables: dict[str, list[Row]] = defaultdict(list)
 
-    def add(mirror: Match, found: Iterator[tuple[str, Iterator[Row]]]) -> None:
+    def add(mirror: Pairing, found: Iterator[tuple[str, Iterator[Row]]]) -> None:
         for name, rows in found:
             own_tables[name] += (
                 {"players": mirror.players, "agent": mirror.agent.name, **row} for row in rows
             )
 
     for mirror in mirrors:
-        add(mirror, _self_play_tables(mirror, seed, partial(advance, mirror)))
-    in_order = sorted(matches, key=lambda match: match.is_slow)
-    results = [(match, play_match(match, seed, partial(advance, match))) for match in in_order]
+        add(mirror, _self_play_tables(mirror, seed, workers, partial(advance, mirror)))
+    results = _played(sorted(matches, key=lambda match: match.is_slow), seed, workers, advance)
 
     sources = {entrant.name: entrant.source for entrant in entrants}
     names = list(sources)
@@ -92,7 +118,7 @@ def _results(
     for mirror in mirrors:
         if mirror.agent.name == featured:
             told = partial(advance, mirror, extra_cost=_POSITION_COST)
-            add(mirror, worth.tables(mirror.agent.source, mirror.rules, positions, seed, told))
+            add(mirror, worth.tables(mirror.agent.source, mirror.rules, positions, seed, workers, told))
 
     tables = {
         "ladder": ladder,
@@ -123,13 +149,15 @@ def tournament(
     slow_games: int = 48,
     positions: int | None = None,
     seed: int = 0,
+    workers: int | None = 1,
     on_progress: OnProgress = None,
 ) -> dict[str, Any]:
     """Rates agents of the board game (names or objects), and returns the tables, ready for JSON.
 
-    By default they are the scripted ones and the levels, with 2, 3 and 4 players. A match has `games` games,
-    or `slow_games` if an agent in it is a search or has only `act`. The report goes to `out`, a new or empty
-    folder.
+    By default they are the scripted ones and the levels, with 2, 3 and 4 players, or with the players and the
+    rules that every trained one was trained on. A match has `games` games, or `slow_games` if an agent in it
+    is a search or has only `act`. The report goes to `out`, a new or empty folder. `workers` is as for
+    `evaluate`.
 
     Cards and areas are valued by the planner in `positions` positions from the strongest agent's self-play,
     by default one for every four games. The value is that agent's own if it is a run of `td` with no reward
@@ -139,20 +167,20 @@ def tournament(
     slow_games = whole_number("slow_games", slow_games, 1, MAX_GAMES)
     positions = None if positions is None else whole_number("positions", positions, 0, MAX_GAMES)
     seed = required_seed(seed)
-    agents, counts = listed(agents, DEFAULT_AGENTS), listed(num_players, (2, 3, 4))
-    by_count = {
-        table.num_players: table
-        for table in (make_rules(GAME, num_players=count, rules=rules) for count in counts)
-    }
+    agents, pool = listed(agents, DEFAULT_AGENTS), Workers(workers)
+    tables = tables_for_every_seat(
+        agents, game=GAME, num_players=num_players, rules=rules, usual_players=(2, 3, 4)
+    )
+    by_count = {table.num_players: table for table in tables}
     counts = sorted(by_count)
     whole_number("the number of player counts", len(counts), 1, 3)
     whole_number("the number of agents", len(agents), 1, MAX_AGENTS)
     entrants = entrants_of(agents)
     matches = schedule(entrants, [by_count[count] for count in counts], games, slow_games)
-    with nullcontext() if out is None else report_folder(out) as folder:
-        result = _results(entrants, matches, positions, seed, on_progress) | {
+    with nullcontext() if out is None else claimed(out) as folder, pool:
+        result = _results(entrants, matches, positions, seed, pool, on_progress) | {
+            **what_was_played(tables[0]),
             "num_players": counts,
-            **house_rules(by_count[counts[0]]),
             "games": games,
             "slow_games": slow_games,
             "seed": seed,

@@ -1,6 +1,7 @@
 """What each card and area is worth: the planner values a position with it and without it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from morpork.agents import Agent, load
 from morpork.agents.internal import as_agent
 from morpork.agents.internal.champion import Champion, ValueWeights
+from morpork.common import Workers
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
@@ -18,7 +20,7 @@ from morpork.evaluation._self_play import GAME, goal_name, self_play
 from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
 
 FEWEST_POSITIONS = 20  # for an interval: a gift matters in few positions, and fewer may well miss them all
-_POSITIONS_PER_BLOCK = 64
+_POSITIONS_PER_BLOCK = 32
 _WORLDS = 1  # their noise averages out over the positions
 # A gift is a card's number, an area's after those, or nothing.
 _GIFT_NAMES = [*CARDS, *(area["name"] for area in data.AREA_FACTS)]
@@ -31,6 +33,9 @@ class Gains(NamedTuple):
     gift: np.ndarray
     goal: np.ndarray  # of the seat that was given it
     gain: np.ndarray  # in its chance to win
+
+
+_NO_GAINS = Gains(*np.zeros((3, 0), int))
 
 
 def _is_turns_start(state: Any) -> bool:
@@ -71,7 +76,7 @@ def _give(tries: GameBatch, gifts: np.ndarray, rules: Rules) -> None:
 
 def own_value(source: Any) -> ValueWeights | None:
     """The agent's own value, if it has one that is a chance to win and is not the champion's."""
-    agent = as_agent(source, GAME, 0)
+    agent = as_agent(source, GAME, None)
     if not isinstance(agent, Champion) or agent.weights is _champions_value():
         return None
     return agent.weights if agent.weights.header.value_is_return else None
@@ -108,18 +113,24 @@ def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
                 yield {key: _GIFT_NAMES[gift], "goal": goal, **figures, "positions": count}
 
 
+def _block_gains(source: Any, rules: Rules, seed: int, deals: range) -> Gains:
+    rng = np.random.default_rng([seed, deals.start])
+    judge, agent = own_value(source) or _champions_value(), as_agent(source, GAME, int(rng.integers(2**32)))
+    found = _positions(agent, rules, seed, deals, rng)
+    return gains(judge, rules, found) if found else _NO_GAINS
+
+
 def tables(
-    source: Any, rules: Rules, positions: int, seed: int, advance: Callable[[int], None]
+    source: Any, rules: Rules, positions: int, seed: int, workers: Workers, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
     """The agent takes every seat in the games that give the positions."""
-    parts, judge = [Gains(*np.zeros((3, 0), int))], own_value(source) or _champions_value()
-    for start in range(0, positions, _POSITIONS_PER_BLOCK):
-        deals = range(start, min(start + _POSITIONS_PER_BLOCK, positions))
-        rng = np.random.default_rng([seed, start])
-        agent = as_agent(source, GAME, int(rng.integers(2**32)))
-        if found := _positions(agent, rules, seed, deals, rng):
-            parts.append(gains(judge, rules, found))
-        advance(len(deals))
+    deals, parts = range(positions), [_NO_GAINS]
+    blocks = [deals[start : start + _POSITIONS_PER_BLOCK] for start in deals[::_POSITIONS_PER_BLOCK]]
+    for block, found in zip(
+        blocks, workers.map(partial(_block_gains, source, rules, seed), blocks), strict=True
+    ):
+        parts.append(found)
+        advance(len(block))
     joined = Gains(*map(np.concatenate, zip(*parts, strict=True)))
     yield "cards", _rows("card", joined, range(NUM_CARDS))
     yield "areas", _rows("area", joined, range(NUM_CARDS, _NOTHING))

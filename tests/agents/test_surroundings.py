@@ -85,13 +85,11 @@ def test_a_model_trained_under_vec_normalize_is_played_with_its_statistics(tmp_p
     model = MaskablePPO("MultiInputPolicy", env, n_steps=8, batch_size=128, n_epochs=1, seed=0, device="cpu")
     model.learn(128).policy.action_net.weight.data *= 1e6  # so that sampling takes the best action
     model.save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="VecNormalize"):
-        raw = agents.load(f"sb3:{tmp_path}")
+    with pytest.raises(InputError, match="VecNormalize"):
+        agents.load(f"sb3:{tmp_path}")
     env.save(tmp_path / "vecnormalize.pkl")
     step = BatchEnv("ankh_morpork", 200, seed=1).reset()
     seen = env.normalize_obs({"observation": step.observation, "action_mask": step.action_mask})
     wanted = model.predict(seen, action_masks=step.action_mask, deterministic=True)[0]
-    played = [
-        agent.act_batch(step.observation, step.action_mask) for agent in (agents.load(f"sb3:{tmp_path}"), raw)
-    ]
-    assert (played[0] == wanted).mean() > 0.97 > (played[1] == wanted).mean()
+    played = agents.load(f"sb3:{tmp_path}").act_batch(step.observation, step.action_mask)
+    assert (played == wanted).mean() > 0.97

@@ -98,7 +98,8 @@ def test_leaving_loses_nothing_and_the_game_goes_on(leaving, monkeypatch):
 
 def test_a_records_names_never_choose_what_is_imported():
     Record("narrative", num_players=2, names=["absent.module:Bot", "person"]).save("game.json")
-    assert run("play --record game.json --resume").startswith("Player 0: heuristic, Player 1: you.")
+    with pytest.raises(InputError, match="name the opponents again"):
+        run("play --record game.json --resume")
 
 
 def test_a_game_resumed_in_another_seat_records_who_sits_where_now():

@@ -29,11 +29,11 @@ def noting(monkeypatch, stop_after=None):
     """The first deal and the player of each measurement that is really played."""
     played, play = [], stages.play
 
-    def noted(seats, *arguments, **options):
+    def noted(match, *arguments):
         if len(played) == stop_after:
             raise KeyboardInterrupt
-        played.append((options["first_deal"], seats[0]))
-        return play(seats, *arguments, **options)
+        played.append((match.first_deal, match.agents[0]))
+        return play(match, *arguments)
 
     monkeypatch.setattr(stages, "play", noted)
     return played
@@ -113,6 +113,40 @@ def test_a_journal_of_version_1_resumes_without_a_game_and_keeps_an_edited_rules
     ruleset.write_text("mine")
     balance("hand_size=4..4", tmp_path, resume=True, **QUICK)
     assert (played, ruleset.read_text()) == ([], "mine")
+
+
+def without_check(sample, folder):
+    """Leaves the stored search one measurement short, and returns that."""
+    journal = json.loads((SAMPLES / sample).read_text())
+    what = next(each for each in journal["measured"] if each.startswith("check by eager"))
+    rates = journal["measured"].pop(what)
+    (folder / "balance.json").write_text(json.dumps(journal))
+    return what, rates
+
+
+@pytest.mark.parametrize("sample", ["balance-v1.json", "balance-v3.json"])
+def test_a_resumed_search_keeps_the_deals_that_it_had(sample, tmp_path):
+    what, stored = without_check(sample, tmp_path)
+    balance("hand_size=4..4", tmp_path, resume=True, **QUICK)
+    again = json.loads((tmp_path / "balance.json").read_text())["measured"][what]
+    assert [rate | {"truncated": 0} for rate in stored] == again
+
+
+STALLING = QUICK | {"agent": "heuristic", "styles": [], "games": 12, "check_games": 12, "tolerance": 0.9}
+
+
+def test_a_ruleset_whose_games_stall_is_never_balanced(tmp_path):
+    result = balance("hand_size=1..1", tmp_path, **STALLING)
+    assert result["gap"] < result["tolerance"]
+    assert (result["is_balanced"], result["truncated"] > 0.1) == (False, True)
+    assert "stalled" in result["summary"][0]
+    # A journal of version 1 counted those games as shared wins, and did not say so.
+    journal = json.loads((tmp_path / "balance.json").read_text())
+    for rate in (rate for rates in journal["measured"].values() for rate in rates):
+        del rate["truncated"]
+    del journal["deals"]
+    (tmp_path / "balance.json").write_text(json.dumps(journal | {"version": 1}))
+    assert not balance("hand_size=1..1", tmp_path, resume=True, **STALLING)["is_balanced"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
 import html
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +23,8 @@ def named(result, table):
 def test_a_thing_compared_with_itself_on_other_agent_seeds_covers_0_in_95_percent():
     covered = 0
     for seed in range(200):
-        a, b = (agents.load("random", "narrative", 2 * seed + side) for side in (0, 1))
+        players = (agents.load("random", "narrative", 2 * seed + side) for side in (0, 1))
+        a, b = (SimpleNamespace(act_batch=each.act_batch) for each in players)  # which cannot be reseeded
         low, high = compare(a, b, scenario="drill", games=60, seed=seed)["ci95"]
         assert low < high
         covered += low <= 0 <= high
@@ -47,8 +49,8 @@ def test_a_few_deals_that_all_went_alike_may_be_luck(deals, is_settled):
 
 
 def test_each_side_is_what_evaluate_gives():
-    result = compare("random", "eager", against="random", seed=3, **QUICK)
-    a, b = (evaluate(agent, "random", seed=3, **QUICK) for agent in ("random", "eager"))
+    result = compare("random", "eager", against="heuristic", seed=3, **QUICK)
+    a, b = (evaluate(agent, "heuristic", seed=3, **QUICK) for agent in ("random", "eager"))
     assert (result["a"]["win_rate"], result["b"]["ci95"]) == (a["win_rate"], b["ci95"])
     assert result["difference"] == pytest.approx(b["win_rate"] - a["win_rate"])
     assert named(result, "seats")["Seat 1"]["b"] == b["by_seat"]["player_1"]["win_rate"]
@@ -97,6 +99,43 @@ def test_rulesets_show_personalities_seats_length_and_endings(tmp_path):
         assert row["b"] == pytest.approx(np.mean([view["result"]["reason"] == ending for view in ends]))
 
 
+def test_a_verdict_on_the_row_that_moved_most_is_false_one_time_in_twenty():
+    rng, deals, false = np.random.default_rng(2), np.arange(100), 0
+    for _ in range(400):
+        rows = [[[Sample(1.0 * (rng.random(100) < 0.25), deals)] for _ in "ab"] for _ in range(8)]
+        false += not all(compared(a, b, 100, len(rows))["within_noise"] for a, b in rows)
+    assert 10 <= false <= 32  # a true 5% falls outside this once in a hundred; unadjusted, it would be 135
+
+
+def test_a_comparison_allows_for_the_rows_of_each_table():
+    """With this many rows and seeds, some intervals leave out 0 by luck alone."""
+    same = {"cards": {"Here'n'Now": {"symbols": "assassinate $2 minion", "effect": ""}}}
+    same["cards"]["The Agony Aunts"] = {"symbols": "scroll again", "effect": "gamble_theft"}
+    results = [compare(None, same, "rules", agent="random", games=150, seed=seed) for seed in range(12)]
+    rows = [row for result in results for row in result["tables"]["personalities"]]
+    assert any(row["within_noise"] and not row["ci95_low"] <= 0 <= row["ci95_high"] for row in rows)
+    assert sum("beyond noise" in result["verdict"] for result in results) <= 2
+
+
+def test_a_planted_difference_between_rulesets_is_still_found():
+    result = compare(None, {"goals": {"trouble": 5}}, "rules", agent="eager", games=300)
+    assert "B's is" in result["verdict"]
+    assert result["within_noise"] is False
+    assert named(result, "personalities")["Dragon King of Arms"]["within_noise"] is False
+
+
+def test_games_that_stall_are_left_out_of_each_goals_win_rate(tmp_path):
+    options = {"agent": "heuristic", "num_players": 2, "games": 12, "records": tmp_path}
+    result = compare(None, {"hand_size": 1}, "rules", **options)
+    ends = [Record.load(path).result for path in tmp_path.glob("b/*.json")]
+    decided = [end["winners"] for end in ends if end["reason"] != "truncated"]
+    assert 0 < len(decided) < 12
+    assert named(result, "seats")["Seat 0"]["b"] == pytest.approx(
+        np.mean([(0 in seats) / len(seats) for seats in decided])
+    )
+    assert f"{1 - len(decided) / 12:.1%} of B's stalled" in result["verdict"]
+
+
 def test_a_smaller_deck_makes_a_shorter_game():
     turns = named(compare(None, "small-deck", "rules", agent="eager", **QUICK), "length")["Turns"]
     assert turns["ci95_high"] < 0 < turns["b"]
@@ -129,7 +168,8 @@ def test_a_wrong_argument_is_refused_before_any_game(arguments, options, message
 
 
 def test_several_runs_a_side_have_their_learning_curves(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Course [2], Copy (1)").mkdir()
+    monkeypatch.chdir(tmp_path / "Course [2], Copy (1)")
     small = {"decisions": 1024, "rollout": 512, "num_envs": 8, "minibatches": 2, "network.hidden": [8]}
     for seed, name in enumerate(["a1", "a2", "b1", "b2"]):
         training.train("drill", name, settings=small | {"seed": seed, "monitor": {"games": 4, "every": 512}})
@@ -142,3 +182,6 @@ def test_several_runs_a_side_have_their_learning_curves(tmp_path, monkeypatch):
     curves = list(csv.DictReader(Path("report/learning_curves.csv").read_text().splitlines()))
     assert {row["side"] + row["run"] for row in curves} == {"Aa1", "Aa2", "Bb1", "Bb2"}
     assert result["verdict"] in html.unescape(Path(result["report"]).read_text())
+    elsewhere = compare(f"{Path.cwd()}/a1(temperature=0)", f"{Path.cwd()}/b*", games=30, out="again")
+    assert elsewhere["b"]["mean_score"] == result["b"]["mean_score"]
+    assert Path("again/learning_curves.csv").exists()

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from morpork import InputError, agents, evaluation
 from morpork._cli import app
 from morpork.envs import layout
-from morpork.evaluation import _collect, _dataset
+from morpork.evaluation import _dataset, _dataset_files
 
 
 class Witness:
@@ -42,7 +42,7 @@ def collected(tmp_path_factory):
     ids=["board game", "narrative"],
 )
 def test_every_decision_comes_back_as_its_agent_met_it(options, tmp_path, monkeypatch):
-    for module in (_collect, _dataset):
+    for module in (_dataset_files, _dataset):
         monkeypatch.setattr(module, "GAMES_PER_SHARD", 4)
     witness = Witness()
     rows = evaluation.collect(witness, tmp_path, 10, **options)[:]
@@ -128,3 +128,12 @@ def test_a_matchs_games_add_up_to_its_summary():
     for key in ("personality", "final_personality", "ending"):
         for name, group in result[f"by_{key}"].items():
             assert games["score"][games[key] == name].mean() == pytest.approx(group["win_rate"])
+
+
+def test_a_name_from_a_file_cannot_drive_the_terminal(tmp_path):
+    evaluation.collect("random", tmp_path, 1)
+    path = tmp_path / "dataset.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"agents": ["a\x1b[2J\r\x9b"]}))
+    with pytest.raises(InputError) as refusal:
+        evaluation.load_dataset(tmp_path, "other")
+    assert str(refusal.value).endswith(r"a\x1b[2J\r\x9b")

@@ -1,10 +1,13 @@
 import json
+from importlib import metadata
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from morpork.evaluation import evaluate
+from morpork import agents
+from morpork.envs import BatchEnv, layout
+from morpork.evaluation import compare, evaluate, readability, tactics, tournament
 from morpork.evaluation._intervals import mean_interval, share_interval
 
 
@@ -51,17 +54,17 @@ def test_both_sides_are_dealt_the_same_openings():
 
 
 def test_the_breakdowns_add_up_and_the_result_is_json():
-    result = json.loads(json.dumps(evaluate("eager", ["random", "eager"], num_players=3, games=1000)))
+    result = json.loads(json.dumps(evaluate("eager", ["random", "eager"], num_players=3, games=997)))
     assert (result["games"], len(result["by_personality"]), result["against"]) == (
-        1000,
+        999,
         7,
         ["random", "eager"],
     )
     for key in ("by_personality", "by_ending", "by_seat"):
         groups = result[key].values()
-        assert sum(group["games"] for group in groups) == 1000
+        assert sum(group["games"] for group in groups) == 999
         assert sum(group["games"] * group["win_rate"] for group in groups) == pytest.approx(
-            1000 * result["win_rate"]
+            999 * result["win_rate"]
         )
 
 
@@ -71,9 +74,78 @@ def test_a_seed_fixes_the_result():
     assert first["by_personality"] != other["by_personality"]
 
 
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda agent: evaluate(agent, "random", games=40),
+        lambda agent: evaluate("eager", agent, games=40),
+        lambda agent: compare(agent, "eager", against="random", games=40),
+        lambda agent: tactics(agent, positions=3),
+    ],
+    ids=["evaluate", "against", "compare", "tactics"],
+)
+def test_an_object_that_can_be_reseeded_gives_the_same_result_again(measure):
+    agent = agents.load("random")
+    assert measure(agent) == measure(agent)
+
+
+@pytest.mark.parametrize(
+    ("agent", "against", "options"),
+    [
+        ("hoarder", None, {"game": "narrative"}),
+        ("hoarder", " Hoarder()", {"game": "narrative"}),
+        (steady := HighestLegal(), steady, {}),
+        (steady, [HighestLegal(), steady], {}),  # it then has every other seat
+    ],
+)
+def test_an_agent_that_meets_itself_plays_no_game_twice(agent, against, options, tmp_path):
+    evaluate(agent, against, games=12, records=tmp_path, **options)
+    assert len({str(json.loads(path.read_text())["steps"]) for path in tmp_path.iterdir()}) == 12
+
+
+class HandReader(HighestLegal):
+    """Notes each hand that it is shown."""
+
+    def __init__(self):
+        self.hands = set()
+
+    def act_batch(self, observation, action_mask):
+        self.hands |= {row.tobytes() for row in observation[:, layout("ankh_morpork")["hand"]]}
+        return super().act_batch(observation, action_mask)
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda agent: evaluate(agent, "random", num_players=2, games=8),
+        lambda agent: compare("standard", "no-vimes", "rules", agent=agent, num_players=2, games=4),
+        lambda agent: tournament([agent], num_players=2, games=4, positions=0),
+        lambda agent: readability(agent, num_players=2, games=4, fit_games=100),
+    ],
+    ids=["evaluate", "compare", "tournament", "readability"],
+)
+def test_no_measurement_plays_the_deals_of_an_environment_with_its_seed(measure):
+    measure(tested := HandReader())
+    step, trained = BatchEnv("ankh_morpork", 16, 2, seed=0).reset(), HandReader()
+    trained.act_batch(step.observation, step.action_mask)
+    assert len(tested.hands) > len(trained.hands) == 16
+    assert not tested.hands & trained.hands
+
+
+def test_a_result_says_what_was_played_in_terms_that_play_it_again():
+    for options in (
+        {"rules": "no-vimes", "personality": "lord rust"},
+        {"game": "narrative_v1", "scenario": "drill"},
+    ):
+        result = evaluate("random", games=4, **options)
+        assert result["morpork_version"] == metadata.version("morpork")
+        told = {key: result.get(key) for key in ("num_players", "rules", "scenario", "personality", "seed")}
+        assert evaluate("random", game=result["environment"], games=4, **told) == result
+
+
 def test_a_personality_can_be_fixed():
     result = evaluate("random", "random", games=10, personality="chrysoprase")
-    assert {name: group["games"] for name, group in result["by_personality"].items()} == {"Chrysoprase": 10}
+    assert {name: group["games"] for name, group in result["by_personality"].items()} == {"Chrysoprase": 12}
 
 
 def test_the_narrative_game_reports_a_mean_score():

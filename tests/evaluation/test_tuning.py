@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -64,9 +65,9 @@ def stored_search(tmp_path, monkeypatch):
     """Writes a finished journal of version 1 with these players, and gives who then really plays."""
     played, play = [], stages.play
 
-    def noted(seats, *arguments, **options):
-        played.append(seats[0])
-        return play(["eager"] * 2, *arguments, **options)
+    def noted(match, *arguments):
+        played.append(match.agents[0])
+        return play(replace(match, agents=["eager"] * 2), *arguments)
 
     def write(agent, style):
         file = json.loads((SAMPLES / "balance-v1.json").read_text())

@@ -3,6 +3,7 @@ import pytest
 
 from morpork import agents
 from morpork.agents.internal.champion import packed
+from morpork.common import Workers
 from morpork.envs import GameBatch
 from morpork.envs.internal import make_rules, states_of
 from morpork.envs.internal.board_game import CARDS, NUM_CARDS
@@ -22,7 +23,9 @@ PLANTED = {
 @pytest.fixture(scope="module")
 def planted():
     rules = make_rules("ankh_morpork", num_players=3, rules=PLANTED)
-    return {name: list(rows) for name, rows in worth.tables("heuristic", rules, 128, 0, lambda _: None)}
+    return {
+        name: list(rows) for name, rows in worth.tables("heuristic", rules, 128, 0, Workers(), lambda _: None)
+    }
 
 
 def test_a_planted_card_is_worth_most_and_to_the_goal_that_it_serves(planted):

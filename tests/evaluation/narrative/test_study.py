@@ -9,7 +9,7 @@ import pytest
 
 from morpork.agents._narrative.scripted import Hoarder
 from morpork.agents.internal.narrative import Guide, Optimal, Threshold
-from morpork.common import InputError
+from morpork.common import InputError, claimed
 from morpork.envs.internal.narrative import load_adventure
 from morpork.evaluation._reporting import pages
 from morpork.evaluation._reporting.tables import Finding
@@ -183,7 +183,7 @@ def test_a_study_overwrites_nothing(tmp_path):
 
 
 def test_two_reports_cannot_share_a_folder(tmp_path):
-    with pages.report_folder(tmp_path), pytest.raises(InputError, match="another report is being made"):
+    with claimed(tmp_path), pytest.raises(InputError, match="another process is writing"):
         study("drill", tmp_path)
     assert not list(tmp_path.iterdir())
 
@@ -195,8 +195,16 @@ def test_a_report_that_cannot_be_finished_leaves_nothing(tmp_path, monkeypatch):
         path.write_bytes(content)
 
     monkeypatch.setattr(pages, "write_atomically", fill_up)
-    report = pages.Report("", "", [], [Finding("a", "A", "", [{"x": 1}])], lambda _: b"", files={"a.md": ""})
-    with pytest.raises(OSError, match=r"report\.html"), pages.report_folder(tmp_path) as folder:
+    report = pages.Report(
+        {"morpork_version": "1", "environment": "e"},
+        "",
+        "",
+        [],
+        [Finding("a", "A", "", [{"x": 1}])],
+        lambda _: b"",
+        files={"a.md": ""},
+    )
+    with pytest.raises(OSError, match=r"report\.html"), claimed(tmp_path) as folder:
         pages.write_report(folder, report)
     assert not list(tmp_path.iterdir())
 

@@ -1,0 +1,123 @@
+"""A match as blocks of games, each of which any worker can play."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morpork.agents.internal import Outcomes, as_agent, game_numbers, play_games
+from morpork.common import InputError, user_path, whole_number
+from morpork.envs import Record
+from morpork.envs.internal import Agent, Rules, as_name
+from morpork.evaluation._arguments import agent_label
+
+MAX_RECORDS = 100_000
+_MOST_GAMES_AT_ONCE = 1024  # up to this many rows a network uses one thread, whose sums are always the same
+_FEWEST_GAMES_OF_A_BATCH = 256  # in smaller ones, calling the agent costs more than its work
+_BLOCKS_TO_SHARE = 16
+_ALIASES = {"hard": "champion", "expert": "search"}
+
+
+def fewest_games_at_once(agent: Agent) -> int:
+    """In how small a batch it is still about as quick for each game."""
+    takes_batches = hasattr(agent, "act_batch") or hasattr(agent, "act_games")
+    return getattr(agent, "fewest_games_at_once", _FEWEST_GAMES_OF_A_BATCH if takes_batches else 1)
+
+
+def split(games: int, agents: Iterable[Agent], unit: int = 1) -> list[range]:
+    """Into like blocks of whole `unit`s, for workers to share. Their number has no part in it."""
+    units, fewest, count = games // unit, max(min(map(fewest_games_at_once, agents)), unit), 1
+    while units > count * (_MOST_GAMES_AT_ONCE // unit) or (
+        count < _BLOCKS_TO_SHARE and games >= 2 * count * fewest
+    ):
+        count *= 2
+    return [range(*ends) for ends in pairwise(units * each // count * unit for each in range(count + 1))]
+
+
+def seeded_agents(agents: Sequence[Any], rules: Rules, seed: int, first_game: int) -> list[Agent]:
+    """Each block has agents of its own, seeded by its place, so it does not matter who plays it."""
+    seeds = np.random.SeedSequence([seed, first_game]).generate_state(len(agents)).tolist()
+    return [as_agent(agent, rules.env_id(), own) for agent, own in zip(agents, seeds, strict=True)]
+
+
+def whole_deals(games: int, rules: Rules) -> int:
+    """Rounded up, so that the agent has each seat equally often."""
+    return games + -games % rules.num_players
+
+
+def checked_games(games: Any, most: int, records: Any) -> int:
+    games = whole_number("games", games, 1, most)
+    if records is not None and games > MAX_RECORDS:
+        raise InputError(f"records are written for at most {MAX_RECORDS:,} games, not {games:,}")
+    return games
+
+
+def _identity(agent: Any) -> Any:
+    """Equal for two ways to name one agent."""
+    if not isinstance(agent, str | os.PathLike):
+        return agent
+    if os.path.exists(user_path(agent)):
+        return user_path(agent).resolve()
+    bare, _, settings = "".join(os.fspath(agent).split()).partition("(")
+    return _ALIASES.get(bare.casefold(), bare.casefold()), settings.removesuffix(")")
+
+
+def repeats_games(agents: Sequence[Any], players: int) -> bool:
+    """Whether moving the first agent to another seat of a deal can leave the same agent in every seat."""
+    own, *others = map(_identity, agents)
+    for deal in range(len(others)):
+        table = [own, *(others[(place + deal) % len(others)] for place in range(players - 1))]
+        if any(table == table[turn:] + table[:turn] for turn in range(1, players)):
+            return True
+    return False
+
+
+@dataclass(frozen=True)
+class Match:
+    """The first agent against the others. They are names or objects."""
+
+    agents: Sequence[Any]
+    rules: Rules
+    seed: int  # of the deals
+    games: int  # whole deals, unless the agent has `every_seat`
+    shares_deals: bool = True  # each is played from every seat; otherwise each game has its own
+    every_seat: bool = False  # the agents are all one, and a game counts for all its seats
+    personality: str | None = None
+    first_deal: int = 0
+    records: Path | None = None
+
+    def blocks(self) -> list[range]:
+        """It loads each agent, and so refuses a wrong name."""
+        agents = [as_agent(agent, self.rules.env_id(), None) for agent in self.agents]
+        return split(self.games, agents, 1 if self.every_seat else self.rules.num_players)
+
+    def numbers(self, block: range) -> list[int]:
+        """With n players, game number g is deal g // n with the first agent in seat g % n."""
+        players = self.rules.num_players
+        if self.every_seat:
+            return [(self.first_deal + game) * players for game in block]
+        return [self.first_deal * players + each for each in game_numbers(block, players, self.shares_deals)]
+
+    def play(self, block: range, before_step: Callable[..., None] | None = None) -> Outcomes:
+        numbers, folder = self.numbers(block), self.records
+        first, *others = seeded_agents(self.agents, self.rules, self.seed, numbers[0])
+
+        def save(place: int, record: Record) -> None:
+            assert folder is not None
+            record.save(folder / f"game-{block[place]:05d}.json")
+
+        return play_games(
+            first,
+            others,
+            self.rules,
+            self.seed,
+            numbers,
+            self.personality,
+            on_record=save if folder else None,
+            names=[as_name(agent_label(agent)) for agent in self.agents],
+            before_step=before_step,
+        )
