@@ -27,7 +27,9 @@ def read_config(kind: str, name_or_path: str | os.PathLike[str]) -> tuple[dict[s
         path = _shipped_folder(kind) / f"{names.spelled(name_or_path)}.toml"
     elif not os.path.exists(path := user_path(name_or_path)):
         raise InputError(f"there is no file {str(path)!r}, and it is an {unknown(kind, path.stem, names)}")
-    return read_file(kind, path, "TOML"), str(path)
+    if not (data := read_file(kind, path, "TOML")):  # more likely a failed save than a wish for the defaults
+        raise InputError(f"{path}: the {kind} is empty. `morpork new {kind} FILE` writes one to start from")
+    return data, str(path)
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:

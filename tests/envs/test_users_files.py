@@ -7,7 +7,7 @@ from typing import Annotated
 import pytest
 
 from morpork.common import InputError, Model, sized, validated, whole
-from morpork.envs import Record
+from morpork.envs import Record, new_game
 from morpork.envs._ankh_morpork.ruleset import load_ruleset
 from morpork.envs._narrative.loading import load_adventure
 from morpork.training._setup import load_recipe
@@ -94,3 +94,11 @@ def test_a_wrong_item_does_not_also_make_its_list_too_short():
         validated(Layers, {"widths": [9]}, "file")
     with pytest.raises(InputError, match="at least 1 item"):
         validated(Layers, {"widths": []}, "file")
+
+
+@pytest.mark.parametrize("content", [b"", b"\r\n", b"\xef\xbb\xbf", b"# starting_money = 12\n"])
+@pytest.mark.parametrize(("game", "option"), [("ankh_morpork", "rules"), ("narrative", "scenario")])
+def test_a_file_that_says_nothing_is_refused(game, option, content, tmp_path):
+    (file := tmp_path / "mine.toml").write_bytes(content)
+    with pytest.raises(InputError, match=r"mine\.toml: the (ruleset|scenario) is empty"):
+        new_game(game, **{option: file})
