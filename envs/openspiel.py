@@ -6,13 +6,16 @@ Action and outcome ids are those of `Game`, which a state holds as `position`. T
 pays at the end; the narrative game is general-sum and pays as it goes. "morpork_narrative_v1" has the longer
 observation.
 
-- A seat's observation and its information state are both its view, so there is no perfect recall.
+- A seat's observation string is its view. Its information state string adds `past`, a digest of its earlier
+  decisions and of the views from which it made them, and so has perfect recall.
+- There is no information state tensor, since none of a useful size has perfect recall. Use the observation's.
 - There is no observer of public facts alone: `make_py_observer` gives None for it.
-- `resample_from_infostate` works for the seat that must decide, and gives a state with no history.
+- `resample_from_infostate` works for the seat that must decide, and gives a state with no `history()`.
 - `max_game_length()` is a true bound, but for the board game a very loose one.
 - `str(state)` shows every seat's secrets, and deserialising a state runs pickle.
 """
 
+import hashlib
 import json
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -22,7 +25,7 @@ import numpy as np
 from morpork.common import InputError
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER
 from morpork.envs._core.game import Game, from_view
-from morpork.envs._core.rules import make_rules
+from morpork.envs._core.rules import Rules, make_rules
 
 try:
     import pyspiel
@@ -45,6 +48,9 @@ class State(pyspiel.State):
         # OpenSpiel asks whose move it is several times in each of its calls.
         self._player = _PLAYER_IDS.get(position.to_move, position.to_move)
         self._paid = position.returns()  # as of the latest decision
+        # Views are slow to write, so a second game follows the history, and only when a past is asked for.
+        self._follower, self._followed = position.clone(), 0
+        self._pasts = [""] * position.num_players
 
     def current_player(self) -> int:
         return self._player
@@ -62,9 +68,21 @@ class State(pyspiel.State):
         return [now - before for now, before in zip(self.returns(), self._paid, strict=True)]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "State":
-        """A state that fits the view of `player`, who must be the one to decide. It has no history."""
+        """A state that fits the view of `player`, who must be the one to decide. It alone has a past."""
         rng = np.random.default_rng(int(sampler() * 2**53))
-        return State(self.get_game(), from_view(self.position.view(player), rng))
+        sample = State(self.get_game(), from_view(self.position.view(player), rng))
+        sample._pasts[player] = self._past(player)
+        return sample
+
+    def _past(self, player: int) -> str:
+        """It leaves out the steps between the seat's decisions, whose number could give away an interrupt."""
+        for action in self.history()[self._followed :]:
+            if (seat := self._follower.to_move) >= 0:
+                decision = json.dumps([self._pasts[seat], self._follower.view(seat), action])
+                self._pasts[seat] = hashlib.sha256(decision.encode()).hexdigest()
+            self._follower.apply(action)
+            self._followed += 1
+        return self._pasts[player]
 
     def _legal_actions(self, player: int) -> list[int]:
         return self.position.legal_actions()
@@ -96,14 +114,28 @@ class _Observer:
         return json.dumps(state.position.view(player))
 
 
+class _RecallingObserver:
+    """A seat's information state, which is a string alone."""
+
+    def __init__(self) -> None:
+        self.tensor = None
+        self.dict: dict[str, np.ndarray] = {}
+
+    def set_from(self, state: State, player: int) -> None:
+        raise InputError("an information state has no tensor here; use its string, or the observation tensor")
+
+    def string_from(self, state: State, player: int) -> str:
+        return json.dumps(state.position.view(player) | {"past": state._past(player)})
+
+
 class _Game(pyspiel.Game):
     game: ClassVar[str]
     game_type: ClassVar[pyspiel.GameType]
 
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
+    def __init__(self, params: dict[str, Any] | None = None, rules: Rules | None = None) -> None:
         params = {**self.game_type.parameter_specification, **(params or {})}
         options = {key: params.get(key) for key in ("scenario", "rules")}
-        rules = make_rules(self.game, num_players=params["players"] or None, **options)
+        rules = rules or make_rules(self.game, num_players=params["players"] or None, **options)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.engine.NUM_ACTIONS,
             max_chance_outcomes=rules.engine.NUM_OUTCOMES,
@@ -116,17 +148,25 @@ class _Game(pyspiel.Game):
         super().__init__(self.game_type, info, params)
         self._opening = Game(rules, rules.opening())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own skips `__init__`. The rules go along, since a file of them may change or go."""
+        return type(self), (self.get_parameters(), self._opening._rules)
+
     def new_initial_state(self) -> State:
         return State(self, self._opening.clone())
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer | None:
-        """The only observation is a single seat's, with both public and private facts. Others give None."""
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Any:
+        """Every observer is a single seat's, with both public and private facts. Others give None."""
+        if isinstance(iig_obs_type, dict):  # with no type, OpenSpiel's C++ passes the parameters first
+            iig_obs_type, params = None, iig_obs_type
         if params:
             raise InputError(f"observations take no parameters, not {params}")
         if iig_obs_type is not None and not (
             iig_obs_type.public_info and iig_obs_type.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
             return None
+        if iig_obs_type is not None and iig_obs_type.perfect_recall:
+            return _RecallingObserver()
         return _Observer(self._opening._rules.engine.OBSERVATION_SIZE)
 
 
@@ -143,7 +183,7 @@ def _game_type(game: str, title: str, min_players: int, competitive: bool, **def
         max_num_players=MAX_SEATS,
         min_num_players=min_players,
         provides_information_state_string=True,
-        provides_information_state_tensor=True,
+        provides_information_state_tensor=False,
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification=defaults,

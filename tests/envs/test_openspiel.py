@@ -1,17 +1,20 @@
 """The OpenSpiel adapter."""
 
+import copy
 import importlib
 import json
+import pickle
 import sys
 
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts
+from open_spiel.python.rl_environment import Environment
 
 import morpork.envs.openspiel  # noqa: F401 (registers the games)
 from morpork.common import InputError
-from support.tables import BOARD_GAME, both_games, every_table
+from support.tables import BOARD_GAME, PARTY, both_games, every_table
 
 
 def load(table):
@@ -55,7 +58,7 @@ def test_a_state_follows_the_game_that_it_wraps(table):
         state.apply_action(option)
         game.apply(option)
     assert state.is_terminal()
-    assert json.loads(state.information_state_string(1)) == game.view(1)
+    assert json.loads(state.observation_string(1)) == game.view(1)
     assert state.returns() == game.returns() == pytest.approx(rewards + state.rewards())
 
 
@@ -100,3 +103,63 @@ def test_an_observer_that_it_lacks_is_none_so_that_a_playthrough_can_be_written(
     public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
     assert game.make_py_observer(public, {}) is None
     assert "IsTerminal() = True" in generate_playthrough.playthrough(str(game), None, seed=0)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+)
+def test_a_copy_of_a_game_keeps_its_rules_though_their_file_is_gone(duplicate, tmp_path):
+    (file := tmp_path / "house.toml").write_text("starting_money = 17")
+    game = pyspiel.load_game("morpork_ankh_morpork", {"players": 2, "rules": str(file)})
+    file.unlink()
+    twin = duplicate(game)
+    view = json.loads(twin.new_initial_state().observation_string(0))
+    assert [player["money"] for player in view["players"]] == [17, 17]
+    assert str(twin) == str(game)
+
+
+def own_decisions(state, seat, depth):
+    """Those that the seat reaches by its own moves alone, one for each line of them."""
+    if state.current_player() == seat:
+        yield state
+        for action in state.legal_actions() if depth else ():
+            yield from own_decisions(state.child(action), seat, depth - 1)
+
+
+def test_an_information_state_tells_apart_a_seats_own_moves_where_its_view_does_not():
+    root = late_state(PARTY, 2)  # attributes can be assigned in any order
+    seat = root.current_player()
+    reached = list(own_decisions(root, seat, 3))
+    views = {state.observation_string(seat) for state in reached}
+    assert len(views) < len({state.information_state_string(seat) for state in reached}) == len(reached)
+
+
+def test_an_information_state_holds_nothing_of_a_rivals_secrets():
+    def dealt(rivals_personality):
+        state = pyspiel.load_game("morpork_ankh_morpork(players=2)").new_initial_state()
+        state.apply_action(state.legal_actions()[0])
+        state.apply_action(state.legal_actions()[rivals_personality])
+        while len(state.history()) < 40:
+            state.apply_action(state.legal_actions()[-1])
+        return [json.loads(state.information_state_string(seat))["past"] for seat in range(2)]
+
+    (mine, theirs), (mine_too, others) = dealt(0), dealt(1)
+    assert "" != mine == mine_too
+    assert theirs != others
+
+
+def test_an_information_state_is_the_same_whenever_it_was_last_asked_for_and_after_pickling():
+    whole = late_state(BOARD_GAME, 30)
+    stepwise = whole.get_game().new_initial_state()
+    for action in whole.history():
+        stepwise = pickle.loads(pickle.dumps(stepwise.child(action)))
+        latest = stepwise.information_state_string(1)
+    assert latest == whole.information_state_string(1)
+
+
+def test_a_learner_is_given_the_observation_tensor_since_none_has_perfect_recall():
+    game = load(BOARD_GAME)
+    assert Environment(game).observation_spec()["info_state"] == (882,)
+    assert game.make_observer({}) is not None
+    with pytest.raises(InputError, match="no tensor"):
+        game.new_initial_state().information_state_tensor(0)
