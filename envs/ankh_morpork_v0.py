@@ -21,16 +21,16 @@ def raw_env(num_players: int = 4, render_mode: str | None = None, **options: Any
 
 
 def env(num_players: int = 4, render_mode: str | None = None, **options: Any) -> GameEnv:
-    """`raw_env`, but an illegal action forfeits the game."""
+    """`raw_env`, but an illegal action forfeits the game. The first to do so is warned of."""
     return raw_env(num_players, render_mode, **{"illegal": "forfeit", **options})
 
 
 def parallel_env(
-    num_players: int = 4, render_mode: str | None = None, *, idle_action: bool = False, **options: Any
+    num_players: int = 4, render_mode: str | None = None, *, idle_action: bool = True, **options: Any
 ) -> ParallelEnv:
     """`env` behind the parallel API. Only the action of the agent that must decide counts.
 
-    With `idle_action`, each waiting agent has action 0 as its one legal action, which is ignored. That is for
-    libraries that cannot sample from an empty mask, such as TorchRL.
+    Each waiting agent has action 0 as its one legal action, which is ignored, since libraries such as TorchRL
+    cannot sample from an empty mask. With `idle_action=False`, its mask is empty.
     """
     return ParallelGameEnv(env(num_players, render_mode, **options), idle_action)

@@ -20,6 +20,10 @@ RENDER_MODES = Names("render mode", ["ansi", "human", "rgb_array"])
 RENDER_FPS = 1
 _RESET_OPTIONS = Names("reset option", ["personalities"])
 _NOT_STARTED = "call reset() before using the environment"
+_FORFEITED = (
+    "an illegal action forfeited the game. Every player must choose among those of its `action_mask`; "
+    'with illegal="raise", an error names the action and the seat. This is said only once'
+)
 
 
 def feature_space(size: int) -> spaces.Box:
@@ -87,6 +91,7 @@ class GameEnv(AECEnv):
         self._num_actions: int = engine.NUM_ACTIONS
         self._no_rewards = dict.fromkeys(self.possible_agents, 0.0)
         self._refuses_illegal = ILLEGAL_MODES.spelled(illegal) == "raise"
+        self._has_warned = False
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._slots = new_slots(None, [0])
         self._opening = Game(rules, rules.opening())
@@ -176,7 +181,7 @@ class GameEnv(AECEnv):
 
     def state(self) -> np.ndarray:
         """The hidden state, for a critic."""
-        game = self._started()
+        game = self._started().clone()  # which no other thread can step while the kernel reads it
         out = np.zeros((1, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
         game._kernels.reveal((game._states, self._rules.setup, self._slots), out)
         return out[0]
@@ -217,3 +222,6 @@ class GameEnv(AECEnv):
                 self.infos[agent]["illegal_action"] = agent == actor
         # From seat 0, so that the order does not tell who made the last decision.
         self.agent_selection = self.agents[0]
+        if ending == "forfeit" and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(_FORFEITED, stacklevel=3)

@@ -18,7 +18,7 @@ class ParallelGameEnv(turn_based_aec_to_parallel_wrapper):
     With `idle_action`, an agent that has nothing to decide has one legal action, which is ignored.
     """
 
-    def __init__(self, env: GameEnv, idle_action: bool = False) -> None:
+    def __init__(self, env: GameEnv, idle_action: bool) -> None:
         if not isinstance(idle_action, bool):
             raise InputError(f"idle_action must be True or False, not {quoted(idle_action)}")
         super().__init__(env)

@@ -31,8 +31,10 @@ def episode(env, seed, rng):
 
 @every_table
 @pytest.mark.filterwarnings(
-    "error", "ignore:.*Narrative-v0 is out of date"
-)  # Gymnasium's word for "has a v1"
+    "error",
+    "ignore:.*Narrative-v0 is out of date",  # Gymnasium's word for "has a v1"
+    "ignore:an illegal action forfeited",  # the checkers ignore the mask
+)
 def test_both_libraries_check_env(table):
     gymnasium_check(make(table).unwrapped)
     sb3_check(make(table))
@@ -58,7 +60,8 @@ def test_the_seats_return_is_its_payoff_whoever_ends_the_game(table):
 @pytest.mark.parametrize("seat", [0, 2])
 def test_an_opponent_ends_the_game_after_or_before_the_seat_ever_acts(table, seat):
     env = make(table, Cheat(), seat=seat)
-    steps = episode(env, 0, np.random.default_rng(0))
+    with pytest.warns(UserWarning, match="an illegal action forfeited"):
+        steps = episode(env, 0, np.random.default_rng(0))
     _, _, terminated, truncated, info = steps[-1]
     assert (terminated, truncated, info["ending"], info["illegal_action"]) == (True, False, "forfeit", False)
     # Two joint winners of three: (3 x 1/2 - 1) / 2.
@@ -72,7 +75,8 @@ def test_an_opponent_ends_the_game_after_or_before_the_seat_ever_acts(table, sea
 def test_unmasked_play_forfeits_and_is_flagged_unless_it_is_to_raise(table):
     env = make(table, seat=0)
     illegal = first_illegal(env.reset(seed=0)[0]["action_mask"])
-    _, reward, terminated, truncated, info = env.step(illegal)
+    with pytest.warns(UserWarning, match="an illegal action forfeited"):
+        _, reward, terminated, truncated, info = env.step(illegal)
     assert (terminated, truncated, info["ending"], info["illegal_action"]) == (True, False, "forfeit", True)
     assert reward == (-0.5 if table.game == "ankh_morpork" else 0)
     with pytest.raises(InputError, match="call reset"):

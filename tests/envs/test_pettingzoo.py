@@ -21,7 +21,9 @@ from support.tables import (
 )
 
 # PettingZoo advises against dict observations, but for its own card games, which it lists by name.
-pytestmark = pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent)")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Observation (is not a NumPy array|space for each agent)", "ignore:an illegal action forfeited"
+)
 
 
 @every_table
@@ -218,3 +220,27 @@ def test_misuse_is_named(table):
 def test_a_misspelt_reset_option_is_warned_of():
     with pytest.warns(UserWarning, match="ignores the option 'personalitys'"):
         BOARD_GAME.env().reset(options={"personalitys": ["Lord Rust", None, None]})
+
+
+@both_games
+@pytest.mark.parametrize("kind", ["aec", "parallel"])
+def test_only_the_first_forfeit_is_warned_of(table, kind):
+    env = pettingzoo.make(kind, f"morpork/{table.game}-v0", **table.options)
+    with pytest.warns(UserWarning, match="an illegal action forfeited") as warned:  # noqa: PT031
+        for seed in range(3):
+            env.reset(seed=seed)
+            env.step(-1 if kind == "aec" else dict.fromkeys(env.agents, -1))
+    assert len(warned) == 1
+
+
+@pytest.mark.parametrize("name", ["ankh_morpork-v0", "narrative-v0", "narrative-v1"])
+def test_by_default_every_parallel_agent_has_an_action_to_sample_until_the_end(name):
+    env, rng = pettingzoo.make("parallel", f"morpork/{name}", num_players=2), np.random.default_rng(0)
+    observations, infos = env.reset(seed=0)
+    while env.agents:
+        actions = {
+            agent: rng.choice(seen["action_mask"].nonzero()[0]) for agent, seen in observations.items()
+        }
+        observations, *_, infos = env.step(actions)
+    assert all(seen["action_mask"].any() for seen in observations.values())
+    assert infos["player_0"]["ending"] != "forfeit"
