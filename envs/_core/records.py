@@ -32,8 +32,9 @@ _RETURNS_TOLERANCE = 1e-6
 class Record:
     """A game with its history, which can be saved and played again. It starts before the deal.
 
-    Read the current position from `game`, but move it on only through the record. `names` has a name of up to
-    200 characters, or None, for each seat. A record holds every secret of its game.
+    Read the current position from `game`. Move it on through the record, which refuses to go on from a step
+    that it missed. `names` has a name of up to 200 characters, or None, for each seat. A record holds every
+    secret of its game.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Record:
         table = make_rules(game, num_players=num_players, scenario=scenario, rules=rules)
         self._opening = Game(table, table.opening(personalities))
         self.game = self._opening.clone()
+        self._reached = self.game._states.tobytes()  # by the recorded steps
         self.names = validated(record_format.Seats, {"names": names}, "record").names
         if self.names is not None and len(self.names) != table.num_players:
             raise InputError(f"names must list a name or None for each of {table.num_players} seats")
@@ -63,11 +65,13 @@ class Record:
 
     def apply(self, action: int) -> None:
         """Takes an action or a chance outcome. Anything else is a ValueError, and changes nothing."""
+        self._check_in_step()
         try:
             name = self.game.action_name(action)
         except InputError:
             raise self.game._illegal(action) from None
         self.game.apply(action)
+        self._reached = self.game._states.tobytes()
         self._options.append(int(action))
         self._steps.append(name)
 
@@ -110,6 +114,7 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         """The record as a dict, ready for JSON."""
+        self._check_in_step()
         options = self.game._rules.options()
         if self._version == 1:  # which stands for its rulings
             options.pop("rules", None)
@@ -173,6 +178,12 @@ class Record:
     def __getstate__(self) -> dict[str, Any]:
         """The narrator works on views of its arrays, which a copy would part from them. It starts again."""
         return vars(self) | {"_narrator": None, "_narrated": 0}
+
+    def _check_in_step(self) -> None:
+        if self.game._states.tobytes() != self._reached:
+            raise InputError(
+                "the record has missed a step that was taken on its `game`; call the record's own `apply`"
+            )
 
     def _check_result(self, stated: record_format.Result) -> None:
         where, result = f"after step {len(self._steps)}, the last", self.result

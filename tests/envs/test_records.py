@@ -191,3 +191,13 @@ def test_the_example_of_the_docs_is_a_record():
     page = (SAMPLES.parents[1] / "docs" / "moves.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
     assert Record.from_json(json.loads(example)).game.view(0)["hand"] == ["Groat"]
+
+
+@pytest.mark.parametrize(
+    "use", [Record.to_json, lambda record: record.resolve_chance(np.random.default_rng(0))]
+)
+def test_a_record_that_missed_a_step_refuses_to_go_on_or_be_saved(use):
+    record = Record()
+    record.game.apply(record.game.chance_outcomes()[0][0])
+    with pytest.raises(InputError, match="missed a step"):
+        use(record)
