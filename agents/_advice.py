@@ -1,11 +1,12 @@
 """What agents can say about a position, beyond their move."""
 
+from contextlib import nullcontext
 from typing import Any, cast
 
 from morpork.agents._base import game_to_play
 from morpork.common import InputError
 from morpork.envs import BatchEnv, Game, GameBatch
-from morpork.envs.internal import Agent, View, ask_one, deciding_game, remembers, rules_of, tell_rules
+from morpork.envs.internal import Agent, View, ask_one, deciding_game, playing_by, remembers, rules_of
 
 _KEYS = ("action", "probabilities", "win_estimate", "beliefs", "values", "value_errors", "plan")
 
@@ -41,15 +42,18 @@ def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[st
     if isinstance(view, Game):
         game = _deciding(view)
         if _reads_games(agent, game):
-            tell_rules(agent, rules_of(game))
-            return dict.fromkeys(_KEYS) | cast(Any, agent).advise_game(game)
+            with playing_by(agent, rules_of(game)):
+                return dict.fromkeys(_KEYS) | cast(Any, agent).advise_game(game)
         view = game.view(game.to_move)
     if remembers(agent) or not (hasattr(agent, "advise") or hasattr(agent, "act")):
         return dict.fromkeys(_KEYS) | {"action": ask_one(agent, deciding_game(view))}  # or refuses
-    if hasattr(agent, "set_rules"):
-        tell_rules(agent, rules_of(game_to_play(view, getattr(agent, "_game", None))))
     own_advice = getattr(agent, "advise", None)
-    return dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
+    with (
+        playing_by(agent, rules_of(game_to_play(view, getattr(agent, "_game", None))))
+        if hasattr(agent, "set_rules")
+        else nullcontext()
+    ):
+        return dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
 
 
 def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat: Any = None) -> Any:
@@ -63,7 +67,8 @@ def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat:
     from morpork.agents._champion.reading import batch_beliefs, named_reader, view_beliefs  # loads the game
 
     if isinstance(view, GameBatch | BatchEnv):
-        return batch_beliefs(view.games() if isinstance(view, BatchEnv) else view, seat, named_reader(model))
+        copies = view.games() if isinstance(view, BatchEnv) else view[:]  # which no other thread can step
+        return batch_beliefs(copies, seat, named_reader(model))
     if seat is not None:
         raise InputError("`seat` is for a batch; a view is already of one seat")
     return view_beliefs(view, named_reader(model))

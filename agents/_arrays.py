@@ -38,9 +38,11 @@ def checked_arrays(
 ) -> tuple[np.ndarray, np.ndarray]:
     """As float32, and as `checked_mask` gives it."""
     seen, mask = _rows("observation", observation, np.float32), checked_mask(action_mask)
-    if seen.shape[1] != observation_size or mask.shape != (len(seen), num_actions):
-        raise InputError(
-            f"arrays of shapes {seen.shape} and {mask.shape} are not a batch of {what}, "
-            f"whose shapes are (games, {observation_size}) and (games, {num_actions})"
-        )
+    for name, array, width in (("observation", seen, observation_size), ("action_mask", mask, num_actions)):
+        if array.shape[1] != width:
+            raise InputError(
+                f"{name} has shape {array.shape}, and in a batch of {what} it is (games, {width})"
+            )
+    if len(seen) != len(mask):
+        raise InputError(f"observation has {len(seen)} rows, but action_mask has {len(mask)}")
     return seen, mask

@@ -23,10 +23,11 @@ class Optimal:
         return self._best_action(*restore(view, self._rng))
 
     def act_games(self, games: GameBatch) -> np.ndarray:
-        each = (games.game(row) for row in range(len(games)))
-        return np.array(
-            [self._best_action(cast(Any, rules_of(game)).adventure, states_of(game)) for game in each]
-        )
+        actions = np.zeros(len(games), np.int64)
+        for row in np.flatnonzero(~games.is_terminal).tolist():
+            game = games.game(row)
+            actions[row] = self._best_action(cast(Any, rules_of(game)).adventure, states_of(game))
+        return actions
 
     def _best_action(self, adventure: Adventure, states: np.ndarray) -> int:
         seats = states["num_players"].item()

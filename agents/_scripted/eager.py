@@ -19,7 +19,6 @@ from morpork.envs.internal.board_game import (
     POWER,
     SKIP,
     Kind,
-    Ruleset,
     piece_area,
 )
 from morpork.envs.internal.compiled import kernel, rule
@@ -64,7 +63,7 @@ def _choose(
                 if rank == highest:
                     favoured[count] = action
                     count += 1
-        actions[row] = favoured[int(uniforms[row] * count)] if count else SKIP
+        actions[row] = favoured[int(uniforms[row] * count)]
     return actions
 
 
@@ -72,9 +71,7 @@ class EagerAgent(ScriptedAgent):
     """Plays at random, but avoids skipping, plays loans first (last as Chrysoprase), and as the Dragon King
     of Arms avoids clearing trouble."""
 
-    def _learn(self, ruleset: Ruleset) -> None:
-        self._effects = ruleset.setup(MAX_SEATS).effect.copy()
-
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         observations, masks = checked_batch(observation, action_mask)
-        return _choose(observations, masks, self._effects, self._rng.random(len(masks)))
+        effects = self._ruleset.setup(MAX_SEATS).effect.copy()
+        return _choose(observations, masks, effects, self._rng.random(len(masks)))

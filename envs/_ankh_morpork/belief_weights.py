@@ -16,6 +16,7 @@ from morpork.envs._core.contract import MAX_SEATS
 
 _MAX_ROUNDS = 200
 _TOLERANCE = 1e-3
+_FLOOR = 1e-30  # keeps a product of three weights from rounding to nothing
 _RIVALS = MAX_SEATS - 1
 # An empty seat holds a made-up personality of its own, so that every table has three rivals.
 _KINDS = NUM_PERSONALITIES + _RIVALS
@@ -39,7 +40,7 @@ def _table(beliefs: Any, games: int, players: int) -> np.ndarray:
         table = np.asarray(_as_numbers(beliefs), float)
     except InputError as error:
         raise InputError(f"beliefs: {error}") from None
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         table = np.zeros(0)
     table = table[None] if table.ndim == 2 else table
     fits = table.ndim == 3 and len(table) in (1, games) and table.shape[2] == NUM_PERSONALITIES
@@ -59,6 +60,12 @@ def _chances(weights: np.ndarray, rival: int) -> np.ndarray:
 
 def _normalised(chances: np.ndarray) -> np.ndarray:
     return chances / chances.sum(-1, keepdims=True)
+
+
+def _near_one(weights: np.ndarray) -> np.ndarray:
+    """The same odds, whatever their scale was. A power of two scales them without rounding."""
+    scaled = np.ldexp(weights, -np.frexp(weights.max(-1, keepdims=True))[1])
+    return np.maximum(scaled, _FLOOR * (weights > 0))
 
 
 def _rivals(games: tuple[np.ndarray, ...], rows: np.ndarray, seat: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -83,7 +90,7 @@ def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
     table = _table(beliefs, len(states), states["num_players"].max(initial=0))
     rows = np.flatnonzero(states["to_move"] >= 0)[:, None]
     rivals, is_seated, is_possible = _rivals(games, rows, states["to_move"][rows])
-    wanted = _with_empty_seats(table[rows, rivals] * is_possible, is_seated)
+    wanted = _with_empty_seats(_near_one(table[rows, rivals] * is_possible), is_seated)
     for row in rows[~_chances(wanted, 0).any(1), 0]:
         raise InputError(
             f"game {row}: the beliefs leave no deal of personalities that its seat has not ruled out"
@@ -103,8 +110,7 @@ def _fitted(wanted: np.ndarray) -> np.ndarray:
             found = _normalised(_chances(weights, rival))
             gap = max(gap, np.abs(found - wanted[:, rival]).max(initial=0))
             scaled = _normalised(weights[:, rival] * wanted[:, rival] / np.maximum(found, 1e-100))
-            # The floor keeps a product of three weights from rounding to nothing.
-            weights[:, rival] = np.maximum(scaled, 1e-30 * (wanted[:, rival] > 0))
+            weights[:, rival] = np.maximum(scaled, _FLOOR * (wanted[:, rival] > 0))
         if gap < _TOLERANCE:
             break
     return weights

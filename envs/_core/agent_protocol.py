@@ -1,18 +1,25 @@
 """What an agent is to the environments, and how one is asked for its actions in a batch."""
 
+import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol, runtime_checkable
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from morpork.common import InputError, quoted
+from morpork.envs._core.arrays import as_array
 from morpork.envs._core.batch import BatchEnv, BatchStep
 from morpork.envs._core.game import Game
 from morpork.envs._core.game_batch import GameBatch
 from morpork.envs._core.records import Record
 from morpork.envs._core.rules import Rules, View
 from morpork.envs._core.seat_ids import SeatIds
+
+_AGENTS_IN_USE: WeakValueDictionary[int, Any] = WeakValueDictionary()  # a lock for each, by its `id`
+_FINDING_A_LOCK = threading.Lock()
 
 
 @runtime_checkable
@@ -58,10 +65,23 @@ def tell_rules(agent: Any, rules: Rules) -> None:
         agent.set_rules(rules.for_agents)
 
 
+@contextmanager
+def playing_by(agent: Any, rules: Rules) -> Iterator[None]:
+    """Tells the agent the rules, and keeps any other thread from telling it others before it has answered."""
+    if not hasattr(agent, "set_rules"):
+        yield
+        return
+    with _FINDING_A_LOCK:
+        lock = _AGENTS_IN_USE.setdefault(id(agent), threading.RLock())
+    with lock:
+        tell_rules(agent, rules)
+        yield
+
+
 def seen_by(agent: Any, games: GameBatch) -> GameBatch:
     """The same games, not copies, with the observations that the agent reads."""
     tables = [rules.seen_by(agent) for rules in games._tables]
-    return GameBatch(tables, games._setups, games._states, games._slots)
+    return GameBatch(tables, games._setups, games._states, games._slots, games._lock)
 
 
 def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
@@ -70,8 +90,8 @@ def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np
     for rules, theirs in (
         batch._rulesets(slots) if hasattr(agent, "set_rules") else [(batch._rules, slice(None))]
     ):
-        tell_rules(agent, rules)
-        actions[theirs] = _ask_slots(agent, batch, step, slots[theirs])
+        with playing_by(agent, rules):
+            actions[theirs] = _ask_slots(agent, batch, step, slots[theirs])
     return actions
 
 
@@ -131,14 +151,14 @@ def ask_many(agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None)
                 "position alone"
             )
         recall = seat_ids.arguments(agent, range(len(games)), [game.to_move for game in games])
-    tell_rules(agent, games[0]._rules)
-    games = [Game(game._rules.seen_by(agent), game._states) for game in games]
-    if hasattr(agent, "act_games"):
-        answer = agent.act_games(resampled(GameBatch.from_games(games)), **recall)
-    elif hasattr(agent, "act_batch"):
-        answer = agent.act_batch(*observe_batch(games), **recall)
-    else:
-        answer = [agent.act(game.view(game.to_move)) for game in games]
+    with playing_by(agent, games[0]._rules):
+        games = [Game(game._rules.seen_by(agent), game._states) for game in games]
+        if hasattr(agent, "act_games"):
+            answer = agent.act_games(resampled(GameBatch.from_games(games)), **recall)
+        elif hasattr(agent, "act_batch"):
+            answer = agent.act_batch(*observe_batch(games), **recall)
+        else:
+            answer = [agent.act(game.view(game.to_move)) for game in games]
     return _checked(agent, answer, len(games))
 
 
@@ -160,7 +180,7 @@ def ask_in_record(agent: Agent, record: Record, seat_ids: SeatIds) -> int:
 
 
 def _checked(agent: Agent, answer: Any, count: int) -> np.ndarray:
-    actions = np.asarray(answer)
+    actions = as_array(f"the answer of {type(agent).__name__}", answer)
     if actions.shape != (count,) or actions.dtype.kind not in "iu":
         raise InputError(
             f"{type(agent).__name__} must give one action id for each game, not {quoted(answer)}"

@@ -10,11 +10,15 @@ from morpork.common import InputError, quoted
 MAX_GAMES = 1_000_000  # in a batch
 
 
-def integers(what: str, values: Any, count: int) -> np.ndarray:
+def as_array(what: str, values: Any, wanted: str = "a flat list of integers") -> np.ndarray:
     try:
-        array = np.asarray(values)
-    except ValueError:
-        raise InputError(f"{what} must be {count} integers, not {quoted(values)}") from None
+        return np.asarray(values)
+    except ValueError:  # it is ragged
+        raise InputError(f"{what} must be {wanted}, not {quoted(values)}") from None
+
+
+def integers(what: str, values: Any, count: int) -> np.ndarray:
+    array = as_array(what, values, f"{count} integers")
     if array.shape != (count,) or (count and array.dtype.kind not in "iu"):
         raise InputError(
             f"{what} must be {count} integers, not an array of {array.dtype} and shape {array.shape}"
@@ -27,7 +31,8 @@ def chosen_rows(what: str, given: Any, count: int) -> np.ndarray:
     """All of a batch's rows for None."""
     if given is None:
         return np.arange(count)
-    rows = integers(what, given, np.size(given))
+    rows = as_array(what, given)
+    rows = integers(what, rows, rows.size)
     if len(rows) and (rows[0] < 0 or rows[-1] >= count or (rows[1:] <= rows[:-1]).any()):
         raise InputError(f"{what} must rise, without repeats, from 0 to at most {count - 1}")
     return rows

@@ -1,27 +1,25 @@
 """Many games of one kind, stepped in one compiled call."""
 
 import copy
-import os
+import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from morpork.common import InputError, checked_seed, whole_number
+from morpork.common import InputError, checked_seed, quoted, whole_number
 from morpork.envs._core.aec import ILLEGAL_MODES
 from morpork.envs._core.arrays import MAX_GAMES, action_ids, chosen_rows, integers, joined
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
 from morpork.envs._core.game_batch import GameBatch
-from morpork.envs._core.jit import start_threads
 from morpork.envs._core.rules import Rules, View, make_rules
 from morpork.envs._core.seat_ids import SeatIds
+from morpork.envs._core.thread_pool import borrowed_threads
 
 MAX_ENVS = MAX_GAMES
 MAX_RULESETS = 256
 _MIN_PARALLEL_GAMES = 128  # below this, waking the threads costs more than it saves
-_IMPORTED_BY = os.getpid()  # a process forked since then cannot use the threads: OpenMP would abort it
 
 
 class _StepFields(NamedTuple):
@@ -38,7 +36,7 @@ class _StepFields(NamedTuple):
 
 
 class BatchStep(_StepFields):
-    """A row for each slot of the batch. The arrays are valid until the next step.
+    """A row for each slot of the batch.
 
     - `observation`, `action_mask`, `to_move`: of the seat that must decide; where `done`, in the next game.
     - `rewards`: what this step paid, as (envs, seats) by absolute seat.
@@ -61,12 +59,14 @@ class BatchEnv:
     moves on after each round of the counts. `personalities` is a name or None for each seat, or a list of
     such lists, which the slots also take in turn. `threads` is all by default.
 
-    No result depends on the threads, and a step of under 128 games or in a forked process uses one thread.
-    Starting the threads may reset PyTorch's count, so call `torch.set_num_threads` after the first `reset`.
+    No result depends on the threads. A step uses one if it has under 128 games, is in a forked process, or
+    finds another batch using them. Threads that share a batch take turns.
+
+    Each step has arrays of its own. `copy=False` is quicker, and writes every step over the one before.
 
     `illegal` is "raise" or "forfeit". `final_observations` fills a step's `final_observation`. The other
     options are the game's: up to 256 `rules`, or a `scenario`. A game takes at most 8 KB, without its final
-    observations.
+    observations, and with `copy` 4 KB more for each further step that is in use.
 
     The attributes `num_envs`, `num_players` (of the largest table), `num_actions` and `observation_size` give
     the shapes. `endings` and `personality_names` are the names that a step's indices stand for.
@@ -85,6 +85,7 @@ class BatchEnv:
         illegal: str = "raise",
         final_observations: bool = False,
         threads: int | None = None,
+        copy: bool = True,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
@@ -108,6 +109,10 @@ class BatchEnv:
         self.personality_names = tuple(rules.personalities)
         self._forfeits = ILLEGAL_MODES.spelled(illegal) == "forfeit"
         self._threads = None if threads is None else whole_number("threads", threads, 1, 1024)
+        if not isinstance(copy, bool):
+            raise InputError(f"copy must be True or False, not {quoted(copy)}")
+        self._copies = copy
+        self._lock = threading.RLock()  # as a GameBatch's
         self._truncation = rules.endings.number("truncated") if rules.endings.knows("truncated") else -2
         self._all_slots = np.arange(self.num_envs)
         self._slots = new_slots(checked_seed(seed), self._all_slots)
@@ -127,11 +132,13 @@ class BatchEnv:
         """
         if deals is not None and seed is None:
             raise InputError("deals need a seed")
-        if seed is not None:
-            numbers = self._all_slots if deals is None else integers("deals", deals, self.num_envs)
-            self._deal_from(checked_seed(seed), numbers)
-        self._started = True
-        return self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART), is_reset=True)
+        with self._lock:
+            if seed is not None:
+                numbers = self._all_slots if deals is None else integers("deals", deals, self.num_envs)
+                self._deal_from(checked_seed(seed), numbers)
+            step = self._run(self._all_slots, np.full(self.num_envs, self._kernels.RESTART), is_reset=True)
+            self._started = True
+        return step
 
     def step(self, actions: Any, slots: Any = None) -> BatchStep:
         """Takes one action in every game, or in those of `slots` (in rising order) while the others wait."""
@@ -142,7 +149,8 @@ class BatchEnv:
         """What a seat knows of this slot's game. By default it is the seat that must decide."""
         self._check_started()
         game = self._game(whole_number("slot", slot, 0, self.num_envs - 1))
-        return game.view(game.to_move if seat is None else seat)
+        with self._lock:
+            return game.view(game.to_move if seat is None else seat)
 
     def observe(self, seat: Any) -> np.ndarray:
         """Every game's observation by one seat, or by a seat for each slot.
@@ -171,16 +179,26 @@ class BatchEnv:
         """Every game's hidden state, for a critic."""
         self._check_started()
         out = np.zeros((self.num_envs, self._rules.engine.HIDDEN_STATE_SIZE), np.float32)
-        self._kernels.reveal(self._live._games, out)
+        with self._lock:
+            self._kernels.reveal(self._live._games, out)
         return out
 
     def __copy__(self) -> "BatchEnv":
         return copy.deepcopy(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """With the games as they are between two steps. A lock cannot be copied."""
+        with self._lock:
+            games = {"_states": joined([self._states]), "_slots": joined([self._slots])}
+            return vars(self) | games | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
     @property
     def _live(self) -> GameBatch:
         """Over the games themselves, and not copies."""
-        return GameBatch(self._tables, self._setups, self._states, self._slots)
+        return GameBatch(self._tables, self._setups, self._states, self._slots, self._lock)
 
     @property
     def _kernels(self) -> Any:
@@ -212,7 +230,8 @@ class BatchEnv:
 
     def _personalities(self, by_seat: np.ndarray) -> np.ndarray:
         self._check_started()
-        shown = by_seat[:, : self.num_players].astype(np.int8)
+        with self._lock:
+            shown = by_seat[:, : self.num_players].astype(np.int8)
         return shown if self.personality_names else np.full_like(shown, -1)
 
     def _rulesets(self, slots: np.ndarray) -> list[tuple[Rules, Any]]:
@@ -227,24 +246,33 @@ class BatchEnv:
             raise InputError("call reset() before using the batch")
 
     def _step(self, actions: Any, rows: np.ndarray) -> BatchStep:
-        return self._run(rows, integers("actions", actions, len(rows)), is_reset=False)
+        with self._lock:
+            return self._run(rows, integers("actions", actions, len(rows)), is_reset=False)
+
+    def _new_results(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For a step of these rows to fill in. The games that wait keep their observations."""
+        observation, mask, to_move, *outcomes = self._results
+        renewed: Any = np.empty_like if len(rows) == self.num_envs else np.copy
+        blanks = (np.zeros(each.shape, each.dtype) for each in outcomes)
+        return renewed(observation), renewed(mask), renewed(to_move), *blanks
+
+    def _call_kernel(self, rows: np.ndarray, *arguments: Any) -> int:
+        if self._threads != 1 and len(rows) >= _MIN_PARALLEL_GAMES:
+            with borrowed_threads(self._threads) as threads:
+                if threads:
+                    return self._kernels.step_in_parallel(rows, *arguments, threads)
+        return self._kernels.step(rows, *arguments)
 
     def _run(self, rows: np.ndarray, chosen: np.ndarray, is_reset: bool) -> BatchStep:
         actions = chosen if is_reset else action_ids(chosen, self.num_actions)
         games = (self._states, self._setups, self._slots)
-        arguments = (rows, actions, games, self._openings, self._results, not (is_reset or self._forfeits))
-        if self._threads == 1 or len(rows) < _MIN_PARALLEL_GAMES or os.getpid() != _IMPORTED_BY:
-            refused = self._kernels.step(*arguments)
-        else:
-            start_threads()
-            usual = numba.get_num_threads()
-            threads = min(self._threads or usual, numba.config.NUMBA_NUM_THREADS)
-            numba.set_num_threads(threads)
-            refused = self._kernels.step_in_parallel(*arguments, threads)
-            numba.set_num_threads(usual)
+        results = self._new_results(rows) if self._copies else self._results
+        refuses_illegal = not (is_reset or self._forfeits)
+        refused = self._call_kernel(rows, actions, games, self._openings, results, refuses_illegal)
         if refused < len(rows):
             raise self._live._illegal(rows[refused], chosen[refused])
-        observation, mask, to_move, rewards, done, ending, personalities, final, dealt = self._results
+        self._results = results
+        observation, mask, to_move, rewards, done, ending, personalities, final, dealt = results
         if self._seat_ids:
             self._seat_ids.end_games((rows if is_reset else np.flatnonzero(done)).tolist())
         truncated = ending == self._truncation

@@ -1,12 +1,13 @@
 """The forward model: many positions, to copy, resample and play on in compiled code."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from morpork.common import InputError, checked_seed, quoted, whole_number
-from morpork.envs._core.arrays import MAX_GAMES, action_ids, chosen_rows, integers, joined
+from morpork.envs._core.arrays import MAX_GAMES, action_ids, as_array, chosen_rows, integers, joined
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.dealing import SLOT, sampling_slots
 from morpork.envs._core.game import Game, deciding_game
@@ -19,16 +20,26 @@ class GameBatch:
     Make one with `from_view`, `from_games` or `BatchEnv.games`. Each row carries its own luck, so it is
     always at a decision or at its end. `games[rows]` copies the rows that NumPy would pick, and copies of one
     row have the same luck. A batch has at most 1,000,000 rows, and can be copied and pickled. The arrays that
-    it returns are new ones.
+    it returns are new ones. Threads that share a batch take turns.
     """
 
-    __slots__ = ("_setups", "_slots", "_states", "_tables")
+    __slots__ = ("_lock", "_setups", "_slots", "_states", "_tables")
 
     def __init__(
-        self, tables: Sequence[Rules], setups: np.ndarray, states: np.ndarray, slots: np.ndarray
+        self,
+        tables: Sequence[Rules],
+        setups: np.ndarray,
+        states: np.ndarray,
+        slots: np.ndarray,
+        lock: Any = None,
     ) -> None:
-        """A slot's `setup` is its place among both the tables and the setups."""
+        """A slot's `setup` is its place among both the tables and the setups.
+
+        Batches over the same states share a `lock`. Kernels release the GIL and check no index, so none may
+        meet a state that another is half way through, or a copy of one.
+        """
         self._tables, self._setups, self._states, self._slots = tables, setups, states, slots
+        self._lock = lock or threading.RLock()
 
     @classmethod
     def from_view(
@@ -63,23 +74,27 @@ class GameBatch:
     def __getitem__(self, rows: Any) -> "GameBatch":
         """Copies of the rows that NumPy would pick. Copies of one row have the same luck."""
         picked = self._picked(rows)
-        return GameBatch(self._tables, self._setups, self._states.take(picked), self._slots.take(picked))
+        with self._lock:
+            return GameBatch(self._tables, self._setups, self._states.take(picked), self._slots.take(picked))
 
     @property
     def to_move(self) -> np.ndarray:
         """The seat that must decide in each game, or -2 where it is over."""
-        return self._states["to_move"].astype(np.int64)
+        with self._lock:
+            return self._states["to_move"].astype(np.int64)
 
     @property
     def is_terminal(self) -> np.ndarray:
         """Whether each game is over."""
-        return self._states["to_move"] == OVER
+        with self._lock:
+            return self._states["to_move"] == OVER
 
     @property
     def action_mask(self) -> np.ndarray:
         """The legal actions of the seat to move in each game. A finished game's row is empty."""
         masks = np.empty((len(self), self._tables[0].engine.NUM_ACTIONS), np.int8)
-        self._kernels.write_masks(self._states, masks)
+        with self._lock:
+            self._kernels.write_masks(self._states, masks)
         return masks
 
     def observe(self, seat: Any = None) -> np.ndarray:
@@ -87,18 +102,20 @@ class GameBatch:
 
         Where a smaller table lacks the seat, the row is zeros.
         """
-        seats = observing_seats(self, seat)
         observations = np.empty((len(self), self._tables[0].engine.OBSERVATION_SIZE), np.float32)
-        self._kernels.observe_all(self._games, seats, observations)
+        with self._lock:
+            self._kernels.observe_all(self._games, observing_seats(self, seat), observations)
         return observations
 
     def returns(self) -> np.ndarray:
         """What each seat has been paid so far, as (games, seats)."""
-        return self._states["returns"][:, : self._num_seats].copy()
+        with self._lock:
+            return self._states["returns"][:, : self._num_seats].copy()
 
     def game(self, row: int) -> Game:
         """A copy of one row, as a `Game`."""
-        return self._game(whole_number("row", row, 0, len(self) - 1)).clone()
+        with self._lock:
+            return self._game(whole_number("row", row, 0, len(self) - 1)).clone()
 
     def resample(self, seed: int | None = 0, beliefs: Any = None) -> None:
         """Deals anew all that the seat to move cannot know, luck included.
@@ -111,10 +128,13 @@ class GameBatch:
         ruled out, and beliefs that no deal can meet are followed as nearly as they can be.
         """
         rules, slots = self._tables[0], sampling_slots(checked_seed(seed), len(self))
-        weights = rules.even_weights() if beliefs is None else rules.sampling_weights(self._games, beliefs)
         slots["setup"] = self._slots["setup"]
-        self._slots = slots
-        self._kernels.resample(self._games, self.to_move, weights)
+        with self._lock:
+            weights = (
+                rules.even_weights() if beliefs is None else rules.sampling_weights(self._games, beliefs)
+            )
+            self._slots = slots
+            self._kernels.resample(self._games, self.to_move, weights)
 
     def step(self, actions: Any, rows: Any = None) -> None:
         """Takes an action in every game, or in those of `rows` (in rising order), and the chance after it.
@@ -124,20 +144,23 @@ class GameBatch:
         rows = chosen_rows("rows", rows, len(self))
         chosen = integers("actions", actions, len(rows))
         offered = action_ids(chosen, self._tables[0].engine.NUM_ACTIONS)
-        if (refused := self._kernels.play(rows, offered, self._games, False)) < len(rows):
-            raise self._illegal(rows[refused], chosen[refused])
+        with self._lock:
+            if (refused := self._kernels.play(rows, offered, self._games, False)) < len(rows):
+                raise self._illegal(rows[refused], chosen[refused])
 
     def playout(self) -> np.ndarray:
         """Plays every game to its end with uniformly random actions, and gives `returns()`."""
         rows = np.arange(len(self))
-        self._kernels.play(rows, rows, self._games, True)
-        return self.returns()
+        with self._lock:
+            self._kernels.play(rows, rows, self._games, True)
+            return self.returns()
 
     def __copy__(self) -> "GameBatch":
         return self[:]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (self._tables, self._states.tobytes(), self._slots.tobytes())
+        with self._lock:
+            return _from_bytes, (self._tables, self._states.tobytes(), self._slots.tobytes())
 
     @property
     def _kernels(self) -> Any:
@@ -194,7 +217,7 @@ def observing_seats(games: GameBatch, seat: Any) -> np.ndarray:
     """A seat for each game, from what `observe` takes."""
     if seat is None:
         return np.maximum(games.to_move, 0)
-    if np.ndim(seat) == 0:
+    if as_array("seat", seat).ndim == 0:
         return np.full(len(games), whole_number("seat", seat, 0, games._num_seats - 1))
     if ((seats := integers("seat", seat, len(games))).view(np.uint64) >= games._num_seats).any():
         raise InputError(f"each seat must be from 0 to {games._num_seats - 1}, not {quoted(seat)}")

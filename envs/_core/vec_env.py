@@ -49,6 +49,7 @@ class SingleSeatVecEnv(VecEnv):
             illegal=illegal,
             final_observations=True,
             threads=threads,
+            copy=False,  # only what the learner is shown is copied
             **options,
         )
         super().__init__(

@@ -12,6 +12,7 @@ from morpork.envs._core.agent_protocol import (
     ask_one,
     is_agent,
     observe_batch,
+    playing_by,
     remembers,
     resampled,
     seen_by,

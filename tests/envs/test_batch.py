@@ -3,12 +3,15 @@
 import copy
 import pickle
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from morpork import agents
 from morpork.common import InputError
 from morpork.envs import BatchEnv
+from morpork.envs.internal import ask_one
 from support.tables import BOARD_GAME, both_games, every_table, first_illegal, is_over, random_actions
 
 
@@ -238,16 +241,17 @@ def test_the_scenes_keep_their_order_whatever_the_players_choose():
 
 @both_games
 def test_a_game_takes_at_most_8_kb_with_its_observation(table):
-    def allocated(games):
+    def allocated(games, copy):
         tracemalloc.start()
-        batch = table.batch(games)
+        batch = table.batch(games, copy=copy)
         batch.step(lowest_actions(batch.reset()))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
 
     table.batch(1).reset()  # loading the compiled rules is not part of it
-    assert 4 * table.batch(1).observation_size < allocated(4096) / 4096 <= 8000
+    assert 4 * table.batch(1).observation_size < allocated(4096, copy=False) / 4096 <= 8000
+    assert allocated(4096, copy=True) / 4096 <= 8000 + 4000  # the step that is being replaced
 
 
 @both_games
@@ -279,3 +283,46 @@ def test_bad_input_is_named(table):
         with pytest.raises(InputError, match=message):
             call()
     assert not batch.step(actions.astype(np.uint8)).done.any()
+
+
+@both_games
+def test_a_step_keeps_its_arrays_and_agrees_with_a_batch_that_reuses_them(table):
+    own, reusing = (
+        table.batch(6, final_observations=True, illegal="forfeit", copy=each) for each in (True, False)
+    )
+    rng, kept, expected = np.random.default_rng(0), [own.reset()], [copy.deepcopy(first := reusing.reset())]
+    for number in range(30):
+        slots = np.flatnonzero(rng.random(6) < (0.5 if number % 2 else 1))
+        actions = np.where(rng.random(6) < 0.1, -1, random_actions(kept[-1].action_mask, rng))[slots]
+        kept.append(own.step(actions, slots))
+        expected.append(copy.deepcopy(last := reusing.step(actions, slots)))
+    assert last.observation is first.observation
+    assert any(step.done.any() for step in kept)
+    for step, same in zip(kept, expected, strict=True):
+        np.testing.assert_equal(
+            [*step[:-1], step.dealt_personalities], [*same[:-1], same.dealt_personalities]
+        )
+        np.testing.assert_equal(step.final_observation[step.done], same.final_observation[step.done])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda batch, ragged: batch.step(ragged),
+        lambda batch, ragged: batch.step([0, 0], ragged),
+        lambda batch, ragged: batch.observe(ragged),
+        lambda batch, ragged: batch.reset(0, deals=ragged),
+        lambda batch, ragged: batch.games().step(ragged),
+        lambda batch, ragged: batch.games().step([0, 0], ragged),
+        lambda batch, ragged: batch.games()[ragged],
+        lambda batch, ragged: batch.games().resample(0, ragged),
+        lambda batch, ragged: agents.beliefs(batch, "counting", seat=ragged),
+        lambda batch, ragged: agents.load("heuristic").act_batch(ragged, ragged),
+        lambda batch, ragged: ask_one(SimpleNamespace(act_batch=lambda *_: ragged), batch.games().game(0)),
+    ],
+)
+def test_a_ragged_list_is_an_input_error(call):
+    batch = BatchEnv("ankh_morpork", 2, seed=0)
+    batch.reset()
+    with pytest.raises(InputError):
+        call(batch, [[0], [0, 1]])

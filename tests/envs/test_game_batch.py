@@ -231,3 +231,22 @@ def test_an_illegal_action_moves_no_game():
 def test_misuse_is_named(misuse, cause):
     with pytest.raises(InputError, match=cause):
         misuse(midgame(BOARD_GAME, steps=1)[0].games())
+
+
+@pytest.mark.parametrize("scales", [[1e307] * 3, [1e-310] * 3, [1e300, 1e-300, 1]])
+def test_beliefs_are_odds_whatever_their_scale(scales):
+    batch, odds = BOARD_GAME.batch(1), np.tile([1.0, 2, 4, 8, 4, 2, 1], (3, 1))
+    batch.reset()
+    plain, scaled = (
+        GameBatch.from_view(batch.view(0), 50, beliefs=beliefs)._states["personality"]
+        for beliefs in (odds, odds * np.array(scales)[:, None])
+    )
+    assert np.array_equal(plain, scaled)
+    assert len(np.unique(plain, axis=0)) > 5
+
+
+def test_beliefs_too_large_for_a_float_are_refused():
+    batch = BOARD_GAME.batch(1)
+    batch.reset()
+    with pytest.raises(InputError, match="beliefs must give"):
+        batch.games().resample(0, [[10**400] * 7] * 3)

@@ -107,12 +107,10 @@ class HeuristicAgent(ScriptedAgent):
 
     illegal_choices = 0  # so far
 
-    def _learn(self, ruleset: Ruleset) -> None:
-        # Also working space; nothing is remembered between decisions.
-        self._minds = np.frombuffer(bytearray(_blank_minds(ruleset)), MIND)
-
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         observations, masks = checked_batch(observation, action_mask)
-        actions, replaced = _decide_all(observations, masks, self._minds, self._rng.random(len(masks)))
+        # Also working space, so each call has its own. Nothing is remembered between decisions.
+        minds = np.frombuffer(bytearray(_blank_minds(self._ruleset)), MIND)
+        actions, replaced = _decide_all(observations, masks, minds, self._rng.random(len(masks)))
         self.illegal_choices += replaced
         return actions
