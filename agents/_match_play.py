@@ -54,7 +54,7 @@ def play_games(
     if personality is not None:
         options["personalities"] = [_casting(personality, own, players) for own in seat[:players]]
     # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.env_id(), len(games), threads=1, **options)
+    batch = BatchEnv(rules.env_id(), len(games), threads=1, copy=False, **options)
     step = reset_to(batch, seed, deal)
     playing = np.arange(len(games))
     dealt, final = batch.dealt_personalities[playing, seat], np.zeros(len(games), np.int64)

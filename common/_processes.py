@@ -47,8 +47,8 @@ def _end_with_parent() -> None:
 
 def _not_passed(error: Exception) -> InputError:
     return InputError(
-        f"with several workers, agents, networks and rewards are pickled for each, and one cannot be ({error}). "
-        "Define it at the top level of a module, give its name, or use one worker"
+        "with several workers, agents, networks and rewards are pickled for each, and one cannot be "
+        f"({error}). Define it at the top level of a module, give its name, or use one worker"
     )
 
 

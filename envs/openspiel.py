@@ -8,7 +8,7 @@ observation.
 
 - A seat's observation string is its view. Its information state string adds `past`, a digest of its earlier
   decisions and of the views from which it made them, and so has perfect recall.
-- There is no information state tensor, since none of a useful size has perfect recall. Use the observation's.
+- Both tensors are the observation, which summarises the past.
 - There is no observer of public facts alone: `make_py_observer` gives None for it.
 - `resample_from_infostate` works for the seat that must decide, and gives a state with no `history()`.
 - `max_game_length()` is a true bound, but for the board game a very loose one.
@@ -114,15 +114,8 @@ class _Observer:
         return json.dumps(state.position.view(player))
 
 
-class _RecallingObserver:
-    """A seat's information state, which is a string alone."""
-
-    def __init__(self) -> None:
-        self.tensor = None
-        self.dict: dict[str, np.ndarray] = {}
-
-    def set_from(self, state: State, player: int) -> None:
-        raise InputError("an information state has no tensor here; use its string, or the observation tensor")
+class _RecallingObserver(_Observer):
+    """A seat's information state."""
 
     def string_from(self, state: State, player: int) -> str:
         return json.dumps(state.position.view(player) | {"past": state._past(player)})
@@ -165,9 +158,8 @@ class _Game(pyspiel.Game):
             iig_obs_type.public_info and iig_obs_type.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
             return None
-        if iig_obs_type is not None and iig_obs_type.perfect_recall:
-            return _RecallingObserver()
-        return _Observer(self._opening._rules.engine.OBSERVATION_SIZE)
+        recalls = iig_obs_type is not None and iig_obs_type.perfect_recall
+        return (_RecallingObserver if recalls else _Observer)(self._opening._rules.engine.OBSERVATION_SIZE)
 
 
 def _game_type(game: str, title: str, min_players: int, competitive: bool, **defaults: Any) -> Any:
@@ -183,7 +175,7 @@ def _game_type(game: str, title: str, min_players: int, competitive: bool, **def
         max_num_players=MAX_SEATS,
         min_num_players=min_players,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=True,
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification=defaults,

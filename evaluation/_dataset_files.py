@@ -55,7 +55,7 @@ def lasting_options(rules: Rules) -> dict[str, Any]:
 
 def dealt_batch(rules: Rules, seed: int, numbers: np.ndarray) -> tuple[BatchEnv, BatchStep]:
     # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.env_id(), len(numbers), threads=1, **rules.options())
+    batch = BatchEnv(rules.env_id(), len(numbers), threads=1, copy=False, **rules.options())
     return batch, batch.reset(seed, deals=_FIRST_DEAL + numbers)
 
 

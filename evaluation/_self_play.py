@@ -31,7 +31,7 @@ class SelfPlay(NamedTuple):
 
 def self_play(agent: Agent, rules: Rules, seed: int, deals: range, watch: Watcher) -> SelfPlay:
     """Plays each deal once. `watch` sees the first decision after a turn's end, if the game goes on."""
-    batch = BatchEnv(GAME, len(deals), threads=1, **rules.options())
+    batch = BatchEnv(GAME, len(deals), threads=1, copy=False, **rules.options())
     step = reset_to(batch, dealing_seed(seed), np.array(deals))
     playing, begun = np.arange(len(deals)), states_of(batch)["turns_begun"]
     dealt = batch.dealt_personalities

@@ -41,6 +41,7 @@ class TrainingGames:
             list(recipe.num_players) or None,
             personalities=castings,
             threads=threads,
+            copy=False,
             scenario=recipe.scenario,
             rules=list(recipe.rules) or None,
         )

@@ -132,8 +132,6 @@ def _read(recipe: RecipeSource) -> tuple[dict[str, Any], str]:
         data, source = read_manifest(path.parent).recipe, str(path)
     else:
         data, source = read_config("recipe", recipe)
-        if not data:
-            raise InputError(f"{source}: the recipe is empty. To train with every default, write version = 1")
     refuse_newer(source, value_of(data, "version"), VERSION)  # before its algorithm is looked up
     return data, source
 

@@ -22,7 +22,6 @@ from morpork.common import (
     user_path,
     whole_number,
 )
-from morpork.envs.internal.compiled import start_threads
 from morpork.training._local_ranks import on_local_ranks
 from morpork.training._loop import TrainingLoop
 from morpork.training._ppo.trainer import Trainer
@@ -124,7 +123,6 @@ def _train_as_rank(
     with ExitStack() as stack:
         ranks = stack.enter_context(joined_ranks(device, store))
         stack.callback(torch.set_num_threads, torch.get_num_threads())
-        start_threads()  # now, since that resets PyTorch's count to all cores
         for context in (plain_torch(threads), torch.inference_mode(False), _explaining_failures(chosen)):
             stack.enter_context(context)
         claim = claimed(folder, resumed_from=MANIFEST_FILE, resume=resume)

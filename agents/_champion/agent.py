@@ -85,6 +85,7 @@ class Champion:
 
     def act_games(self, games: GameBatch) -> np.ndarray:
         check_board_games(games)
+        games = games[:]  # a copy, since another thread could step them while the planner reads
         actions, rows = np.zeros(len(games), np.int64), np.flatnonzero(games.to_move >= 0)
         actions[rows] = self._decide(games, rows, needs_value=False)["moves"][:, 0]
         return actions

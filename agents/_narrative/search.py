@@ -19,6 +19,8 @@ _MOST_PLAYOUTS = 65_536
 class Search:
     """With no `guide`, it finds one for each scenario at which it sits."""
 
+    fewest_games_at_once = 4  # each takes seconds
+
     def __init__(
         self, seed: int | None = None, playouts: int | None = None, guide: Guide | None = None
     ) -> None:

@@ -6,8 +6,7 @@ import numpy as np
 
 from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_OWNERS
 from morpork.envs._ankh_morpork.engine.state import NONE
-from morpork.envs._ankh_morpork.moves import piece
-from morpork.envs._ankh_morpork.vocabulary import AREAS
+from morpork.envs._ankh_morpork.vocabulary import AREAS, piece
 from morpork.envs._core.contract import MAX_SEATS, State
 from morpork.envs._core.viewing import members
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import NONE, Step
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
-from morpork.envs._ankh_morpork.moves import Data, action_data, owner_name, piece
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, PERSONALITIES
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, PERSONALITIES, Data, owner_name, piece
+from morpork.envs._ankh_morpork.writing.entry import action_data
 from morpork.envs._core.contract import Setup, State
 from morpork.envs._core.viewing import members
 
@@ -76,7 +76,7 @@ def step_data(taken: Taken) -> Data:
 def _choice_data(taken: Taken) -> Data:
     """As the action was offered, but where it only begins something that an interrupt may yet stop."""
     kind, step, option, before, _, setup = taken
-    data = action_data(before, setup, step, option)
+    data = action_data(before, setup, option)
     match data["kind"]:
         case "remove" | "buy" | "swap":
             return data | {"kind": "target"}

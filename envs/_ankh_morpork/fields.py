@@ -40,4 +40,5 @@ def plain_step(state: State, place: int) -> Any:
 def plain_setup(setups: np.ndarray) -> Setup:
     """Stands in for `setups[0]`, in the same way."""
     values = {name: setups[name][0] for name in setups.dtype.names or ()}
-    return SimpleNamespace(**{name: value if value.shape else value.item() for name, value in values.items()})
+    plain = {name: value if value.shape else value.item() for name, value in values.items()}
+    return SimpleNamespace(setups=setups, **plain)

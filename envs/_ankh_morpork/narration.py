@@ -17,13 +17,11 @@ from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.state import HAND
 from morpork.envs._ankh_morpork.entries import Taken, naming
 from morpork.envs._ankh_morpork.fields import fields_of, plain_step
-from morpork.envs._ankh_morpork.moves import Data, obstacle
-from morpork.envs._ankh_morpork.obstacles import symbol_name
 from morpork.envs._ankh_morpork.ruleset import Ruleset
-from morpork.envs._ankh_morpork.scores import ending
 from morpork.envs._ankh_morpork.sentences import listed, public_sentences
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, KINDS, PERSONALITIES
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, KINDS, PERSONALITIES, Data
 from morpork.envs._ankh_morpork.wording import goal_text
+from morpork.envs._ankh_morpork.writing.entry import ending, prompt
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.narrator import Entry, Narrator, player
 from morpork.envs._core.viewing import members
@@ -140,8 +138,8 @@ class BoardNarrator(Narrator):
     def _tell_skip(self, taken: Taken) -> None:
         seat, before = taken.step.seat, taken.before
         if taken.step.opens_symbol:
-            symbol = symbol_name(self._setup, before.card, before.symbols_begun - 1)
-            reason = obstacle(before, self._setup, taken.step)
+            about = prompt(before, self._setup)
+            symbol, reason = about["symbol"], {key: about[key] for key in ("reason", "why") if key in about}
             data = {"kind": "unusable" if reason else "skip", "card": CARDS[before.card], "symbol": symbol}
             self._say(seat, f"{player(seat)} skips {_SKIPPED.get(symbol, f'the {symbol}')}.", data | reason)
         elif taken.kind == Kind.PLAY and not self._has_played:

@@ -14,6 +14,8 @@ from morpork.envs._ankh_morpork.engine.state import LEFT_OUT, NONE, STATE, has, 
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.ruleset import Ruleset
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
+from morpork.envs._core.contract import Setup, State
+from morpork.envs._core.jit import rule
 from morpork.envs._core.rules import Personalities
 
 
@@ -30,23 +32,31 @@ def blank_state(ruleset: Ruleset, num_players: int) -> np.ndarray:
 
 def opening_state(ruleset: Ruleset, num_players: int, personalities: Personalities | None) -> np.ndarray:
     """The pieces are out; the personalities that are not fixed, and then the hands, are still to be dealt."""
-    states, setup = blank_state(ruleset, num_players), ruleset.setup(num_players)
-    state = states[0]
-    state.money[:num_players] = setup.starting_money
-    state.minions[STARTING_AREAS, :num_players] = 1
-    state.trouble = sum(1 << area for area in STARTING_AREAS)
+    states, setups = blank_state(ruleset, num_players), ruleset.setups(num_players)
     if personalities is not None:
-        for seat, personality in enumerate(_fixed(ruleset, num_players, personalities)):
-            if personality != NONE:
-                give_personality(state, setup, seat, personality)
+        fields_of(states).personality[:num_players] = _fixed(ruleset, num_players, personalities)
+    set_out(states[0], setups[0])
+    complete(states, setups)
+    return states
+
+
+@rule
+def set_out(state: State, setup: Setup) -> None:
+    """For a blank state with any fixed personalities written in. It must then be completed."""
+    for area in STARTING_AREAS:
+        state.trouble |= 1 << area
+        for seat in range(state.num_players):
+            state.minions[area, seat] = 1
+    for seat in range(state.num_players):
+        state.money[seat] = setup.starting_money
+        if state.personality[seat] != NONE:
+            give_personality(state, setup, seat, int(state.personality[seat]))
     push(state, Kind.BEGIN_TURN, 0)
-    for seat in reversed(range(num_players)):
+    for seat in range(state.num_players - 1, -1, -1):
         draw_cards(state, seat, setup.hand_size)
-    for seat in reversed(range(num_players)):
+    for seat in range(state.num_players - 1, -1, -1):
         if state.personality[seat] == NONE:
             push(state, Kind.DEAL_PERSONALITY, seat)
-    complete(states, ruleset.setups(num_players))
-    return states
 
 
 def _fixed(ruleset: Ruleset, num_players: int, names: Personalities) -> list[int]:

@@ -15,16 +15,15 @@ from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.layout import layout, spans
-from morpork.envs._ankh_morpork.moves import legal_data
 from morpork.envs._ankh_morpork.narration import BoardNarrator
 from morpork.envs._ankh_morpork.opening import opening_state
 from morpork.envs._ankh_morpork.rendering import render_view
 from morpork.envs._ankh_morpork.restoring import restore, restore_seen
 from morpork.envs._ankh_morpork.ruleset import STANDARD, RulesetSource, load_ruleset
-from morpork.envs._ankh_morpork.views import write_view
-from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES, option_name
+from morpork.envs._ankh_morpork.vocabulary import ENDINGS, PERSONALITIES, object_name
 from morpork.envs._ankh_morpork.wording import reminder
-from morpork.envs._core.contract import MAX_SEATS
+from morpork.envs._ankh_morpork.writing import entry as written
+from morpork.envs._core.contract import CHANCE, MAX_SEATS
 from morpork.envs._core.dealing import sampling_slots
 from morpork.envs._core.rules import Personalities, Rules, View
 
@@ -71,7 +70,7 @@ class AnkhMorporkRules(Rules):
         return opening_state(self.ruleset, self.num_players, personalities)
 
     def view(self, states: np.ndarray, seat: int) -> View:
-        return write_view(states, self.ruleset, seat)
+        return written.view(states, self.setup, self.ruleset.changes_as_json, seat)
 
     @classmethod
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
@@ -98,10 +97,14 @@ class AnkhMorporkRules(Rules):
         return layout()
 
     def option_name(self, states: np.ndarray, option: int) -> str:
-        return option_name(states, self.plain_setup, option)
+        """An option on offer is named by what it does; any other, by what it points at."""
+        state = fields_of(states)
+        if option in state.options[: state.num_options].tolist():
+            return written.offered_name(states, self.setup, option)
+        return f"outcome {option}" if state.to_move == CHANCE else object_name(state, option)
 
-    def action_data(self, states: np.ndarray, actions: list[int]) -> list[dict[str, Any]]:
-        return legal_data(fields_of(states), self.plain_setup, actions)
+    def legal(self, states: np.ndarray) -> list[dict[str, Any]]:
+        return written.options(states, self.setup)
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return render_view(self.view(states, seat or 0), with_private=seat is not None)

@@ -4,7 +4,7 @@ import copy
 import json
 import os
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -107,6 +107,14 @@ class Ruleset:
         if self is STANDARD:
             return None
         return {"version": self._data["version"], **copy.deepcopy(_differences(self._data, STANDARD._data))}
+
+    @cached_property
+    def changes_as_json(self) -> np.ndarray:
+        """The bytes that compiled code puts in a view. There are none for the standard rules."""
+        changes = self.changes()
+        return np.array(
+            list(json.dumps(changes, separators=(",", ":")).encode() if changes else b""), np.uint8
+        )
 
     def setups(self, players: int) -> np.ndarray:
         """What the compiled rules read: an array of one record, which is never written to."""

@@ -19,8 +19,8 @@ from morpork.envs._ankh_morpork.engine.data import (
 from morpork.envs._ankh_morpork.engine.hands import EVERYONE
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING_IN_VIEW
 from morpork.envs._ankh_morpork.ruleset_format import MAX_COST, RulesetFile
-from morpork.envs._ankh_morpork.views import VIEW_VERSION
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, MEASURES, PERSONALITIES, STEPS
+from morpork.envs._ankh_morpork.writing.views import VIEW_VERSION
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.viewing import Seat
 

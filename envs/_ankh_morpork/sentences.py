@@ -11,14 +11,15 @@ from morpork.envs._ankh_morpork.engine.replies import arriving
 from morpork.envs._ankh_morpork.engine.state import NONE, Step, has
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
 from morpork.envs._ankh_morpork.entries import Taken, step_data
-from morpork.envs._ankh_morpork.moves import Data, piece
 from morpork.envs._ankh_morpork.vocabulary import (
     AREAS,
     CARDS,
     EVENTS,
     PERSONALITIES,
     STEPS,
+    Data,
     object_name,
+    piece,
     piece_name,
     takes_back,
 )

@@ -92,9 +92,7 @@ class Game:
 
     def view(self, seat: int) -> View:
         """All that the seat knows, ready for JSON."""
-        seat = self._checked(seat)
-        legal = described(self, self.legal_actions()) if seat == self.to_move else []
-        return {"game": self._rules.name, **self._rules.view(self._states, seat), "legal": legal}
+        return self._rules.view(self._states, self._checked(seat))
 
     def observe(self, seat: int) -> np.ndarray:
         """The seat's view as a float32 array."""
@@ -153,11 +151,8 @@ def rules_of(game: Game) -> Rules:
 
 def described(game: Game, actions: list[int]) -> list[dict[str, Any]]:
     """Legal actions as a view lists them."""
-    rules, states = game._rules, game._states
-    return [
-        {"id": action, "name": rules.option_name(states, action), **data}
-        for action, data in zip(actions, rules.action_data(states, actions), strict=True)
-    ]
+    legal = {action["id"]: action for action in game._rules.legal(game._states)}
+    return [legal[action] for action in actions]
 
 
 def _from_bytes(rules: Rules, state: bytes) -> Game:

@@ -4,6 +4,7 @@ With NUMBA_DISABLE_JIT=1 both leave the function as plain Python.
 """
 
 import hashlib
+import importlib
 import itertools
 import multiprocessing
 import os
@@ -11,7 +12,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -23,12 +24,19 @@ from numba.core import caching, types
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
 
-from morpork.envs._core.linking import KernelCompiler, RuleCompiler
+from morpork.envs._core.linking import KernelCompiler, RuleCompiler, share
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCE_SUFFIXES = (".py", ".csv")
 _ALWAYS_COMPILED_IN = [Path(__file__).with_name(name) for name in ("jit.py", "linking.py", "vectors.py")]
+_RULE_OPTIONS = {
+    "nopython": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 _parts_compiled = itertools.count(1)
 
 
@@ -37,11 +45,25 @@ def record(**fields: Any) -> np.dtype:
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
-class _Rule(CPUDispatcher):
+class _Callee(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile one copy for each literal, and each width of integer, that callers pass.
         return super().get_call_template([_widen(argument) for argument in args], kws)
 
+
+class _SharedRule(_Callee):
+    def add_overload(self, compiled: Any) -> None:
+        assert not self.overloads, "a shared rule has one symbol, and so one signature"
+        super().add_overload(compiled)
+        place = self.py_func.__module__, self.py_func.__name__
+        share(compiled, ".".join(place), partial(_load_shared, *place, compiled.signature.args))
+
+
+def _load_shared(module: str, name: str, arguments: tuple[Any, ...]) -> None:
+    getattr(importlib.import_module(module), name).compile(arguments)
+
+
+class _Rule(_Callee):
     def add_overload(self, compiled: Any) -> None:
         self.overloads[tuple(compiled.signature.args)] = compiled  # with no entry for calls from Python
 
@@ -60,14 +82,9 @@ def rule(function: Function, **more_options: Any) -> Function:
     """Compiles a function for other compiled code to call, with positional arguments. It cannot allocate."""
     if numba.config.DISABLE_JIT:
         return function
-    options = {
-        "nopython": True,
-        "error_model": "numpy",
-        "_nrt": False,
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-    }
-    return cast(Function, _Rule(function, targetoptions=options | more_options, pipeline_class=RuleCompiler))
+    return cast(
+        Function, _Rule(function, targetoptions=_RULE_OPTIONS | more_options, pipeline_class=RuleCompiler)
+    )
 
 
 def inlined(function: Function) -> Function:
@@ -178,8 +195,26 @@ def kernel(
             no_cfunc_wrapper=True,
             pipeline_class=KernelCompiler,
         )
-        part = f"{what} ({function.__name__.strip('_').replace('_', ' ')})"
-        compiled._cache = _cache_in(cache_folder(*sources), part, parallel)(function)
-        return cast(Function, compiled)
+        return _cached(compiled, what, sources, parallel)
 
     return decorate
+
+
+def shared(what: str, *sources: Path) -> Callable[[Function], Function]:
+    """A `rule` so large that it is compiled and cached once, for all the kernels that call it."""
+
+    def decorate(function: Function) -> Function:
+        if numba.config.DISABLE_JIT:
+            return function
+        options = _RULE_OPTIONS | {"no_cpython_wrapper": False}  # Numba's cache needs that one
+        return _cached(
+            _SharedRule(function, targetoptions=options, pipeline_class=KernelCompiler), what, sources
+        )
+
+    return decorate
+
+
+def _cached(compiled: Any, what: str, sources: tuple[Path, ...], parallel: bool = False) -> Any:
+    part = f"{what} ({compiled.__name__.strip('_').replace('_', ' ')})"
+    compiled._cache = _cache_in(cache_folder(*sources), part, parallel)(compiled.py_func)
+    return compiled

@@ -3,13 +3,28 @@
 Left alone, Numba optimizes each function together with a copy of all that it calls, and makes machine code of
 the result. Code that is ten calls deep then goes through LLVM ten times. Here a rule stays plain IR, and only
 a kernel is optimized, once, with every rule that it reaches.
+
+A shared rule, such as a whole engine, has machine code of its own, and kernels call that by its address.
 """
 
+import gc
+from collections.abc import Callable
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, add_symbol
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+# By a shared rule's library: Numba's name for it, which differs between processes, and a name that does not.
+_SHARED: dict[Any, tuple[str, str]] = {}
+
+
+def share(compiled: Any, symbol: str, load: Callable[[], Any]) -> None:
+    """Kernels will call this code as `symbol`. One that is read from the cache first calls `load`."""
+    library, name = compiled.library, compiled.fndesc.llvm_func_name
+    add_symbol(symbol, library.get_pointer_to_function(name))
+    library._reload_init.add(load)
+    _SHARED[library] = name, symbol
 
 
 class _RuleLibrary(JITCodeLibrary):
@@ -19,6 +34,7 @@ class _RuleLibrary(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
+        self._reload_init.update(*(callee._reload_init for callee in self._linking_libraries))
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
@@ -60,9 +76,15 @@ def _link_callees(library: Any, module: Any) -> None:
     visit(library)
     entry_points = {function.name for function in _definitions(module)}
     for callee in reversed(callees):
-        is_rule = isinstance(callee, _RuleLibrary)
-        module.link_in(callee._final_module if is_rule else callee._get_module_for_linking(), preserve=True)
         library._reload_init.update(callee._reload_init)
+        if isinstance(callee, _RuleLibrary):
+            module.link_in(callee._final_module, preserve=True)
+        elif callee not in _SHARED:
+            module.link_in(callee._get_module_for_linking(), preserve=True)
+    symbols = dict(_SHARED.values())
+    for function in module.functions:
+        if function.is_declaration and function.name in symbols:
+            function.name = symbols[function.name]
     for function in _definitions(module):
         if function.name not in entry_points:
             function.linkage = Linkage.internal  # so that LLVM may change how it is called, or drop it
@@ -81,4 +103,10 @@ class KernelCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        was_collecting = gc.isenabled()
+        gc.disable()  # nearly all that Numba makes is kept, and looking through it takes a tenth of the time
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()

@@ -58,7 +58,7 @@ class Rules(ABC):
 
     @abstractmethod
     def view(self, states: np.ndarray, seat: int) -> View:
-        """All that the seat knows, less `game` and `legal`, which `Game` adds."""
+        """All that the seat knows."""
 
     @classmethod
     @abstractmethod
@@ -84,10 +84,9 @@ class Rules(ABC):
     def option_name(self, states: np.ndarray, option: int) -> str:
         """Names an action, legal or not, or at a chance step an outcome. No two on offer share a name."""
 
-    def action_data(self, states: np.ndarray, actions: list[int]) -> list[dict[str, Any]]:
-        """For each legal action, its `kind` and what it points at, from what its seat knows."""
-        kinds = [block["name"] for block in self.layout()["actions"] for _ in range(block["size"])]
-        return [{"kind": kinds[action]} for action in actions]
+    @abstractmethod
+    def legal(self, states: np.ndarray) -> list[dict[str, Any]]:
+        """The actions of the seat that must decide, as its view lists them."""
 
     @abstractmethod
     def render(self, states: np.ndarray, seat: int | None) -> str:

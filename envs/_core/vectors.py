@@ -48,6 +48,22 @@ def _copy_as_block(context: Any, builder: Any, signature: Any, arguments: Any) -
 copy_record = _writer(_copy_plainly, _copy_as_block)
 
 
+def _field_plainly(record: Any, place: int) -> int:
+    """Of a record whose fields are all int16, by its place among them."""
+    return int(record[place])
+
+
+def _load_field(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(
+        builder.gep(builder.bitcast(arguments[0], ir.IntType(16).as_pointer()), [arguments[1]])
+    )
+
+
+int16_field: Any = _field_plainly
+if not numba.config.DISABLE_JIT:
+    int16_field = intrinsic(lambda _, record, place: (types.int16(record, types.int64), _load_field))
+
+
 def flag_writer(length: int) -> Callable[[np.ndarray, int], None]:
     """`write(out, bits)` sets `out[n]` to bit n, in a row of this length (at most 31)."""
 

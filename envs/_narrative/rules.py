@@ -72,7 +72,8 @@ class NarrativeRules(Rules):
         return self.adventure.opening(self.num_players)
 
     def view(self, states: np.ndarray, seat: int) -> View:
-        return view.seat_view(self.adventure, states, seat)
+        legal = self.legal(states) if states["to_move"].item() == seat else []
+        return {"game": self.name, **view.seat_view(self.adventure, states, seat), "legal": legal}
 
     @classmethod
     def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
@@ -96,9 +97,13 @@ class NarrativeRules(Rules):
     def option_name(self, states: np.ndarray, option: int) -> str:
         return names.option_name(self.adventure, states, option)
 
-    def action_data(self, states: np.ndarray, actions: list[int]) -> list[dict[str, Any]]:
-        actor = states["plot"]["actor"].item()
-        return [names.action_data(self.adventure, action, actor, self.num_players) for action in actions]
+    def legal(self, states: np.ndarray) -> list[dict[str, Any]]:
+        actor, offered = states["plot"]["actor"].item(), states["options"][0, : states["num_options"].item()]
+        return [
+            {"id": action, "name": self.option_name(states, action)}
+            | names.action_data(self.adventure, action, actor, self.num_players)
+            for action in sorted(offered.tolist())
+        ]
 
     def render(self, states: np.ndarray, seat: int | None) -> str:
         return story.tell(self.adventure, states, seat)

@@ -64,13 +64,13 @@ from morpork.envs._ankh_morpork.engine.observation import (
 from morpork.envs._ankh_morpork.entries import ENTRY_KINDS
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.layout import spans
-from morpork.envs._ankh_morpork.moves import ACTION_KINDS, INTERRUPTS
-from morpork.envs._ankh_morpork.obstacles import REASONS
 from morpork.envs._ankh_morpork.restoring import restore_table
 from morpork.envs._ankh_morpork.rules import RULES, AnkhMorporkRules
 from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset, load_ruleset
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
 from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
-from morpork.envs._ankh_morpork.scores import DECIDED_BY
 from morpork.envs._ankh_morpork.vocabulary import CARDS, ENDINGS, MEASURES, PERSONALITIES, STEPS, player_name
 from morpork.envs._ankh_morpork.wording import house_rules_text
+from morpork.envs._ankh_morpork.writing.moves import ACTION_KINDS, INTERRUPTS
+from morpork.envs._ankh_morpork.writing.obstacles import REASONS
+from morpork.envs._ankh_morpork.writing.scores import DECIDED_BY

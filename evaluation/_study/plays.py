@@ -118,7 +118,7 @@ def _dealt(
     adventure: Adventure, agents: Sequence[Agent], games: int, seed: int
 ) -> tuple[BatchEnv, BatchStep]:
     """It also reseeds the agents, so that nothing that they played before has a part."""
-    batch = BatchEnv("narrative", games, scenario=adventure, threads=1)
+    batch = BatchEnv("narrative", games, scenario=adventure, threads=1, copy=False)
     seeded_agents(agents, NarrativeRules(adventure), seed, 0)
     return batch, reset_to(batch, dealing_seed(seed), np.arange(games))
 

@@ -51,6 +51,7 @@ def test_a_state_follows_the_game_that_it_wraps(table):
         if not game.is_chance:
             seat = game.to_move
             assert (state.current_player(), state.legal_actions()) == (seat, game.legal_actions())
+            assert state.observation_tensor(seat) == state.information_state_tensor(seat)
             assert state.observation_tensor(seat) == game.observe(seat).tolist()
             rewards += state.rewards()
         option = random_option(state, rng)
@@ -157,9 +158,7 @@ def test_an_information_state_is_the_same_whenever_it_was_last_asked_for_and_aft
     assert latest == whole.information_state_string(1)
 
 
-def test_a_learner_is_given_the_observation_tensor_since_none_has_perfect_recall():
+def test_a_learner_is_given_the_observation():
     game = load(BOARD_GAME)
     assert Environment(game).observation_spec()["info_state"] == (882,)
     assert game.make_observer({}) is not None
-    with pytest.raises(InputError, match="no tensor"):
-        game.new_initial_state().information_state_tensor(0)

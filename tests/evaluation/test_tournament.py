@@ -12,8 +12,9 @@ from morpork import agents
 from morpork._cli import app
 from morpork.common import InputError, MorporkError
 from morpork.envs import BatchEnv
-from morpork.envs.internal import make_rules
+from morpork.envs.internal import make_rules, reset_to
 from morpork.evaluation import evaluate, tournament
+from morpork.evaluation._arguments import dealing_seed
 from morpork.evaluation._self_play import self_play
 from morpork.evaluation._tournament import beliefs, ratings
 from morpork.evaluation._tournament.matches import entrants_of
@@ -218,8 +219,9 @@ def test_each_other_seat_guesses_once_a_turn_has_ended(monkeypatch):
     tables = self_play(agents.load("eager", seed=0), make_rules("ankh_morpork"), 1, range(8), onlookers.watch)
     guesses = onlookers.guesses()
 
-    batch, agent = BatchEnv("ankh_morpork", 8, 4, seed=1), agents.load("eager", seed=0)
-    step, playing, taken, expected, changed = batch.reset(), np.arange(8), np.zeros((8, 4), int), [], 0
+    batch, agent = BatchEnv("ankh_morpork", 8, 4), agents.load("eager", seed=0)
+    step = reset_to(batch, dealing_seed(1), np.arange(8))
+    playing, taken, expected, changed = np.arange(8), np.zeros((8, 4), int), [], 0
     while len(playing):
         before = [batch._game(slot).view(0)["turn"] for slot in range(8)]
         step = batch.step(agent.act_batch(step.observation[playing], step.action_mask[playing]), playing)

@@ -24,7 +24,7 @@ PLANTED = {
 def planted():
     rules = make_rules("ankh_morpork", num_players=3, rules=PLANTED)
     return {
-        name: list(rows) for name, rows in worth.tables("heuristic", rules, 128, 0, Workers(), lambda _: None)
+        name: list(rows) for name, rows in worth.tables("heuristic", rules, 192, 0, Workers(), lambda _: None)
     }
 
 

@@ -20,9 +20,10 @@ from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, dispatcher
 from morpork.envs._ankh_morpork.engine.turn import open_turn
 from morpork.envs._core import contract
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
-from morpork.envs._core.jit import inlined, kernel, rule
+from morpork.envs._core.jit import inlined, kernel, rule, shared
 
 TITLE = "the Ankh-Morpork rules"
+_SOURCES = (Path(__file__).parent, Path(contract.__file__))
 
 _offers = dispatcher("offers", "step")
 _resolve = dispatcher("resolve", "step, option")
@@ -73,8 +74,8 @@ def is_turn_played(state: State) -> bool:
     return state.to_move != OVER and state.pending[state.depth - 1].kind == Kind.END_TURN
 
 
-@rule
-def _run(state: State, setup: Setup, option: int, within_turn: bool) -> None:
+@shared(TITLE, *_SOURCES)
+def run_steps(state: State, setup: Setup, option: int, within_turn: bool) -> None:
     while True:
         take(state, setup, option)
         if state.to_move == OVER:
@@ -91,13 +92,13 @@ def _run(state: State, setup: Setup, option: int, within_turn: bool) -> None:
 
 @inlined
 def apply(state: State, setup: Setup, option: int) -> None:
-    _run(state, setup, option, False)
+    run_steps(state, setup, option, False)
 
 
 @inlined
 def apply_within_turn(state: State, setup: Setup, option: int) -> None:
     """`apply`, which also stops at the end of a turn, before its player draws up."""
-    _run(state, setup, option, True)
+    run_steps(state, setup, option, True)
 
 
 @rule
@@ -130,14 +131,18 @@ def _recount(state: State) -> None:
         tally(state, card, 1)
 
 
-@kernel(TITLE, Path(__file__).parent, Path(contract.__file__), holds_gil=True)
-def complete(states: np.ndarray, setups: np.ndarray) -> None:
-    """Finishes a state that Python filled in: its derived fields and its options. It never moves the game on.
+@rule
+def complete_state(state: State, setup: Setup) -> None:
+    """Finishes a state that was filled in: its derived fields and its options. It never moves the game on.
 
     With no steps pending, the state stands at the start of `state.turn`'s turn.
     """
-    state, setup = states[0], setups[0]
     _recount(state)
     if state.depth == 0:
         open_turn(state, setup, state.turn)
     list_options(state, setup)
+
+
+@kernel(TITLE, *_SOURCES, holds_gil=True)
+def complete(states: np.ndarray, setups: np.ndarray) -> None:
+    complete_state(states[0], setups[0])

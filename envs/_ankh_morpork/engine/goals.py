@@ -94,20 +94,35 @@ def measure(state: State, setup: Setup, seat: int, which: int) -> int:
 
 
 @inlined
-def points(state: State, setup: Setup, seat: int) -> int:
+def minion_points(state: State, seat: int) -> int:
     minions = state.on_board[seat] + 0
     if state.presence[DEMON] & state.presence[seat]:
         for area in range(NUM_AREAS):
             minions -= state.minions[area, seat] * has(state.presence[DEMON], area)
+    return POINTS_PER_MINION * minions
+
+
+@inlined
+def points(state: State, setup: Setup, seat: int) -> int:
     repaid = min(state.loans[seat], state.money[seat] // LOAN_REPAYMENT)
     debts = LOAN_REPAYMENT * repaid + UNPAID_LOAN_POINTS * (state.loans[seat] - repaid)
-    return POINTS_PER_MINION * minions + building_value(state, setup, seat) + state.money[seat] - debts
+    return minion_points(state, seat) + building_value(state, setup, seat) + state.money[seat] - debts
 
 
 @rule
 def final_points(state: State, setup: Setup, seat: int, ending: int) -> int:
     has_bonus = ending == Ending.DECK and state.personality[seat] == VIMES
     return points(state, setup, seat) + setup.vimes_bonus * has_bonus
+
+
+@rule
+def dearest_card(state: State, setup: Setup, seat: int) -> int:
+    """The cost of the dearest area whose card the seat holds, which breaks a tie."""
+    dearest = 0
+    for area in range(NUM_AREAS):
+        if has(state.estates[seat] & ~state.retired, area):
+            dearest = max(dearest, setup.cost[area] + 0)
+    return dearest
 
 
 @rule
@@ -126,11 +141,7 @@ def end_game(state: State, winners: int, ending: int) -> None:
 def end_on_points(state: State, setup: Setup, ending: int) -> None:
     winners, best = 0, (-(10**6), 0)
     for seat in range(state.num_players):
-        dearest_card = 0
-        for area in range(NUM_AREAS):
-            if has(state.estates[seat] & ~state.retired, area):
-                dearest_card = max(dearest_card, setup.cost[area] + 0)
-        rank = (final_points(state, setup, seat, ending), dearest_card)
+        rank = (final_points(state, setup, seat, ending), dearest_card(state, setup, seat))
         if rank > best:
             winners, best = 0, rank
         if rank == best:

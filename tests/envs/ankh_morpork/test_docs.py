@@ -15,8 +15,8 @@ from morpork.envs._ankh_morpork.engine import actions, observation
 from morpork.envs._ankh_morpork.engine.data import AREA_FACTS
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
 from morpork.envs._ankh_morpork.schema import BoardGameView
-from morpork.envs._ankh_morpork.views import VIEW_VERSION
 from morpork.envs._ankh_morpork.vocabulary import ENDINGS
+from morpork.envs._ankh_morpork.writing.views import VIEW_VERSION
 from morpork.envs._core.aec import GameEnv
 from support.ankh_morpork_position import EVENTS, PRINTED, Table
 from support.service import written_view

@@ -12,9 +12,9 @@ from morpork.envs._ankh_morpork.engine.kinds import Kind
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.entries import ENTRY_KINDS
 from morpork.envs._ankh_morpork.fields import fields_of, plain_step
-from morpork.envs._ankh_morpork.moves import ACTION_KINDS
-from morpork.envs._ankh_morpork.obstacles import REASONS, Means
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS
+from morpork.envs._ankh_morpork.writing.moves import ACTION_KINDS
+from morpork.envs._ankh_morpork.writing.obstacles import REASONS, obstacle
 from morpork.envs.internal import rules_of, states_of
 from support.ankh_morpork_position import Position
 from support.records import decisions
@@ -121,8 +121,9 @@ def test_there_is_an_obstacle_just_where_the_engine_offers_nothing(games):
             state.num_options = 0
             offers = DEFINITIONS[kind].offers
             offers(*((state, setup, step) if offers.__code__.co_argcount == 3 else (state, step)))
-            reasons.add(reason := Means(state, setup, step.seat).obstacle(kind, number))
-            assert (reason is None) == (state.num_options > 0), kind
+            held = state.money[step.seat], state.hand_size[step.seat]
+            reasons.add(reason := obstacle(state, setup, step.seat, kind, number, *held))
+            assert (reason < 0) == (state.num_options > 0), kind
     assert len(reasons) >= 8
 
 
