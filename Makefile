@@ -12,7 +12,7 @@ install: $(VENV)/installed
 # pip would write the bytecode on one core. Like pip, this passes over files meant for another Python.
 $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --no-compile --constraint $(CONSTRAINTS) --editable ".[dev,bench,docs,onnx,openspiel]"
+	$(BIN)/pip install --quiet --no-compile --constraint $(CONSTRAINTS) --editable ".[dev,bench,docs,onnx,openspiel,wasm]"
 	$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib || true
 	touch $@
 

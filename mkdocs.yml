@@ -43,6 +43,7 @@ nav:
       - tutorials/train-a-bot.md
       - tutorials/write-a-search.md
       - tutorials/study-a-change.md
+      - tutorials/static-page.md
       - tutorials/front-end.md
   - Guides:
       - playing.md
@@ -53,6 +54,7 @@ nav:
       - evaluation.md
       - tournaments.md
       - serving.md
+      - webassembly.md
   - What we found:
       - results.md
       - findings.md

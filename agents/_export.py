@@ -1,4 +1,4 @@
-"""Writing a policy as ONNX."""
+"""Writing an agent for another program: a policy as ONNX, or the champion with its game as WebAssembly."""
 
 import json
 import os
@@ -7,63 +7,105 @@ from typing import Any
 from morpork.agents._loading import as_agent, trained_files
 from morpork.agents._trained_on import trained_on
 from morpork.common import InputError, quoted, refuse_to_overwrite, user_path, write_atomically
-from morpork.envs.internal import make_rules, rules_class, tell_rules, versions_of
+from morpork.envs.internal import Rules, make_rules, rules_class, tell_rules, versions_of
 
 TABLES_VERSION = 1
 _BOARD_GAME = "ankh_morpork"
+_SUFFIXES = {
+    ".onnx": {"model": ".onnx", "tables": ".json", "vectors": ".vectors.json"},
+    # TypeScript looks for an ES module's types in the last, and other tools in the one before.
+    ".wasm": {"model": ".wasm", "tables": ".json", "wrapper": ".mjs", "types": ".d.ts", "mts": ".d.mts"},
+}
 
 
-def _looks_ahead(agent: Any) -> InputError:
-    return InputError(
-        f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold. What can be "
-        "exported is a policy that reads only the observation: champion-1, or a run of PPO"
-    )
+def export(
+    agent: Any, out: str | os.PathLike[str], game: str | None = None, *, rules: Any = None
+) -> dict[str, str]:
+    """Writes `out` and the files that go beside it, and returns their paths. Its ending chooses the format.
 
+    - `.wasm` is the board game with `champion` or a run of `td`, and has `tables`, a JavaScript `wrapper` and
+      its `types`. It holds the shipped rulesets, those that a run trained on, and `rules`: one or a list.
+    - `.onnx` is a policy, with its `tables` and test `vectors`. The `model` maps `observation` and
+      `action_mask` to `probabilities` and `value`. A recurrent one also maps `memory` to `next_memory`. A
+      network with `set_rules` is exported under `rules`, or else the first of its training.
 
-def export(agent: Any, out: str | os.PathLike[str], game: str | None = None) -> dict[str, str]:
-    """Writes the agent's policy to `out`, an .onnx file, with its tables and test vectors beside it.
-
-    The model maps `observation` and `action_mask` to `probabilities` and `value`. A recurrent one also
-    maps `memory` to `next_memory`. Returns the three paths. The game is by default the one that a run was
-    trained on, and a network with `set_rules` is exported under the first rules of its training.
+    The game is by default the one that a run was trained on.
     """
-    model_path = user_path(out)
-    if model_path.suffix.lower() != ".onnx":
-        raise InputError(f"the model's file must end in .onnx, and {model_path} does not")
-    tables_path, vectors_path = model_path.with_suffix(".json"), model_path.with_suffix(".vectors.json")
-    for path in (model_path, tables_path, vectors_path):
+    model = user_path(out)
+    if (ending := model.suffix.lower()) not in _SUFFIXES:
+        raise InputError(f"the model's file must end in .wasm or .onnx, and {model} does not")
+    paths = {kind: model.with_suffix(suffix) for kind, suffix in _SUFFIXES[ending].items()}
+    paths |= {"model": model} if ending == ".onnx" else {}
+    for path in paths.values():
         refuse_to_overwrite(path)
-    files = trained_files(agent, game or _BOARD_GAME)
-    training = {
-        key: values[0] for key, values in (trained_on(files) if files and files.exists() else {}).items()
-    }
-    game = game or training.get("game", _BOARD_GAME)
-    rules, player = rules_class(game), as_agent(agent, game, None)
+    source = trained_files(agent, game or _BOARD_GAME)
+    training = trained_on(source) if source and source.exists() else {}
+    game = game or training.get("game", [_BOARD_GAME])[0]
+    player, rulesets = as_agent(agent, game, None), _listed(rules)
+    _check_format(agent, player, game, ending)
+    if ending == ".wasm":
+        from morpork.agents._wasm.bundle import files_of
+
+        files = files_of(player, model.stem, rulesets, training.get("rules", []))
+    elif len(rulesets) > 1:
+        raise InputError(f"an .onnx file is of one ruleset, not {len(rulesets)}")
+    else:
+        ruleset, scenario = (
+            (rulesets or training.get("rules", [None]))[0],
+            training.get("scenario", [None])[0],
+        )
+        files = _onnx_files(player, make_rules(game, rules=ruleset, scenario=scenario))
+    for kind, content in files.items():
+        write_atomically(paths[kind], content)
+    return {kind: str(path) for kind, path in paths.items()}
+
+
+def _listed(rules: Any) -> list[Any]:
+    return [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
+
+
+def _format_of(player: Any, game: str) -> str | None:
     if hasattr(player, "explain_game"):
-        raise _looks_ahead(agent)
+        return ".wasm"
     from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent  # loads PyTorch
 
-    if not isinstance(player, NetworkAgent) or player.environment not in versions_of(game):
-        shipped = "champion-1" if rules.name == "ankh_morpork" else "champion"
+    is_policy = isinstance(player, NetworkAgent) and not isinstance(player, LookAheadAgent)
+    return ".onnx" if is_policy and player.environment in versions_of(game) else None
+
+
+def _check_format(agent: Any, player: Any, game: str, ending: str) -> None:
+    possible = _format_of(player, game)
+    if possible == ".wasm" != ending:
         raise InputError(
-            f"{quoted(agent)} is not one of our networks for {rules.name}; try {shipped}, or a run folder"
+            f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold; "
+            "export it to a .wasm file"
         )
-    if isinstance(player, LookAheadAgent):
-        raise _looks_ahead(agent)
+    if possible == ".onnx" != ending:
+        raise InputError(f"{quoted(agent)} is a PyTorch policy; export it to an .onnx file")
+    if possible is None:
+        shipped = "champion-1" if rules_class(game).name == _BOARD_GAME else "champion"
+        raise InputError(
+            f"{quoted(agent)} cannot be exported. A .wasm file takes the board game's champion or a run of "
+            f"td, and an .onnx file a policy that reads only the observation: {shipped}, or a run of PPO"
+        )
+
+
+def _onnx_files(player: Any, table: Rules) -> dict[str, bytes]:
     try:
         from morpork.agents._torch.onnx import Policy, onnx_model
         from morpork.agents._torch.vectors import vectors_of
     except ModuleNotFoundError as error:
         raise InputError(
-            f'export needs an extra; in a clone, run: pip install ".[onnx]" ({error})'
+            f'an .onnx export needs an extra; in a clone, run: pip install ".[onnx]" ({error})'
         ) from error
 
     rules = rules_class(player.environment)
-    tell_rules(player, make_rules(game, rules=training.get("rules"), scenario=training.get("scenario")))
+    tell_rules(player, table)
     policy = Policy(player, rules.engine.OBSERVATION_SIZE)
     model, vectors = onnx_model(player, policy, rules.engine.OBSERVATION_SIZE), vectors_of(player, policy)
     tables = {"version": TABLES_VERSION, "environment": rules.env_id(), "temperature": player.temperature}
-    write_atomically(model_path, model)
-    write_atomically(tables_path, json.dumps(tables | rules.layout(), indent=1).encode())
-    write_atomically(vectors_path, json.dumps(vectors, separators=(",", ":")).encode())
-    return {"model": str(model_path), "tables": str(tables_path), "vectors": str(vectors_path)}
+    return {
+        "model": model,
+        "tables": json.dumps(tables | rules.layout(), indent=1).encode(),
+        "vectors": json.dumps(vectors, separators=(",", ":")).encode(),
+    }

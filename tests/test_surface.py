@@ -20,6 +20,7 @@ from morpork._gymnasium import NamedOpponentsEnv
 from morpork._server import database
 from morpork.agents import _export, _loading
 from morpork.agents._torch import vectors, weights
+from morpork.agents._wasm import bundle
 from morpork.common import shipped
 from morpork.envs import BatchEnv, Game, Record, new_game, resolver
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
@@ -276,6 +277,7 @@ def test_the_versions_of_the_formats():
         "Record": Record("narrative").to_json()["version"],
         "Dataset": version(_dataset_files.Manifest),
         "Export tables": _export.TABLES_VERSION,
+        "WebAssembly tables": bundle.TABLES_VERSION,
         "Test vectors": vectors.VECTORS_VERSION,
         "`balance.json`": version(JournalFile),
         "Hosted games": database.VERSION,

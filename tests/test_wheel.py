@@ -126,5 +126,5 @@ def test_what_is_declared_is_what_is_imported():
     declared = normalised(PROJECT["project"]["dependencies"])
     declared |= normalised(name for extra in extras.keys() - {"dev", "docs"} for name in extras[extra])
     assert needed - declared == {"pydantic-core", "typing-extensions"}  # pydantic brings both
-    # Loaded by the benchmark's texas_holdem.
-    assert declared - needed == {"rlcard", "pygame-ce"}
+    # Loaded by the benchmark's texas_holdem, and run as the linker.
+    assert declared - needed == {"rlcard", "pygame-ce", "ziglang"}

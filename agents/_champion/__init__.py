@@ -11,6 +11,7 @@ from morpork.common import InputError, quoted, user_path
 from morpork.envs.internal import Agent
 
 _SEARCH_MILLISECONDS = 50
+_CARE = {"easy": -2.0, "medium": 4.0}
 
 
 def _champion(
@@ -41,11 +42,16 @@ def _search(
     return search
 
 
+def levels_of(champion: Champion, experts_worlds: int) -> dict[str, Champion]:
+    """The four levels with this one's weights, of which it is `hard`."""
+    careless = {name: Careless(champion.weights, 0, care) for name, care in _CARE.items()}
+    return careless | {"hard": champion, "expert": Search(champion.weights, 0, None, experts_worlds)}
+
+
 AGENTS: dict[str, Callable[..., Agent]] = {
     "champion": _champion,
     "search": _search,
-    "easy": partial(_careless, -2.0),
-    "medium": partial(_careless, 4.0),
+    **{name: partial(_careless, care) for name, care in _CARE.items()},
     "hard": _champion,
     "expert": _search,
 }

@@ -106,17 +106,7 @@ class Champion:
     def explain_game(self, game: Game, worlds: int | None = None, seed: int = 0) -> dict[str, Any]:
         """The same with every action's value, for the best of them. No clock and no noise play a part."""
         check_board_games(game)
-        worlds = worlds or max(self.worlds, EXPLAINING_WORLDS)
-        effort = effort_of(
-            worlds,
-            followed=2,
-            width=2,
-            moves=_MOVES_TO_EXPLAIN * worlds,
-            seed=seed,
-            compares_all=True,
-            needs_value=True,
-            plans=True,
-        )
+        effort = self.hint_effort(worlds, seed)
         (decision,) = decisions_for(
             self.weights.networks, effort, arrays_of(as_they_stand([game])), np.arange(1), 0
         )
@@ -129,8 +119,18 @@ class Champion:
             "plan": _described_plan(game, decision["moves"][: decision["num_moves"]].tolist()),
         }
 
+    def effort(self, worlds: int = 0, needs_value: bool = False) -> np.ndarray:
+        return effort_of(worlds or self.worlds, needs_value=needs_value, **self._effort)
+
+    def hint_effort(self, worlds: int | None = None, seed: int = 0) -> np.ndarray:
+        worlds = worlds or max(self.worlds, EXPLAINING_WORLDS)
+        asked = dict.fromkeys(["compares_all", "needs_value", "plans"], True)
+        return effort_of(
+            worlds, 0.0, followed=2, width=2, moves=_MOVES_TO_EXPLAIN * worlds, seed=seed, **asked
+        )
+
     def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
-        effort = effort_of(worlds or self.worlds, needs_value=needs_value, **self._effort)
+        effort = self.effort(worlds, needs_value)
         return decisions_for(
             self.weights.networks, effort, arrays_of(games), rows, int(self._rng.integers(2**63))
         )
@@ -175,9 +175,12 @@ class Search(Champion):
         else:
             self._rollouts = whole_number("rollouts", rollouts, 1, MAX_WORLDS)
 
+    def effort(self, worlds: int = 0, needs_value: bool = False) -> np.ndarray:
+        return super().effort(worlds or self._rollouts, needs_value)
+
     def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
         if self._seconds is None:
-            return super()._decide(games, rows, needs_value, self._rollouts)
+            return super()._decide(games, rows, needs_value)
         decisions = np.empty(len(rows), DECISION)
         for index in range(len(rows)):
             deadline, worlds = time.perf_counter() + self._seconds, 2

@@ -11,22 +11,26 @@ from morpork._cli.output import print_json, printing_aside
 
 def export(
     agent: Annotated[
-        str | None, typer.Argument(help="A run folder of PPO, champion-1, or the narrative game's champion.")
+        str | None, typer.Argument(help="For .wasm, champion or a run of td. For .onnx, a policy.")
     ] = None,
     agent_flag: flags.AgentFlag = None,
     *,
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="A new .onnx file. Two .json files go beside it.")
+        Path, typer.Option(metavar="FILE", help="A new .wasm or .onnx file. Others go beside it.")
     ],
     game: flags.MeasuredGame = None,
+    rules: Annotated[
+        list[str] | None,
+        typer.Option("--rules", metavar="RULES", help="House rules to include, as a TOML file. Repeatable."),
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Write a policy as ONNX, with its observation and action tables, and test vectors."""
+    """Write the board game and its champion as WebAssembly, or a policy as ONNX."""
     from morpork import agents
 
     with printing_aside():
-        written = agents.export(flags.one_agent(agent, agent_flag), out, game)
+        written = agents.export(flags.one_agent(agent, agent_flag), out, game, rules=rules)
     if as_json:
         print_json(written)
     else:
-        print(f"Wrote {written['model']}, {written['tables']} and {written['vectors']}.")
+        print(f"Wrote {', '.join(written.values())}.")

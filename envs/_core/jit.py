@@ -55,12 +55,19 @@ class _SharedRule(_Callee):
     def add_overload(self, compiled: Any) -> None:
         assert not self.overloads, "a shared rule has one symbol, and so one signature"
         super().add_overload(compiled)
-        place = self.py_func.__module__, self.py_func.__name__
-        share(compiled, ".".join(place), partial(_load_shared, *place, compiled.signature.args))
+        place, arguments = (self.py_func.__module__, self.py_func.__name__), compiled.signature.args
+        load, as_rule = partial(_load_shared, *place, arguments), partial(_as_rule, self.py_func, arguments)
+        share(compiled, ".".join(place), load, as_rule)
 
 
 def _load_shared(module: str, name: str, arguments: tuple[Any, ...]) -> None:
     getattr(importlib.import_module(module), name).compile(arguments)
+
+
+def _as_rule(function: Any, arguments: tuple[Any, ...]) -> Any:
+    plain = rule(function)
+    plain.compile(arguments)
+    return plain.overloads[arguments]
 
 
 class _Rule(_Callee):

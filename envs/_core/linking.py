@@ -8,23 +8,29 @@ A shared rule, such as a whole engine, has machine code of its own, and kernels 
 """
 
 import gc
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from llvmlite.binding import Linkage, add_symbol
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-# By a shared rule's library: Numba's name for it, which differs between processes, and a name that does not.
-_SHARED: dict[Any, tuple[str, str]] = {}
+
+class _Shared(NamedTuple):
+    name: str  # Numba's, which differs from one process to the next
+    symbol: str
+    as_rule: Callable[[], Any]  # compiles it to plain IR
 
 
-def share(compiled: Any, symbol: str, load: Callable[[], Any]) -> None:
+_SHARED: dict[Any, _Shared] = {}  # by library
+
+
+def share(compiled: Any, symbol: str, load: Callable[[], Any], as_rule: Callable[[], Any]) -> None:
     """Kernels will call this code as `symbol`. One that is read from the cache first calls `load`."""
     library, name = compiled.library, compiled.fndesc.llvm_func_name
     add_symbol(symbol, library.get_pointer_to_function(name))
     library._reload_init.add(load)
-    _SHARED[library] = name, symbol
+    _SHARED[library] = _Shared(name, symbol, as_rule)
 
 
 class _RuleLibrary(JITCodeLibrary):
@@ -63,31 +69,53 @@ def _definitions(module: Any) -> list[Any]:
     return [function for function in module.functions if not function.is_declaration]
 
 
-def _link_callees(library: Any, module: Any) -> None:
+def _reached(libraries: Iterable[Any]) -> list[Any]:
     """Each once, and callers first: the linker passes over a Numba helper that nothing has called yet."""
-    callees: dict[Any, None] = {}
+    found: dict[Any, None] = {}
 
-    def visit(caller: Any) -> None:
-        for callee in caller._linking_libraries:
-            if callee not in callees and isinstance(callee, _RuleLibrary):
-                visit(callee)
-            callees.setdefault(callee)
+    def visit(callees: Iterable[Any]) -> None:
+        for callee in callees:
+            if callee not in found and isinstance(callee, _RuleLibrary):
+                visit(callee._linking_libraries)
+            found.setdefault(callee)
 
-    visit(library)
-    entry_points = {function.name for function in _definitions(module)}
-    for callee in reversed(callees):
-        library._reload_init.update(callee._reload_init)
-        if isinstance(callee, _RuleLibrary):
-            module.link_in(callee._final_module, preserve=True)
-        elif callee not in _SHARED:
-            module.link_in(callee._get_module_for_linking(), preserve=True)
-    symbols = dict(_SHARED.values())
+    visit(libraries)
+    return list(reversed(found))
+
+
+def _link(module: Any, libraries: Iterable[Any], renamed: dict[str, str]) -> None:
+    for library in libraries:
+        if isinstance(library, _RuleLibrary):
+            module.link_in(library._final_module, preserve=True)
+        elif library not in _SHARED:
+            module.link_in(library._get_module_for_linking(), preserve=True)
     for function in module.functions:
-        if function.is_declaration and function.name in symbols:
-            function.name = symbols[function.name]
+        if function.is_declaration and function.name in renamed:
+            function.name = renamed[function.name]
+
+
+def _keep_only(module: Any, entry_points: set[str]) -> None:
     for function in _definitions(module):
         if function.name not in entry_points:
             function.linkage = Linkage.internal  # so that LLVM may change how it is called, or drop it
+
+
+def _link_callees(library: Any, module: Any) -> None:
+    entry_points, callees = {each.name for each in _definitions(module)}, _reached(library._linking_libraries)
+    library._reload_init.update(*(callee._reload_init for callee in callees))
+    _link(module, callees, {each.name: each.symbol for each in _SHARED.values()})
+    _keep_only(module, entry_points)
+
+
+def whole_program(module: Any, rules: Iterable[Any]) -> None:
+    """Adds these rules' libraries and all that they call, shared ones too, for another kind of machine."""
+    entry_points, callers = {each.name for each in _definitions(module)}, _reached(rules)
+    shared = {_SHARED[each].name: _SHARED[each].as_rule() for each in callers if each in _SHARED}
+    callees = _reached(each.library for each in shared.values())
+    renamed = {name: each.fndesc.llvm_func_name for name, each in shared.items()}
+    _link(module, (each for each in callers if each not in callees), renamed)
+    _link(module, callees, {})
+    _keep_only(module, entry_points)
 
 
 class RuleCompiler(Compiler):

@@ -31,7 +31,8 @@ from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.game import deciding_game, described, rules_of, seen_game
 from morpork.envs._core.game_batch import as_they_stand, luck_used, observing_seats
 from morpork.envs._core.narrator import player, with_players
-from morpork.envs._core.record_format import as_name
+from morpork.envs._core.record_format import FIRST_RULINGS, as_name
+from morpork.envs._core.record_format import VERSION as RECORD_VERSION
 from morpork.envs._core.records import entries_of, play_deal, turns_of
 from morpork.envs._core.rules import (
     GAMES,

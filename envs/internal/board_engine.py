@@ -25,6 +25,7 @@ from morpork.envs._ankh_morpork.engine.events import FOG_CARDS, TROUBLE_FOR_RIOT
 from morpork.envs._ankh_morpork.engine.flow import (
     apply_within_turn,
     complete,
+    complete_state,
     is_turn_played,
     list_options,
     take,
@@ -67,3 +68,4 @@ from morpork.envs._ankh_morpork.engine.state import (
 )
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS, Stream
 from morpork.envs._ankh_morpork.engine.unseen import suspected
+from morpork.envs._ankh_morpork.opening import blank_state, set_out

@@ -62,6 +62,7 @@ from morpork.envs._ankh_morpork.engine.observation import (
     PLAYER_FEATURES,
 )
 from morpork.envs._ankh_morpork.entries import ENTRY_KINDS
+from morpork.envs._ankh_morpork.facts import facts_of
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.layout import spans
 from morpork.envs._ankh_morpork.restoring import restore_table

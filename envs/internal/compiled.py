@@ -22,7 +22,8 @@ from typing import Any
 from morpork.envs._core import contract
 from morpork.envs._core.batch import arrays_of
 from morpork.envs._core.dealing import SLOT, mix, next_deal, uniform
-from morpork.envs._core.jit import inlined, kernel, record, rule, spliced
+from morpork.envs._core.jit import cache_folder, inlined, kernel, record, rule, spliced
+from morpork.envs._core.linking import whole_program
 from morpork.envs._core.rules import load_forward_model, rules_class
 from morpork.envs._core.vectors import copy_record, flag_writer, start_of
 

@@ -6,7 +6,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
 from morpork.common import InputError, Names
-from morpork.evaluation._bench import dataset, environments, forward_model, planner, sb3, service, trainer
+from morpork.evaluation._bench import (
+    dataset,
+    environments,
+    forward_model,
+    planner,
+    sb3,
+    service,
+    trainer,
+    wasm,
+)
 from morpork.evaluation._bench.service import Latency
 from morpork.evaluation._bench.timing import Comparison
 
@@ -24,6 +33,7 @@ BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "sb3": sb3.beside_maskable_ppo,
     "champion": planner.beside_batch_env,
     "search": planner.search_beside_the_champion,
+    "wasm": wasm.beside_native,
     "service": service.latencies,
 }
 

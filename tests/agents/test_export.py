@@ -96,9 +96,9 @@ def test_the_tables_say_where_a_views_facts_are():
 def test_what_cannot_be_exported_is_refused_and_no_file_is_lost(tmp_path):
     (tmp_path / "taken.json").write_text("mine")
     for agent, name, cause in [
-        ("eager", "a.onnx", "not one of our networks"),
-        ("champion", "a.onnx", "looks ahead.*champion-1"),
-        ("champion-1", "a.json", "must end in .onnx"),
+        ("eager", "a.onnx", "cannot be exported"),
+        ("champion", "a.onnx", "looks ahead.*export it to a .wasm file"),
+        ("champion-1", "a.json", "must end in .wasm or .onnx"),
         ("champion-1", "taken.onnx", "exists already"),
     ]:
         with pytest.raises(ValueError, match=cause):

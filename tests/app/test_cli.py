@@ -158,5 +158,5 @@ def test_an_agent_may_be_the_argument_or_the_flag_but_not_both(command, morpork)
 @pytest.mark.parametrize("agent", ["champion", "easy", "champion-2"])
 def test_a_planner_is_not_exported_and_nothing_stands_in(agent, morpork, tmp_path):
     code, _, err = morpork(f"export {agent} --out bot.onnx")
-    assert (code, f"'{agent}' looks ahead" in err, "champion-1, or a run of PPO" in err) == (2, True, True)
+    assert (code, f"'{agent}' " in err, ".wasm file" in err) == (2, True, True)
     assert not list(tmp_path.iterdir())

@@ -26,6 +26,6 @@ def test_nothing_answers_for_the_second_where_it_cannot_look_ahead(tmp_path):
     for method in (champion.act_batch, champion.probabilities):
         with pytest.raises(InputError, match="looks ahead"):
             method(step.observation, step.action_mask)
-    with pytest.raises(InputError, match="looks ahead"):
+    with pytest.raises(InputError, match="cannot be exported"):
         agents.export("champion-2", tmp_path / "policy.onnx")
     assert not list(tmp_path.iterdir())
