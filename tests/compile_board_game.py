@@ -14,3 +14,4 @@ if __name__ == "__main__":
     agents.beliefs(batch)
     with tempfile.TemporaryDirectory() as folder:  # a second round labels the games of the first
         training.train("tuning", folder, settings={"games": 32, "num_envs": 32, "decisions": 10_000})
+        agents.export("champion", f"{folder}/morpork.wasm")

@@ -2,6 +2,7 @@
 
 import importlib.util
 import inspect
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,9 @@ _STACK_BYTES = 1 << 20  # the planner's recursion is bounded, and takes a small 
 _MEMORY = {"work": functions.WORK, "data": functions.DATA, "texts": functions.TEXTS}
 _BYTE, _INT32 = ir.IntType(8), ir.IntType(32)
 _ALIGNMENT = 64
+# LLVM would take these flags one by one, and its optimizer joins narrower casts, so they are split after it.
+_WIDE_MASK = re.compile(r"(?P<result>%\S+) = bitcast <(?P<lanes>32|48|64) x i1> (?P<flags>%\S+) to i\d+")
+_MASK_LANES = 16
 
 
 def check_linker() -> None:
@@ -67,6 +71,23 @@ def _exports(compiled: dict[str, Any]) -> ir.Module:
     return module
 
 
+def _in_pieces(cast: re.Match[str]) -> str:
+    """A wide vector of flags as a number, sixteen at a time."""
+    result, lanes, flags = cast["result"], int(cast["lanes"]), cast["flags"]
+    name, lines, total = f"%piece{cast.start()}", [], "0"
+    for first in range(0, lanes, _MASK_LANES):
+        picks, at = ", ".join(f"i32 {first + lane}" for lane in range(_MASK_LANES)), f"{name}.{first}"
+        lines += [
+            f"{at}.flags = shufflevector <{lanes} x i1> {flags}, <{lanes} x i1> poison, <16 x i32> <{picks}>",
+            f"{at}.bits = bitcast <16 x i1> {at}.flags to i16",
+            f"{at}.wide = zext i16 {at}.bits to i{lanes}",
+            f"{at}.moved = shl i{lanes} {at}.wide, {first}",
+            f"{at} = or i{lanes} {total}, {at}.moved",
+        ]
+        total = at
+    return "\n".join([*lines, f"{result} = or i{lanes} {total}, 0"])
+
+
 def _compile(machine: Any) -> bytes:
     compiled, records = {}, [numba.from_dtype(kind) for kind in _MEMORY.values()]
     for function in functions.EXPORTED:
@@ -83,7 +104,7 @@ def _compile(machine: Any) -> bytes:
             )  # LLVM aborts on Numba's common ones, which nothing reads
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
     passes.getModulePassManager().run(_for_wasm(module, machine), passes)
-    return machine.emit_object(module)
+    return machine.emit_object(llvm.parse_assembly(_WIDE_MASK.sub(_in_pieces, str(module))))
 
 
 def _code(machine: Any) -> bytes:
