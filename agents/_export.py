@@ -46,15 +46,14 @@ def export(
     if ending == ".wasm":
         from morpork.agents._wasm.bundle import files_of
 
-        files = files_of(player, model.stem, rulesets, training.get("rules", []))
+        files = files_of(player, model.stem, rulesets, training)
     elif len(rulesets) > 1:
         raise InputError(f"an .onnx file is of one ruleset, not {len(rulesets)}")
     else:
-        ruleset, scenario = (
-            (rulesets or training.get("rules", [None]))[0],
-            training.get("scenario", [None])[0],
+        options = {key: training.get(key, [None])[0] for key in ("num_players", "scenario", "rules")}
+        files = _onnx_files(
+            player, make_rules(game, **options | ({"rules": rulesets[0]} if rulesets else {}))
         )
-        files = _onnx_files(player, make_rules(game, rules=ruleset, scenario=scenario))
     for kind, content in files.items():
         write_atomically(paths[kind], content)
     return {kind: str(path) for kind, path in paths.items()}
@@ -74,18 +73,18 @@ def _format_of(player: Any, game: str) -> str | None:
 
 
 def _check_format(agent: Any, player: Any, game: str, ending: str) -> None:
-    possible = _format_of(player, game)
+    possible, name = _format_of(player, game), type(agent).__name__ if agent is player else quoted(agent)
     if possible == ".wasm" != ending:
         raise InputError(
-            f"{quoted(agent)} looks ahead with the game's engine, which an ONNX file cannot hold; "
+            f"{name} looks ahead with the game's engine, which an ONNX file cannot hold; "
             "export it to a .wasm file"
         )
     if possible == ".onnx" != ending:
-        raise InputError(f"{quoted(agent)} is a PyTorch policy; export it to an .onnx file")
+        raise InputError(f"{name} is a PyTorch policy; export it to an .onnx file")
     if possible is None:
         shipped = "champion-1" if rules_class(game).name == _BOARD_GAME else "champion"
         raise InputError(
-            f"{quoted(agent)} cannot be exported. A .wasm file takes the board game's champion or a run of "
+            f"{name} cannot be exported. A .wasm file takes the board game's champion or a run of "
             f"td, and an .onnx file a policy that reads only the observation: {shipped}, or a run of PPO"
         )
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from morpork.agents import _forks  # noqa: F401  (it must be there before a fork)
 from morpork.agents._base import RandomAgent
-from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX, VALUE_CLASS
+from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX, VALUE_CLASS, WEIGHTS_FILE
 from morpork.agents._importing import IMPORT_PATH, imported
 from morpork.agents._weight_files import check_environment, header_of, network_class_of
 from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path, value_of
@@ -69,18 +69,49 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
     factories = _factories(game)
     built_in = Names("agent", factories)
     if found := _files_named(name, built_in):
-        agent = _from_files(name, *found, game, seed)
-        agent.loaded_from = found[0]  # type: ignore[attr-defined]
-        return agent
+        return _known_as(_from_files(name, *found, game, seed), _lasting_name(name, *found))
     bare, arguments = _split(str(name), str(name).find("("))
     if isinstance(name, str) and built_in.knows(bare):
-        return _build(built_in.spelled(bare), factories[built_in.spelled(bare)], arguments, seed)
+        bare = built_in.spelled(bare)
+        return _known_as(_build(bare, factories[bare], arguments, seed), name)
     if isinstance(name, str) and IMPORT_PATH.fullmatch(bare):
         return _import(bare, arguments, game, seed)
     for other in set(GAMES) - {game_and_version(game)[0]}:
         if Names("agent", _factories(other)).knows(str(name).partition("(")[0]):
             raise InputError(f"the agent {quoted(str(name))} plays {other}, and the game is {game}")
     raise InputError(f"{unknown('agent', str(name), built_in)}, and there is no such run folder or file")
+
+
+def _known_as(agent: Agent, name: str) -> Agent:
+    """So that a measurement treats the object as it would the name."""
+    object.__setattr__(agent, "loaded_as", name)  # also of a frozen dataclass
+    return agent
+
+
+def _lasting_name(name: Any, path: Path, arguments: str) -> str:
+    """The same for every way to write it, in any working folder."""
+    path = path.resolve()
+    is_pickle = isinstance(name, str) and name.startswith(SB3_PREFIX)
+    source = path.parent if path.name == WEIGHTS_FILE else path
+    return SB3_PREFIX * is_pickle + str(source) + "".join(arguments.split()) * (arguments != "()")
+
+
+def identity_of(agent: Any, game: str) -> Any:
+    """Equal for two names of one agent, and for what `load` made of them."""
+    name = getattr(agent, "loaded_as", agent)
+    if not isinstance(name, str | os.PathLike):
+        return id(agent)
+    factories = _factories(game)
+    built_in = Names("agent", factories)
+    if found := _files_named(name, built_in):
+        return _lasting_name(name, *found)
+    bare, arguments = _split(str(name), str(name).find("("))
+    alike = (
+        key
+        for key, each in factories.items()
+        if built_in.knows(bare) and each is factories[built_in.spelled(bare)]
+    )
+    return next(alike, bare), "".join(arguments.split())
 
 
 def _split(name: str, bracket: int) -> tuple[str, str]:
@@ -114,8 +145,9 @@ def _from_files(name: Any, path: Path, arguments: str, game: str, seed: int | No
 
 def trained_files(agent: Any, game: str) -> Path | None:
     """The run folder or file behind an agent, or behind the name that `load` would be given for this game."""
+    agent = getattr(agent, "loaded_as", agent)
     if not isinstance(agent, str | os.PathLike):
-        return getattr(agent, "loaded_from", None)
+        return None
     if found := _files_named(agent, Names("agent", names(game))):
         return found[0]
     bare, arguments = _split(str(agent), str(agent).find("("))

@@ -40,7 +40,12 @@ def trained_on(files: Path) -> dict[str, list[Any]]:
     key = "rules" if tables[0].competitive else "scenario"
     return {
         "game": [usual_name(recipe.game)],
-        "num_players": [table.num_players for table in tables],
+        # Unless the recipe chose one, the size of a party goes with its scenario.
+        **(
+            {"num_players": [table.num_players for table in tables]}
+            if recipe.num_players or key == "rules"
+            else {}
+        ),
         key: [table.options().get(key) for table in tables],
         "personality": [recipe.personality and tables[0].personalities.spelled(recipe.personality)],
     }

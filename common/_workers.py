@@ -4,10 +4,10 @@ import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from itertools import takewhile
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Self, TypeVar
@@ -51,30 +51,33 @@ class Workers:
             helper.join()
             self._tasks.put(None)  # which ends the thread that fed it
 
-    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-        """The results in order. The first job to fail, or Ctrl-C, ends it after those that came before."""
+    def map(
+        self,
+        work: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        salvage: Callable[[Job, Result], None] = lambda job, result: None,
+    ) -> Generator[Result, None, None]:
+        """The results in order, up to a job that fails or Ctrl-C. `salvage` is given any later ones."""
         if min(self.count, len(jobs)) < 2:
             yield from map(work, jobs)
             return
         packed = packed_work(work)
         while len(self._helpers) < min(self.count, len(jobs)) - 1:
             self._start_helper()
-        tasks = [_Task(packed, job, Future()) for job in jobs]
-        for task in tasks:
+        waiting = deque(_Task(packed, job, Future()) for job in jobs)
+        for task in waiting:
             self._tasks.put(task)
         try:
-            for place, task in enumerate(tasks):
-                try:
-                    while not task.outcome.done() and self._take_a_task(work):
-                        pass
-                    result = task.outcome.result()
-                except KeyboardInterrupt:
-                    finished = takewhile(_has_succeeded, tasks[place:])
-                    yield from (each.outcome.result() for each in finished)
-                    raise
-                yield result
+            while waiting:
+                while not waiting[0].outcome.done() and self._take_a_task(work):
+                    pass
+                waiting[0].outcome.result()  # raises its error, or waits where Ctrl-C loses nothing
+                yield waiting.popleft().outcome.result()
         finally:
             self._drop_tasks()
+            for task in waiting:
+                if task.outcome.done() and not task.outcome.exception():
+                    salvage(task.job, task.outcome.result())
 
     def _take_a_task(self, work: Callable[[Any], Any]) -> bool:
         """False if none is waiting."""
@@ -129,10 +132,6 @@ class Workers:
                     self._fail(task, failure)
                 else:
                     self._failure = failure
-
-
-def _has_succeeded(task: _Task) -> bool:
-    return task.outcome.done() and not task.outcome.exception()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A match as blocks of games, each of which any worker can play."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes, as_agent, game_numbers, play_games
-from morpork.common import InputError, user_path, whole_number
+from morpork.agents.internal import Outcomes, as_agent, game_numbers, identity_of, play_games
+from morpork.common import InputError, whole_number
 from morpork.envs import Record
 from morpork.envs.internal import Agent, Rules, as_name
 from morpork.evaluation._arguments import agent_label
@@ -19,7 +18,6 @@ MAX_RECORDS = 100_000
 _MOST_GAMES_AT_ONCE = 1024  # up to this many rows a network uses one thread, whose sums are always the same
 _FEWEST_GAMES_OF_A_BATCH = 256  # in smaller ones, calling the agent costs more than its work
 _BLOCKS_TO_SHARE = 16
-_ALIASES = {"hard": "champion", "expert": "search"}
 
 
 def fewest_games_at_once(agent: Agent) -> int:
@@ -56,19 +54,9 @@ def checked_games(games: Any, most: int, records: Any) -> int:
     return games
 
 
-def _identity(agent: Any) -> Any:
-    """Equal for two ways to name one agent."""
-    if not isinstance(agent, str | os.PathLike):
-        return agent
-    if os.path.exists(user_path(agent)):
-        return user_path(agent).resolve()
-    bare, _, settings = "".join(os.fspath(agent).split()).partition("(")
-    return _ALIASES.get(bare.casefold(), bare.casefold()), settings.removesuffix(")")
-
-
-def repeats_games(agents: Sequence[Any], players: int) -> bool:
+def repeats_games(agents: Sequence[Any], rules: Rules) -> bool:
     """Whether moving the first agent to another seat of a deal can leave the same agent in every seat."""
-    own, *others = map(_identity, agents)
+    players, (own, *others) = rules.num_players, (identity_of(agent, rules.name) for agent in agents)
     for deal in range(len(others)):
         table = [own, *(others[(place + deal) % len(others)] for place in range(players - 1))]
         if any(table == table[turn:] + table[:turn] for turn in range(1, players)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +15,12 @@ from morpork.evaluation._arguments import OnProgress, agent_label, listed, progr
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
     MAX_GAMES,
+    DatasetWriter,
     Manifest,
     Shard,
     dealt_batch,
     lasting_options,
     seated_agents,
-    shard_writer,
 )
 from morpork.evaluation._setting import tables_for_every_seat
 
@@ -46,11 +47,11 @@ def collect(
     The other arguments are those of `evaluate`.
 
     There are at most 1,000,000 games, each on a deal that no match or training run uses. No observation is
-    stored, so a decision takes about two bytes. If it is stopped or fails, it keeps the blocks of games that
-    were finished before that one. Its files are:
+    stored, so a decision takes about two bytes. Games are played in up to 16 blocks, or in blocks of up to
+    1,024, and a collection that is stopped or fails keeps every block that was finished. Its files are:
 
     - `dataset.json` has the `version`, the `environment`, its `options`, the `seed`, the `agents` and the
-      counts.
+      counts. `skipped` has the ranges of deals that such a collection left unfinished.
     - `games-NNNNNNN.safetensors` has up to 1,024 games from that number on: their `actions` end to end, and
       each one's `lengths`, `returns` and `endings`.
     """
@@ -63,10 +64,12 @@ def collect(
     blocks = split(games, [as_agent(agent, table.env_id(), None) for agent in agents])
     labels, advance = tuple(map(agent_label, agents)), progress_meter(games, on_progress)
     manifest = Manifest(environment=table.env_id(), options=lasting_options(table), seed=seed, agents=labels)
-    with Workers(workers) as pool, claimed(out) as folder, shard_writer(folder, manifest) as keep:
-        for played in pool.map(partial(_play, agents, table, seed), blocks):
-            keep(played)
-            advance(len(played.lengths))
+    with Workers(workers) as pool, claimed(out) as folder:
+        keep = DatasetWriter(folder, manifest).add
+        with closing(pool.map(partial(_play, agents, table, seed), blocks, salvage=keep)) as results:
+            for block, played in zip(blocks, results, strict=True):
+                keep(block, played)
+                advance(len(block))
     return load_dataset(folder)
 
 

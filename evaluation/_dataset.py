@@ -41,7 +41,9 @@ class Decisions(Dataset):
         self._manifest = manifest = read_manifest(self._folder)
         self._rules = make_rules(manifest.environment, **manifest.options)
         self._places = None if agents is None else _places_of(listed(agents), manifest.agents)
-        self.summary: dict[str, Any] = manifest.model_dump(mode="json", exclude={"version", "options"}) | {
+        self.summary: dict[str, Any] = manifest.model_dump(
+            mode="json", exclude={"version", "options", "skipped"}
+        ) | {
             **what_was_played(self._rules),
             "out": str(self._folder),
             "personality_names": list(self._rules.personalities),
@@ -70,7 +72,7 @@ class Decisions(Dataset):
         rows = np.arange(len(replay.seats), dtype=np.uint32)
         if self._places is None:
             return rows
-        games = np.arange(self._manifest.games).repeat(replay.games.lengths)
+        games = replay.deals.repeat(replay.games.lengths)
         return rows[np.isin(seated_agents(games, replay.seats, len(self._manifest.agents)), self._places)]
 
     def _columns(self, rows: np.ndarray) -> dict[str, Tensor]:
@@ -86,7 +88,7 @@ class Decisions(Dataset):
             "action": replay.games.actions[rows].astype(np.int64),
             "game": game,
             "seat": seat,
-            "agent": seated_agents(game, seat, len(self._manifest.agents)),
+            "agent": seated_agents(replay.deals[game], seat, len(self._manifest.agents)),
             "personality": held[own],
             "personalities": held,
             "outcome": returns[own],
@@ -107,7 +109,7 @@ class _Replay:
     """Keeps a game's position every few decisions, and plays on from there to reach any other."""
 
     def __init__(self, folder: Path, manifest: Manifest, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self.deals = rules, manifest.deals()
         numbers = np.split(np.arange(manifest.games), range(GAMES_PER_SHARD, manifest.games, GAMES_PER_SHARD))
         shards = [read_shard(shard_path(folder, each[0]), len(each), rules.num_players) for each in numbers]
         self.games = Shard.joined(shards)
@@ -121,7 +123,7 @@ class _Replay:
         self._states, self._slots = (np.zeros(keyframes.sum(), each.dtype) for each in (states, slots))
         for each in numbers:
             try:
-                self._play(dealt_batch(rules, manifest.seed, each)[0].games(), each)
+                self._play(dealt_batch(rules, manifest.seed, self.deals[each])[0].games(), each)
             except InputError as error:
                 raise InputError(f"{shard_path(folder, each[0])} is damaged: {error}") from None
 

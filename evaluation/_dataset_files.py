@@ -1,7 +1,7 @@
 """A dataset's folder. It holds no observations: the seed and the actions give every game again."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -21,14 +21,29 @@ _MAX_MANIFEST_BYTES = 16_000_000  # it holds a whole scenario, indented
 _FIRST_DEAL = 2**41  # far from the deals of training, whatever its seed
 
 
+Count = Annotated[int, Field(ge=0, le=MAX_GAMES)]
+
+
 class Manifest(Model):
-    version: Literal[1] = 1
+    """Version 1 skipped no deals."""
+
+    version: Literal[1, 2] = 2
     environment: str
     options: dict[str, Any]
     seed: Annotated[int, Field(ge=0, lt=2**64)]
     agents: Annotated[tuple[str, ...], Field(min_length=1)]
-    games: Annotated[int, Field(ge=0, le=MAX_GAMES)] = 0
+    games: Count = 0
     decisions: NonNegativeInt = 0
+    skipped: Annotated[
+        tuple[tuple[Count, Count], ...], Field(max_length=1024)
+    ] = ()  # each a start and a stop
+
+    def deals(self) -> np.ndarray:
+        """Each game's, which also says where the agents sat."""
+        deals = np.arange(self.games)
+        for start, stop in self.skipped:
+            deals[deals >= start] += stop - start
+        return deals
 
 
 class Shard(NamedTuple):
@@ -67,35 +82,27 @@ def shard_path(folder: Path, first_game: int) -> Path:
     return folder / f"games-{first_game:07d}.safetensors"
 
 
-@contextmanager
-def shard_writer(folder: Path, manifest: Manifest) -> Iterator[Callable[[Shard], None]]:
-    """Gives a function that takes the next games. However it ends, those left over are the last shard."""
-    waiting: list[Shard] = []
+class DatasetWriter:
+    """Keeps the folder whole after each block, so that a collection that is stopped has all that it added."""
 
-    def keep(games: Shard) -> None:
-        nonlocal manifest
-        waiting.append(games)
-        while sum(len(each.lengths) for each in waiting) >= GAMES_PER_SHARD:
-            whole, rest = Shard.joined(waiting).cut(GAMES_PER_SHARD)
-            manifest, waiting[:] = _save_shard(folder, manifest, whole), [rest] * bool(len(rest.lengths))
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._folder, self._manifest = folder, manifest
+        self._unfilled: list[Shard] = []  # the last shard, if it has room
+        self._next_deal = 0
 
-    try:
-        yield keep
-    finally:
-        if waiting:
-            _save_shard(folder, manifest, Shard.joined(waiting).cut(GAMES_PER_SHARD)[0])
-
-
-def _save_shard(folder: Path, manifest: Manifest, shard: Shard) -> Manifest:
-    """The manifest follows each shard, so a collection that is stopped keeps what it has."""
-    write_atomically(shard_path(folder, manifest.games), save(shard._asdict()))
-    counts = {
-        "games": manifest.games + len(shard.lengths),
-        "decisions": manifest.decisions + len(shard.actions),
-    }
-    manifest = manifest.model_copy(update=counts)
-    write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
-    return manifest
+    def add(self, deals: range, games: Shard) -> None:
+        before = self._manifest
+        first, rest = before.games - before.games % GAMES_PER_SHARD, Shard.joined([*self._unfilled, games])
+        while len(rest.lengths):
+            shard, rest = rest.cut(GAMES_PER_SHARD)
+            write_atomically(shard_path(self._folder, first), save(shard._asdict()))
+            first += GAMES_PER_SHARD
+        gaps = [(self._next_deal, deals.start)] * (deals.start > self._next_deal)
+        counts = {"games": before.games + len(deals), "decisions": before.decisions + len(games.actions)}
+        manifest = before.model_copy(update=counts | {"skipped": (*before.skipped, *gaps)})
+        write_atomically(self._folder / MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
+        unfilled = [shard] * (len(shard.lengths) < GAMES_PER_SHARD)
+        self._manifest, self._unfilled, self._next_deal = manifest, unfilled, deals.stop
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -115,6 +122,9 @@ def read_shard(path: Path, games: int, seats: int) -> Shard:
         raise InputError(f"{path} is missing from the dataset") from None
     except (SafetensorError, TypeError, KeyError) as error:
         raise InputError(f"{path} is cut short, damaged or not part of a dataset ({error})") from None
+    if shard.lengths.ndim == 1 and len(shard.lengths) > games and shard.lengths.dtype == np.int32:
+        with suppress(ValueError, IndexError):  # it was written just before a kill, and the manifest was not
+            shard = shard.cut(games)[0]
     wanted = [
         (np.int16, (shard.lengths.sum(),)),
         (np.int32, (games,)),

@@ -55,8 +55,9 @@ def evaluate(
     itself would repeat one game in each seat, so then every game has a deal of its own.
 
     `workers` processes share the games, and None takes the cores at hand. With `distributed`, so do the ranks
-    that `torchrun` started, all of which must make this call. Neither changes the result: for each block of
-    games a named agent is built anew, and an object's `reseed` is called.
+    that `torchrun` started, all of which must make this call. For each block of games a named agent is built
+    anew, and an object's `reseed` is called. So neither changes the result, unless an agent goes by the clock
+    or carries other state from game to game.
 
     The result says what was played, and has:
 
@@ -76,7 +77,7 @@ def evaluate(
     agents = [agent, *listed(against, ["heuristic" if table.competitive else agent])]
     if len(agents) == 1:
         raise InputError("against names no agent")
-    shares_deals = not repeats_games(agents, table.num_players)
+    shares_deals = not repeats_games(agents, table)
     match = Match(agents, table, dealing_seed(seed), games, shares_deals, personality=personality)
     blocks = match.blocks()
 

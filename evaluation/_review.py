@@ -10,7 +10,7 @@ from morpork.common import InputError, checked_seed, whole_number
 from morpork.envs import Game, Record
 from morpork.envs.internal import View, entries_of, rules_of
 from morpork.evaluation._people import peoples_seats
-from morpork.evaluation._setting import what_was_played
+from morpork.evaluation._setting import versions_behind
 
 MAX_WORLDS = 2_000
 _CLOSER_LOOK = 4  # times as many worlds
@@ -45,7 +45,7 @@ def review(
     if seat is None:
         seat = _usual_seat(played)
     decisions = list(judged_decisions(played, seat, worlds, seed))
-    return what_was_played(rules_of(played.game)) | {
+    return versions_behind(rules_of(played.game)) | {
         "seat": seat,
         "decisions": decisions,
         "log": played.log(seat),

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
 
@@ -66,6 +67,14 @@ def _game(trained: Mapping[str, dict[str, list[Any]]], scenario: Any) -> str:
     return _agreed("game", games)[0] or (BOARD_GAME if scenario is None else "narrative")
 
 
+def _can_play(game: str, num_players: int | None, options: dict[str, Any]) -> bool:
+    try:
+        make_rules(game, num_players=num_players, **options)
+    except InputError:
+        return False
+    return True
+
+
 def setting_for(
     measured: Sequence[Any],
     others: Sequence[Any] = (),
@@ -93,9 +102,9 @@ def setting_for(
     }
     given = {"scenario": scenario, "rules": rules}
     options = {key: _agreed(key, trained)[0] if value is None else value for key, value in given.items()}
-    # A scenario of the user's choosing has a party of its own.
-    is_open = num_players is None and scenario is None
-    counts = [*dict.fromkeys(_agreed("num_players", trained))] if is_open else [num_players]
+    counts = [*dict.fromkeys(_agreed("num_players", trained))] if num_players is None else [num_players]
+    if num_players is None and scenario is not None:  # the user's may have too few characters for that party
+        counts = [count for count in counts if _can_play(game, count, options)] or [None]
     if usual_players:
         counts = [each for count in counts for each in listed(count, usual_players)]
     if personality is None:
@@ -116,7 +125,15 @@ def tables_for_every_seat(agents: Sequence[Any], **options: Any) -> list[Rules]:
     return setting_for(agents, personality=_ANY[0], **options).tables
 
 
+@cache
+def _version() -> str:
+    return metadata.version("morpork")
+
+
+def versions_behind(table: Rules) -> dict[str, str]:
+    return {"morpork_version": _version(), "environment": table.env_id()}
+
+
 def what_was_played(table: Rules) -> dict[str, Any]:
     """For a result. It has `rules` unless they are the standard ones, or else the whole `scenario`."""
-    versions = {"morpork_version": metadata.version("morpork"), "environment": table.env_id()}
-    return versions | {"game": table.name} | table.options()
+    return versions_behind(table) | {"game": table.name} | table.options()

@@ -5,5 +5,5 @@ from morpork.evaluation._compare import wording as comparison_wording
 from morpork.evaluation._people import PERSON, bots_seats, peoples_seats
 from morpork.evaluation._reporting.tables import seat_name, table_in_words
 from morpork.evaluation._review import judged_decisions
-from morpork.evaluation._setting import setting_for
+from morpork.evaluation._setting import setting_for, versions_behind
 from morpork.evaluation._tournament import summary

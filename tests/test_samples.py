@@ -41,7 +41,14 @@ def test_every_format_has_its_samples():
         *("ruleset-v1", "view-v1-house_rules", "record-v2-house_rules"),
         *("record-v1-sonky_and_carcer", "record-v1-sonky_as_payee"),
         *(f"{kind}-v1-{game}" for kind in ("view", "record", "export-tables") for game in GAMES),
-        *("run-v2-recurrent", "run-v2-planner", "run-v3-normalised", "run-json-v2", "dataset-v1"),
+        *(
+            "run-v2-recurrent",
+            "run-v2-planner",
+            "run-v3-normalised",
+            "run-json-v2",
+            "dataset-v1",
+            "dataset-v2",
+        ),
         *("browser-storage-v1", "browser-storage-v2", "balance-v2", "balance-v3", "wasm-tables-v1"),
         *(f"{kind}-v1-{algorithm}" for kind in ("recipe", "run") for algorithm in ALGORITHMS),
     }

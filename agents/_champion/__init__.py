@@ -37,9 +37,7 @@ def _search(
     if milliseconds is None and rollouts is None:
         milliseconds = _SEARCH_MILLISECONDS
     chosen = shipped_weights() if weights is None else read_weights(user_path(weights))
-    search = Search(chosen, seed, milliseconds, rollouts)
-    search.loaded_from = None if weights is None else user_path(weights)
-    return search
+    return Search(chosen, seed, milliseconds, rollouts)
 
 
 def levels_of(champion: Champion, experts_worlds: int) -> dict[str, Champion]:

@@ -3,7 +3,6 @@
 import threading
 import time
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,7 +60,6 @@ class Champion:
 
     _game = RULES.name
     fewest_games_at_once = 64
-    loaded_from: Path | None = None
 
     def __init__(
         self,

@@ -145,7 +145,7 @@ def linked_module(data: bytes, texts: bytes) -> bytes:
             "-o",
             "out.wasm",
         ]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
         if done.returncode:
             raise MorporkError(f"the linker failed: {done.stderr.strip()}")
         return Path(folder, "out.wasm").read_bytes()

@@ -107,17 +107,30 @@ def _tables(rulesets: Mapping[str, Ruleset]) -> dict[str, Any]:
     }
 
 
+def _usual_table(rulesets: Mapping[str, Ruleset], training: Mapping[str, list[Any]]) -> dict[str, Any]:
+    """What a new game is by default: as the agent was trained, and the standard game of four if it can be."""
+    trained = [load_ruleset(each).data() for each in training.get("rules", [None])]
+    name = next((name for name, ruleset in rulesets.items() if ruleset.data() in trained), "standard")
+    players = max(training.get("num_players", _PLAYER_COUNTS))
+    return {
+        "usual": {"players": players, "rules": name},
+        "trained_as": training.get("personality", [None])[0],
+    }
+
+
 def _union(names: Sequence[str]) -> str:
     return " | ".join(map(json.dumps, names))
 
 
-def files_of(champion: Any, stem: str, rules: Sequence[Any], trained: Sequence[Any]) -> dict[str, bytes]:
+def files_of(
+    champion: Any, stem: str, rules: Sequence[Any], training: Mapping[str, list[Any]]
+) -> dict[str, bytes]:
     """The wrapper looks for the files called `stem` beside itself."""
     if type(champion) is not Champion:
         raise InputError("a .wasm file holds all four levels, so name champion or the run, and not a level")
     check_linker()
-    rulesets = _rulesets(rules, trained)
-    (data, texts), tables = _memory(champion, rulesets), _tables(rulesets)
+    rulesets = _rulesets(rules, training.get("rules", []))
+    (data, texts), tables = _memory(champion, rulesets), _tables(rulesets) | _usual_table(rulesets, training)
     used = DATA.itemsize - (MAX_RULESETS - len(rulesets)) * COUNTS * TABLE.itemsize
     code = Path(functions.__file__).read_bytes()
     data["export_id"] = tables["export_id"] = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from morpork.agents._champion.beliefs import read_table, weigh_deals
 from morpork.agents._champion.describing import learn_cards
-from morpork.agents._champion.lines import PLANNER, fold
+from morpork.agents._champion.lines import PLANNER
 from morpork.agents._champion.network import NETWORK
 from morpork.agents._champion.planner import DECISION, EFFORT, decide
 from morpork.envs.internal import CHANCE, MAX_SEATS, OVER
@@ -97,7 +97,7 @@ def _decide(work: Work, data: Data, effort: int) -> None:
     if work.learnt != game.table + 1:
         learn_cards(planner.judge[0].viewpoint[0], setup)
         work.learnt = game.table + 1
-    planner.noise = fold(np.int64(game.slot[0].series), game.bot_moves)
+    planner.noise = np.int64(mix(game.slot[0].series, game.bot_moves))
     decide(planner, data.network[0], game.state[0], setup, data.efforts[effort], work.decision[0])
 
 

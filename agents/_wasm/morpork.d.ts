@@ -19,7 +19,7 @@ export interface Morpork {
 }
 
 export interface Table {
-  /** From 2 to 4, which is the default. */
+  /** From 2 to 4. Both are by default those of `tables.usual`. */
   players?: number;
   /** A ruleset of this export: its name, or the `rules` of a view. */
   rules?: RulesetName | Rules;
@@ -182,6 +182,9 @@ export interface Tables {
   morpork_version: string;
   environment: string;
   levels: Level[];
+  usual: { players: number; rules: RulesetName };
+  /** The one personality that the agent was trained as, if any. */
+  trained_as: string | null;
   names: Record<string, string[]>;
   actions: { name: string; start: number; size: number }[];
   action_kinds: ActionKind[];

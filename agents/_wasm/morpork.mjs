@@ -139,7 +139,8 @@ class Game {
   apply(option) {
     if (this.isOver) refuse(`illegal action ${quoted(option)}: the game is over`);
     const all = this.#options();
-    const isIt = typeof option === "string" ? ({ name }) => folded(name) === folded(option) : ({ id }) => id === option;
+    const spelt = typeof option === "string" && folded(option); // an id is text where it was a key of `values()`
+    const isIt = ({ id, name }) => id === option || (spelt && [String(id), folded(name)].includes(spelt));
     const found = all.find(({ name }) => name === option) ?? all.find(isIt);
     if (!found) {
       const legal = all.map(({ id, name }) => `${id} (${name})`).join(", ");
@@ -226,7 +227,7 @@ class Morpork {
   newGame(options = {}) {
     const keys = ["players", "rules", "seed", "chance", "personalities", "names"];
     const { chance, ...setting } = withKeys("the argument of newGame", options, keys);
-    return this.#opened(setting, this.#engine.tables.record_version, isManual(chance));
+    return this.#opened({ ...setting, ...this.#table(setting) }, this.#engine.tables.record_version, isManual(chance));
   }
 
   fromRecord(record, options = {}) {
@@ -242,8 +243,13 @@ class Morpork {
   }
 
   facts(options = {}) {
-    const { players = 4, rules = "standard" } = withKeys("the argument of facts", options, ["players", "rules"]);
+    const { players, rules } = this.#table(withKeys("the argument of facts", options, ["players", "rules"]));
     return structuredClone(this.#facts(this.#ruleset(rules), players));
+  }
+
+  #table({ players, rules }) {
+    const { usual } = this.#engine.tables;
+    return { players: players ?? usual.players, rules: rules ?? usual.rules };
   }
 
   #facts(number, players) {
@@ -264,7 +270,7 @@ class Morpork {
     return number >= 0 ? number : refuse(`these house rules are not in this export; add them with --rules: ${quoted(rules)}`);
   }
 
-  #opened({ players = 4, rules, seed = Math.floor(Math.random() * 2 ** 32), personalities, names }, version, manual) {
+  #opened({ players, rules, seed = Math.floor(Math.random() * 2 ** 32), personalities, names }, version, manual) {
     const { exports, tables } = this.#engine, ruleset = this.#ruleset(rules ?? "standard");
     const inPlay = this.#facts(ruleset, players).personalities.flatMap(({ name, goals }) => (goals[players] ? [name] : []));
     const setting = {
@@ -289,7 +295,7 @@ class Morpork {
     if (scenario || (rules && !isObject(rules))) refuse("options may have house rules, as an object, and no scenario");
     if (version === 1 && rules) refuse("house rules need a record of version 2");
     if (!Array.isArray(steps) || steps.length > MAX_STEPS) refuse(`steps must be a list of at most ${MAX_STEPS} names`);
-    const setting = { players: players ?? null, rules: version === 1 ? "first-rulings" : rules, seed, personalities, names };
+    const setting = { players, rules: version === 1 ? "first-rulings" : rules, seed, personalities, names };
     const game = this.#opened(setting, version, true);
     for (const [index, step] of steps.entries()) {
       try {

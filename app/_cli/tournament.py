@@ -60,7 +60,7 @@ def tournament(
         print_json(result)
         return
     print_grids(summary.grids(result))
-    for line in summary.belief_lines(result):
+    for line in summary.closing_lines(result):
         print(line)
     print_report_path(result)
 

@@ -13,7 +13,7 @@ from morpork._server.workers import Limit, Workers
 from morpork.common import InputError, value_of
 from morpork.envs import Record
 from morpork.envs.internal import game_of, player, rules_of
-from morpork.evaluation.internal import bots_seats, judged_decisions
+from morpork.evaluation.internal import bots_seats, judged_decisions, versions_behind
 
 # A board game has about 400 steps, and a seat in it about 50 decisions.
 MAX_UPLOADED_STEPS = 5_000
@@ -97,7 +97,9 @@ class Reviewer:
             while judged := await self._workers.in_background(next, judging, None):
                 decisions.append(judged)
             log = await self._workers.in_background(record.log, seat)
-        return to_json({"seat": seat, "decisions": decisions, "log": log})
+        return to_json(
+            {**versions_behind(rules_of(record.game)), "seat": seat, "decisions": decisions, "log": log}
+        )
 
     async def hosted_decisions(self, game_id: str, record: Record, seat: int) -> bytes:
         """The latest few are kept, since a page asks again when it is reloaded."""

@@ -50,6 +50,10 @@ class _Callee(CPUDispatcher):
         # Numba would compile one copy for each literal, and each width of integer, that callers pass.
         return super().get_call_template([_widen(argument) for argument in args], kws)
 
+    def __call__(self, *args: Any) -> Any:
+        # A call from Python runs the source, which also takes what stands in for a record.
+        return self.py_func(*args)
+
 
 class _SharedRule(_Callee):
     def add_overload(self, compiled: Any) -> None:
@@ -73,10 +77,6 @@ def _as_rule(function: Any, arguments: tuple[Any, ...]) -> Any:
 class _Rule(_Callee):
     def add_overload(self, compiled: Any) -> None:
         self.overloads[tuple(compiled.signature.args)] = compiled  # with no entry for calls from Python
-
-    def __call__(self, *args: Any) -> Any:
-        # No Python wrapper is compiled, so a call from Python runs the source.
-        return self.py_func(*args)
 
 
 def _widen(argument: Any) -> Any:

@@ -18,7 +18,7 @@ from morpork.evaluation._advice.prospects import Attempt, Prospects
 from morpork.evaluation._advice.situation import Situation
 from morpork.evaluation._arguments import agent_label, required_seed
 from morpork.evaluation._intervals import mean_interval, share_interval
-from morpork.evaluation._setting import what_was_played
+from morpork.evaluation._setting import versions_behind
 
 MAX_PLAYOUTS = 20_000
 MAX_STATES = 300_000  # lower than the solver's own limit, so that nobody waits long to be given playouts
@@ -153,7 +153,7 @@ def advise(
     options = _options(now, found, attempts)
     phrases = {action: _phrase(now, action, attempt) for action, attempt in attempts.items()}
     return {
-        **what_was_played(rules_of(game)),
+        **versions_behind(rules_of(game)),
         "method": "exact" if is_exact else "playouts",
         "playouts": None if is_exact else playouts,
         "scene": adventure.scenario.scenes[seen["scenes"][0]].label if is_facing else None,

@@ -57,7 +57,7 @@ def beside_native(rounds: int) -> list[Comparison]:
         agents.export("champion", Path(folder, "morpork.wasm"))
         command = [node, "--input-type=module", "--eval", _PROGRAM]
         with subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
         ) as process:
 
             def in_node(more: Any = ()) -> int:

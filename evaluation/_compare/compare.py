@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from morpork.common import Workers, claimed
+from morpork.common import Workers, claimed, user_path
 from morpork.evaluation._arguments import OnProgress, agent_label, dealing_seed, progress_meter, required_seed
 from morpork.evaluation._blocks import Match, checked_games, repeats_games
 from morpork.evaluation._compare import wording
@@ -83,8 +83,8 @@ def compare(
     truncated. The verdict is then about the personality whose win rate moves most.
 
     A side may have up to 64 runs. The interval then adds the variance between them, with Welch and
-    Satterthwaite's degrees of freedom. An event that happens in only a handful of games has too narrow an
-    interval.
+    Satterthwaite's degrees of freedom. A difference that rests on a handful of deals has no interval, and is
+    within noise.
 
     The result says what was played, and has:
 
@@ -108,7 +108,8 @@ def compare(
     with ExitStack() as stack:
         folder = None if out is None else stack.enter_context(claimed(out))
         if records is not None:
-            kept = stack.enter_context(claimed(records))
+            is_with_report = folder is not None and folder.resolve() == user_path(records).resolve()
+            kept = user_path(records) if is_with_report else stack.enter_context(claimed(records))
             matches = {name: replace(match, records=kept / name) for name, match in matches.items()}
         advance = progress_meter(first.games * len(matches), on_progress)
         with pool:
@@ -141,8 +142,7 @@ def _matches(sides: Sequence[Side], vary: str, games: int, seed: int) -> dict[st
     }
     # A party of one has no other seat, and its deals are the same either way.
     shares_deals = not all(
-        match.rules.num_players == 1 or repeats_games(match.agents, match.rules.num_players)
-        for match in matches.values()
+        match.rules.num_players == 1 or repeats_games(match.agents, match.rules) for match in matches.values()
     )
     return {name: replace(match, shares_deals=shares_deals) for name, match in matches.items()}
 

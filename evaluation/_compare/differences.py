@@ -12,7 +12,6 @@ from morpork.evaluation._reporting.tables import Row
 
 _RISK = 0.05  # of calling noise a difference
 _POWER = 0.8  # with which `games_to_settle` would find one
-_FEWEST_ALIKE = 6  # deals; by a sign test, fewer cannot show a difference at 95%
 _ROUNDING = 1e-9
 
 
@@ -63,8 +62,7 @@ def _interval(centre: float, sources: Sequence[_Source], risk: float = _RISK) ->
         return None
     variance = sum(source.variance for source in sources)
     if variance < _ROUNDING**2:
-        # Deals that all went alike say nothing of the variance, and a few may do that by luck.
-        return [centre, centre] if not centre or sources[0].freedom + 1 >= _FEWEST_ALIKE else None
+        return [centre, centre]
     freedom = variance**2 / sum(source.variance**2 / source.freedom for source in sources)
     margin = float(special.stdtrit(freedom, 1 - risk / 2) * variance**0.5)
     return [centre - margin, centre + margin]
@@ -88,6 +86,17 @@ def _rounded_up(count: float) -> int:
     return math.ceil(count / unit) * unit
 
 
+def _deals_that_differ(a: Sequence[Sample], b: Sequence[Sample]) -> int:
+    deals = np.unique(np.concatenate([run.deals for run in (*a, *b)]))
+
+    def totals(runs: Sequence[Sample]) -> np.ndarray:
+        return np.mean(
+            [np.bincount(np.searchsorted(deals, run.deals), run.values, len(deals)) for run in runs], 0
+        )
+
+    return int(np.count_nonzero(abs(totals(a) - totals(b)) > _ROUNDING))
+
+
 def compared(a: Sequence[Sample], b: Sequence[Sample], games: int, rows: int = 1) -> Row:
     """Each side is a sample for each of its runs, of `games` games. A side may lack the figure.
 
@@ -102,7 +111,9 @@ def compared(a: Sequence[Sample], b: Sequence[Sample], games: int, rows: int = 1
     difference, sources = _mean(b) - _mean(a), _sources((-1, a), (1, b))
     difference = 0.0 if abs(difference) < _ROUNDING else difference
     row |= {"difference": difference, "within_noise": True}
-    if (interval := _interval(difference, sources)) is None:
+    # By a sign test, so few could all have gone one way by luck.
+    rests_on_few = difference and 2 * 0.5 ** _deals_that_differ(a, b) > _RISK / rows
+    if rests_on_few or (interval := _interval(difference, sources)) is None:
         return row
     low, high = _interval(difference, sources, _RISK / rows) or interval
     row |= {"ci95_low": interval[0], "ci95_high": interval[1], "within_noise": low <= 0 <= high}

@@ -77,9 +77,8 @@ def _board_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
         "Win rate",
         Sample(np.full(len(deal), 1 / rules.num_players) if every_seat else score, deal),
     )
-    if every_seat:
-        has_ended = np.repeat(games.ending != TRUNCATED, rules.num_players)
-        score, deal, seat, dealt = (column[has_ended] for column in (score, deal, seat, dealt))
+    has_ended = np.repeat(games.ending != TRUNCATED, rules.num_players if every_seat else 1)
+    score, deal, seat, dealt = (column[has_ended] for column in (score, deal, seat, dealt))
     for name, chosen in by_personality(dealt):
         yield "personalities", name, Sample(score[chosen], deal[chosen])
     for number in np.unique(seat).tolist():

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from morpork.agents.internal import trained_files
+from morpork.agents.internal import identity_of, trained_files
 from morpork.common import InputError, Names, quoted, user_path, whole_number, with_settings
 from morpork.envs.internal import Rules
 from morpork.envs.internal.board_game import load_ruleset
@@ -47,7 +47,10 @@ def _runs(given: Any) -> list[Any]:
             for name in map(str.strip, _COMMA_OUTSIDE_BRACKETS.split(each)):
                 runs += _matching(name) or [name]
     whole_number("the number of a side's runs", len(runs), 1, MAX_RUNS)
-    by_label(runs)  # one run entered twice would make the interval too narrow
+    by_label(runs)
+    named = [identity_of(run, BOARD_GAME) for run in runs if isinstance(run, str | os.PathLike)]
+    if len(set(named)) < len(named):  # which would make the interval too narrow
+        raise InputError(f"one run is entered twice in {quoted(given)}")
     return runs
 
 

@@ -55,7 +55,7 @@ def setting(result: Result) -> str:
 def _judged(row: Row, subject: str, of_share: bool, rows: int = 1) -> str:
     text = f"B less A is {_difference(row, of_share)} in {subject}"
     if row["ci95_low"] is None:
-        return f"{text}, but one deal cannot tell that from noise."
+        return f"{text}, but too few deals differ to tell that from noise."
     if row["ci95_low"] == row["ci95_high"] == 0:
         return f"A and B did not differ in {subject} on any deal."
     if not row["within_noise"]:
@@ -79,7 +79,9 @@ def deciding_row(result: Result) -> Row | None:
 def _truncation(result: Result) -> str:
     for row in result["tables"]["endings"]:
         if row["name"] == "truncated":
-            fate = "are left out of the win rates" if result["every_seat"] else "count as shared by all"
+            fate = "count for no personality or seat" + ", and overall as shared wins" * (
+                not result["every_seat"]
+            )
             shares = f"{row['a']:.1%} of A's games and {row['b']:.1%} of B's"
             return f" {shares} stalled and were cut short. They {fate}."
     return ""

@@ -63,7 +63,7 @@ def readability(
     table, *_ = tables_for_every_seat(agents, game=BOARD_GAME, num_players=num_players, rules=rules)
     if against is not None:
         games, fit_games = whole_deals(games, table), whole_deals(fit_games, table)
-    shares_deals = not repeats_games(agents, table.num_players)
+    shares_deals = not repeats_games(agents, table)
     scored = Match(agents, table, dealing_seed(seed), games, shares_deals, every_seat=against is None)
     fitted = replace(scored, games=fit_games, first_deal=_FIRST_FITTED_DEAL)
     advance = progress_meter(games + fit_games, on_progress)

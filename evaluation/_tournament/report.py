@@ -110,7 +110,7 @@ def _headlines(result: dict[str, Any]) -> Iterator[str]:
         )
         best = "; then ".join(f"{row['personality']}, {summary.percent(row)}" for row in ranked[:2])
         yield f"In {players}-player self-play of {result['featured']}, the highest win rate: {best}."
-    yield from summary.belief_lines(result)
+    yield from summary.closing_lines(result)
 
 
 def of_tournament(result: dict[str, Any]) -> Report:

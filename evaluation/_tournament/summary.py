@@ -50,7 +50,13 @@ def grids(result: dict[str, Any]) -> Iterator[Grid]:
     )
 
 
-def belief_lines(result: dict[str, Any]) -> Iterator[str]:
+def closing_lines(result: dict[str, Any]) -> Iterator[str]:
+    for row in result["tables"]["endings"]:
+        if row["ending"] == "truncated":
+            yield (
+                f"In {row['players']}-player self-play of {row['agent']}, {row['share']:.1%} of games "
+                "stalled and were cut short. The ratings count such a game as a shared win."
+            )
     for row in featured(result, "belief"):
         yield (
             f"In {row['players']}-player self-play of {row['agent']}, after a player's turn {SCORED_TURN}, "

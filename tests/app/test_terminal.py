@@ -121,7 +121,7 @@ def test_a_record_is_written_without_being_asked_for():
         ("play --seat 4", "seat must be a whole number from 0 to 3"),
         ("play --seed -1", "seed must be"),
         ("play --against randon", "did you mean 'random'"),
-        ("play --scenario drill", "unknown option of ankh_morpork 'scenario'"),
+        ("play --game ankh_morpork --scenario drill", "unknown option of ankh_morpork 'scenario'"),
         ("play --record mine.json --resume", "the game is over"),
         ("play --resume", "needs the file"),
         ("replay absent.json", "there is no file"),

@@ -154,6 +154,7 @@ game.observe(0), game.observe(0), game.apply(game.legal_actions()[0])
     assert parts == [
         "morpork: part 1: compiling the narrative challenge (observe)",
         "morpork: part 2: compiling the narrative challenge (apply)",
+        "morpork: part 3: compiling the narrative challenge (step)",
     ]
     assert python("-c", program, MORPORK_CACHE_DIR=str(tmp_path)).stderr == ""
 

@@ -69,6 +69,7 @@ def test_a_narrative_run_brings_its_game_and_scenario(runs, tmp_path):
     assert (result["environment"], result["num_players"]) == ("narrative_v1", 2)
     assert result["scenario"] == load_adventure("selfish").data()
     assert evaluation.evaluate(runs / "story", scenario="drill", games=2)["num_players"] == 1
+    assert evaluation.evaluate(runs / "story", scenario="default", games=2)["num_players"] == 2
     alone = shutil.copy(runs / "story" / "weights.safetensors", tmp_path)
     assert evaluation.evaluate(alone, games=2)["environment"] == "narrative_v1"
 

@@ -48,6 +48,13 @@ def test_a_few_deals_that_all_went_alike_may_be_luck(deals, is_settled):
     assert compared(lost, won, deals)["within_noise"] != is_settled
 
 
+def test_so_may_a_rare_event_in_many_deals():
+    def side(events):
+        return [Sample(1.0 * (np.arange(1000) < events), np.arange(1000))]
+
+    assert [compared(side(0), side(events), 1000)["within_noise"] for events in (5, 6)] == [True, False]
+
+
 def test_each_side_is_what_evaluate_gives():
     result = compare("random", "eager", against="heuristic", seed=3, **QUICK)
     a, b = (evaluate(agent, "heuristic", seed=3, **QUICK) for agent in ("random", "eager"))
@@ -157,6 +164,7 @@ def test_deaths_and_narrativium_are_counted():
         (("standard", "no-vimes", "rules"), {"rules": "standard"}, "leave out `rules`"),
         (("eager", "random"), {"settings": {"hand_size": 4}}, "need vary"),
         (("eager,eager", "random"), {}, "entered twice"),
+        (("hard,champion", "random"), {}, "entered twice"),
         (([], "random"), {}, "number of a side's runs"),
         (("eager", "randon"), {}, "did you mean 'random'"),
         (("standard", "standard", "rules"), {"settings": {"goals.truble": 7}}, "trouble"),
@@ -182,6 +190,8 @@ def test_several_runs_a_side_have_their_learning_curves(tmp_path, monkeypatch):
     curves = list(csv.DictReader(Path("report/learning_curves.csv").read_text().splitlines()))
     assert {row["side"] + row["run"] for row in curves} == {"Aa1", "Aa2", "Bb1", "Bb2"}
     assert result["verdict"] in html.unescape(Path(result["report"]).read_text())
-    elsewhere = compare(f"{Path.cwd()}/a1(temperature=0)", f"{Path.cwd()}/b*", games=30, out="again")
+    elsewhere = compare(
+        f"{Path.cwd()}/a1(temperature=0)", f"{Path.cwd()}/b*", games=30, out="again", records="again"
+    )
     assert elsewhere["b"]["mean_score"] == result["b"]["mean_score"]
     assert Path("again/learning_curves.csv").exists()

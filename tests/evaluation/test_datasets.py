@@ -12,6 +12,7 @@ from morpork import InputError, agents, evaluation
 from morpork._cli import app
 from morpork.envs import layout
 from morpork.evaluation import _dataset, _dataset_files
+from support.records import SAMPLES
 
 
 class Witness:
@@ -137,3 +138,18 @@ def test_a_name_from_a_file_cannot_drive_the_terminal(tmp_path):
     with pytest.raises(InputError) as refusal:
         evaluation.load_dataset(tmp_path, "other")
     assert str(refusal.value).endswith(r"a\x1b[2J\r\x9b")
+
+
+def test_a_collection_that_lost_a_block_keeps_the_deals_and_seats_of_the_others():
+    """In the sample, the games of deals 2 and 3 were not finished."""
+    stored = evaluation.load_dataset(SAMPLES / "dataset-v2")[:]
+    deals = torch.tensor([0, 1, 4])[stored["game"]]
+    assert stored["agent"].equal((deals + stored["seat"]) % 3)
+    assert stored["action_mask"][torch.arange(len(deals)), stored["action"]].all()
+
+
+def test_a_shard_that_is_ahead_of_its_manifest_is_read_as_far_as_that_goes(tmp_path):
+    whole = evaluation.collect("random", tmp_path, 3)[:]
+    path = tmp_path / "dataset.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"games": 2}))
+    assert evaluation.load_dataset(tmp_path)[:]["action"].equal(whole["action"][whole["game"] < 2])

@@ -94,6 +94,7 @@ def test_an_object_that_can_be_reseeded_gives_the_same_result_again(measure):
     [
         ("hoarder", None, {"game": "narrative"}),
         ("hoarder", " Hoarder()", {"game": "narrative"}),
+        (agents.load("hoarder", "narrative"), "hoarder", {"game": "narrative"}),
         (steady := HighestLegal(), steady, {}),
         (steady, [HighestLegal(), steady], {}),  # it then has every other seat
     ],
@@ -101,6 +102,13 @@ def test_an_object_that_can_be_reseeded_gives_the_same_result_again(measure):
 def test_an_agent_that_meets_itself_plays_no_game_twice(agent, against, options, tmp_path):
     evaluate(agent, against, games=12, records=tmp_path, **options)
     assert len({str(json.loads(path.read_text())["steps"]) for path in tmp_path.iterdir()}) == 12
+
+
+def test_agents_are_never_compared_with_their_own_eq():
+    class Touchy(HighestLegal):
+        __eq__ = pytest.fail
+
+    assert evaluate(Touchy(), Touchy(), games=4, per_game=True)["per_game"]["deal"] == [0] * 4
 
 
 class HandReader(HighestLegal):

@@ -77,9 +77,9 @@ MEASUREMENTS = {
 def test_two_workers_give_what_one_does(name, warm_workers, tmp_path, monkeypatch):
     alone, shared, usual = MEASUREMENTS[name](tmp_path / "one"), [], Workers.map
 
-    def by_the_helper(self, work, jobs):
+    def by_the_helper(self, work, jobs, **more):
         shared.append(self.count > 1 and len(jobs) > 1)
-        return usual(warm_workers if self.count > 1 else self, work, jobs)
+        return usual(warm_workers if self.count > 1 else self, work, jobs, **more)
 
     monkeypatch.setattr(Workers, "map", by_the_helper)
     monkeypatch.setattr(Workers, "_take_a_task", lambda *_: False)
@@ -93,7 +93,7 @@ def is_running(process):
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_stopped_command_leaves_no_process_and_ctrl_c_keeps_the_games(stop, code, tmp_path):
+def test_a_stopped_command_leaves_no_process_and_keeps_its_games(stop, code, tmp_path):
     (marks := tmp_path / "marks").mkdir()
     agent = f"support.working:Sleeper(folder={str(marks)!r})"
     command = ["collect", "--agent", agent, "--games", "16", "--workers", "2", "--out", tmp_path / "games"]
@@ -107,7 +107,6 @@ def test_a_stopped_command_leaves_no_process_and_ctrl_c_keeps_the_games(stop, co
         finally:
             process.kill()
     wait_for(lambda: not any(map(is_running, os.listdir(marks))))
-    if (
-        stop == signal.SIGINT
-    ):  # four games were finished, of which the first two are surely next to each other
-        assert evaluation.load_dataset(tmp_path / "games").summary["games"] >= 2
+    # Four games were finished. A kill loses those that waited for an earlier one, or for the main process.
+    kept = evaluation.load_dataset(tmp_path / "games")
+    assert len(kept[:]["game"].unique()) in ([4] if stop == signal.SIGINT else range(1, 5))

@@ -92,7 +92,7 @@ def test_a_network_that_looks_ahead_trains_against_its_past_and_plays_by_every_r
         step = batch.step([action])
     with pytest.raises(InputError, match="looks ahead"):
         agent.act_batch(step.observation, step.action_mask)
-    with pytest.raises(InputError, match="looks ahead"):
+    with pytest.raises(InputError, match="cannot be exported"):
         agents.export(agent, tmp_path / "policy.onnx")
 
 

@@ -131,6 +131,8 @@ class ReviewedDecision(TypedDict):
 
 
 class SeatReview(TypedDict):
+    morpork_version: str
+    environment: str
     seat: int
     decisions: list[ReviewedDecision]
     log: Annotated[list[LogEntry], note("The seat's own.")]
@@ -171,6 +173,8 @@ class NarrativeOption(TypedDict):
 
 
 class NarrativeAdvice(TypedDict):
+    morpork_version: str
+    environment: str
     method: Literal["exact", "playouts"]
     playouts: int | None
     scene: str | None

@@ -1,10 +1,11 @@
 """Taking an option, and every forced step after it."""
 
 from morpork.envs._core.contract import Setup, State
-from morpork.envs._core.jit import rule
+from morpork.envs._core.jit import rule, shared
 from morpork.envs._narrative.engine import actions as act
 from morpork.envs._narrative.engine import auditor, events, layout, moves, scenes
 from morpork.envs._narrative.engine.agenda import move_on
+from morpork.envs._narrative.engine.entry import SOURCES
 from morpork.envs._narrative.engine.events import note
 from morpork.envs._narrative.engine.offers import offer
 
@@ -60,7 +61,7 @@ def is_forced(state: State, setup: Setup) -> bool:
     return plot.scenes_played + 1 < setup.total_scenes and scene.stakes != layout.DEATH
 
 
-@rule
+@shared(layout.TITLE, *SOURCES)
 def step(state: State, setup: Setup, option: int) -> None:
     """Takes one option, and stops at the next step even if that is forced."""
     if state.to_move >= 0 and not is_forced(state, setup):

@@ -128,7 +128,7 @@ def test_each_level_plays_and_hard_beats_easy(site):
     script = """
     const winner = (levels, seed) => {
       const game = morpork.newGame({ players: 2, rules: "small-deck", seed });
-      while (!game.isOver) game.apply(game.bot(levels[game.toMove]));
+      while (!game.isOver) game.apply(String(game.bot(levels[game.toMove])));
       return levels[game.result.winners[0]];
     };
     winner(["medium", "Expert"], 0);
@@ -186,6 +186,7 @@ def test_a_run_is_exported_with_its_rules_and_its_tables_fit_no_other_module(sit
     record = played(f"{run}(temperature=0)", 0, num_players=2, rules=ruleset)
     wanted = [action for game, action in record.positions() if not game.is_chance]
     assert np.mean(np.equal(in_each_position(tmp_path, "game.bot()", record), wanted)) >= 0.95
+    assert in_node(tmp_path, "return morpork.newGame().view(0).rules") == ruleset | {"version": 1}
     script = """
     const [wasm, tables, others] = given.map((path) => readFileSync(path));
     const attempts = [{ wasm, tables }, { wasm, tables: others }, { wasm: wasm.subarray(0, 999), tables }];
