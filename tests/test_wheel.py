@@ -16,6 +16,7 @@ import httpx2
 import pytest
 
 from support.server import server_process
+from support.wasm import in_node
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -91,6 +92,13 @@ def test_a_shipped_recipe_trains_and_its_scenario_is_solved_and_studied(morpork,
 
 def test_the_shipped_weights_play(morpork):
     assert json.loads(morpork("eval --agent champion --against random --games 20 --json"))["win_rate"] > 0.6
+
+
+def test_the_champion_is_exported_and_plays_in_node(morpork, tmp_path):
+    morpork("export champion --out morpork.wasm")
+    assert (
+        in_node(tmp_path, "const game = morpork.newGame(); game.apply(game.bot()); return game.players") == 4
+    )
 
 
 def test_a_game_is_played_in_the_terminal(morpork, tmp_path):
