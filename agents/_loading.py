@@ -70,7 +70,7 @@ def load(name: str | os.PathLike[str], game: str = "ankh_morpork", seed: int | N
     built_in = Names("agent", factories)
     if found := _files_named(name, built_in):
         return _known_as(_from_files(name, *found, game, seed), _lasting_name(name, *found))
-    bare, arguments = _split(str(name), str(name).find("("))
+    bare, arguments = _split_at_first_bracket(name)
     if isinstance(name, str) and built_in.knows(bare):
         bare = built_in.spelled(bare)
         return _known_as(_build(bare, factories[bare], arguments, seed), name)
@@ -91,9 +91,8 @@ def _known_as(agent: Agent, name: str) -> Agent:
 def _lasting_name(name: Any, path: Path, arguments: str) -> str:
     """The same for every way to write it, in any working folder."""
     path = path.resolve()
-    is_pickle = isinstance(name, str) and name.startswith(SB3_PREFIX)
     source = path.parent if path.name == WEIGHTS_FILE else path
-    return SB3_PREFIX * is_pickle + str(source) + "".join(arguments.split()) * (arguments != "()")
+    return SB3_PREFIX * _is_sb3_name(name) + str(source) + "".join(arguments.split()) * (arguments != "()")
 
 
 def identity_of(agent: Any, game: str) -> Any:
@@ -105,13 +104,11 @@ def identity_of(agent: Any, game: str) -> Any:
     built_in = Names("agent", factories)
     if found := _files_named(name, built_in):
         return _lasting_name(name, *found)
-    bare, arguments = _split(str(name), str(name).find("("))
-    alike = (
-        key
-        for key, each in factories.items()
-        if built_in.knows(bare) and each is factories[built_in.spelled(bare)]
-    )
-    return next(alike, bare), "".join(arguments.split())
+    bare, arguments = _split_at_first_bracket(name)
+    if built_in.knows(bare):  # several names may share a factory, as `hard` and `champion` do
+        factory = factories[built_in.spelled(bare)]
+        bare = next(key for key, each in factories.items() if each is factory)
+    return bare, "".join(arguments.split())
 
 
 def _split(name: str, bracket: int) -> tuple[str, str]:
@@ -120,6 +117,10 @@ def _split(name: str, bracket: int) -> tuple[str, str]:
     if bracket < 1 or not arguments.endswith(")") or len(arguments) > _MAX_SETTINGS:
         return name.strip(), "()"
     return name[:bracket].strip(), arguments
+
+
+def _split_at_first_bracket(name: str | os.PathLike[str]) -> tuple[str, str]:
+    return _split(str(name), str(name).find("("))
 
 
 def _files_named(name: str | os.PathLike[str], built_in: Names) -> tuple[Path, str] | None:
@@ -136,7 +137,7 @@ def _files_named(name: str | os.PathLike[str], built_in: Names) -> tuple[Path, s
 
 
 def _from_files(name: Any, path: Path, arguments: str, game: str, seed: int | None) -> Agent:
-    if isinstance(name, str) and name.startswith(SB3_PREFIX):
+    if _is_sb3_name(name):
         from morpork.agents._sb3 import load_agent  # loads PyTorch
 
         return load_agent(path, game, seed)
@@ -150,7 +151,7 @@ def trained_files(agent: Any, game: str) -> Path | None:
         return None
     if found := _files_named(agent, Names("agent", names(game))):
         return found[0]
-    bare, arguments = _split(str(agent), str(agent).find("("))
+    bare, arguments = _split_at_first_bracket(agent)
     weights = value_of(_settings(bare, arguments), "weights") if _SEARCHES.knows(bare) else None
     return user_path(weights) if isinstance(weights, str) else None
 
@@ -158,6 +159,10 @@ def trained_files(agent: Any, game: str) -> Path | None:
 def environment_of(files: Path) -> str | None:
     """That of our own weights. A model of Stable-Baselines3 would have to be unpickled to tell."""
     return None if _is_sb3_model(files) else header_of(files).get("environment")
+
+
+def _is_sb3_name(name: Any) -> bool:
+    return isinstance(name, str) and name.startswith(SB3_PREFIX)
 
 
 def _is_sb3_model(path: Path) -> bool:

@@ -41,6 +41,14 @@ def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def listed_opponents(against: Any, default: Iterable[Any] = ()) -> list[Any]:
+    """An empty list is refused, since it is not a wish for the default."""
+    opponents = listed(against, default)
+    if against is not None and not opponents:
+        raise InputError("against names no agent")
+    return opponents
+
+
 def agent_label(agent: Any) -> str:
     return os.fspath(agent) if isinstance(agent, str | os.PathLike) else type(agent).__name__
 

@@ -1,5 +1,6 @@
 """A match as blocks of games, each of which any worker can play."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -42,9 +43,9 @@ def seeded_agents(agents: Sequence[Any], rules: Rules, seed: int, first_game: in
     return [as_agent(agent, rules.env_id(), own) for agent, own in zip(agents, seeds, strict=True)]
 
 
-def whole_deals(games: int, rules: Rules) -> int:
-    """Rounded up, so that the agent has each seat equally often."""
-    return games + -games % rules.num_players
+def whole_deals(games: int, *tables: Rules) -> int:
+    """Rounded up, so that the agent has each seat of each table equally often."""
+    return games + -games % math.lcm(*(table.num_players for table in tables))
 
 
 def checked_games(games: Any, most: int, records: Any) -> int:

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from morpork.agents.internal import Outcomes
-from morpork.common import InputError, Workers, claimed, user_path
+from morpork.common import Workers, claimed, user_path
 from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import (
     OnProgress,
     agent_label,
     dealing_seed,
     listed,
+    listed_opponents,
     progress_meter,
     required_seed,
 )
@@ -74,9 +75,7 @@ def evaluate(
         [agent], listed(against), game=game, personality=personality, **options
     )
     games, seed = whole_deals(checked_games(games, MAX_GAMES, records), table), required_seed(seed)
-    agents = [agent, *listed(against, ["heuristic" if table.competitive else agent])]
-    if len(agents) == 1:
-        raise InputError("against names no agent")
+    agents = [agent, *listed_opponents(against, ["heuristic" if table.competitive else agent])]
     shares_deals = not repeats_games(agents, table)
     match = Match(agents, table, dealing_seed(seed), games, shares_deals, personality=personality)
     blocks = match.blocks()

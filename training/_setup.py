@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from morpork.agents.internal import import_path
-from morpork.agents.internal.networks import class_name, network_class
+from morpork.agents.internal.networks import class_name, is_users, network_class
 from morpork.common import (
     InputError,
     Names,
@@ -141,7 +141,7 @@ def _for_another_network(
 ) -> dict[str, Any]:
     """A class that replaces one of ours is spared those of our settings that it does not take."""
     name, table = value_of(settings, "network.class"), value_of(data, "network")
-    if not isinstance(name, str) or not isinstance(table, Mapping) or ":" in str(value_of(table, "class")):
+    if not isinstance(name, str) or not isinstance(table, Mapping) or is_users(str(value_of(table, "class"))):
         return data
     taken = inspect.signature(network_class(objects.get(name, name))).parameters
     if any(each.kind is each.VAR_KEYWORD for each in taken.values()):

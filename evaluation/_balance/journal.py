@@ -34,9 +34,8 @@ class GoalRate(Model):
     ci95_low: float
     ci95_high: float
     seats: int
-    truncated: float | None = (
-        None  # the share of all the games. Before version 3 those counted as shared wins
-    )
+    # The share of all the games. Before version 3 those counted as shared wins.
+    truncated: float | None = None
 
 
 class JournalFile(Model):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from morpork.common import InputError, Names, distinct, quoted, whole_number, with_settings
 from morpork.envs.internal import Rules, make_rules
 from morpork.envs.internal.board_game import STANDARD, Ruleset, load_ruleset
-from morpork.evaluation._self_play import GAME
+from morpork.evaluation._setting import BOARD_GAME
 
 Candidate = tuple[int | None, ...]  # a value for each knob
 
@@ -79,7 +79,7 @@ class Space:
     def of(cls, tune: Any, rules: Any, num_players: int, max_changes: int) -> "Space":
         base, players = (
             load_ruleset(rules),
-            make_rules(GAME, num_players=num_players, rules=rules).num_players,
+            make_rules(BOARD_GAME, num_players=num_players, rules=rules).num_players,
         )
         knobs = []
         for typed, *bounds in _ranges(tune):
@@ -122,7 +122,7 @@ class Space:
         return load_ruleset(with_settings(self.base.data(), tables))
 
     def table(self, candidate: Candidate) -> Rules:
-        return make_rules(GAME, num_players=self.players, rules=self.ruleset(candidate))
+        return make_rules(BOARD_GAME, num_players=self.players, rules=self.ruleset(candidate))
 
     def allows(self, candidate: Candidate) -> bool:
         """It is in the ranges, changes few enough numbers, and can be played."""

@@ -29,9 +29,8 @@ _FIRST_DEALS = {"search": 0, "final": 10**7, "check": 2 * 10**7}
 _AIM = 0.5  # of the tolerance: the search leaves room for noise, and for what tuned players will find
 _COST_OF_SIZE = 0.002  # one more changed number weighs as much as a fifth of a point beyond the aim
 MOST_TRUNCATED = 0.01  # of the games of a ruleset that is called balanced
-_OLD_BLOCK = (
-    256  # games for each seat. A search from before version 3 of the journal seeded its agents by those
-)
+# Games for each seat. A search from before version 3 of the journal seeded its agents by those.
+_OLD_BLOCK = 256
 
 
 class Request(NamedTuple):

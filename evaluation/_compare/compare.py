@@ -1,6 +1,5 @@
 """A comparison from start to finish."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 
 from morpork.common import Workers, claimed, user_path
 from morpork.evaluation._arguments import OnProgress, agent_label, dealing_seed, progress_meter, required_seed
-from morpork.evaluation._blocks import Match, checked_games, repeats_games
+from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
 from morpork.evaluation._compare import wording
 from morpork.evaluation._compare.differences import compared
 from morpork.evaluation._compare.figures import OVERALL, Figures, play
@@ -127,7 +126,7 @@ def _matches(sides: Sequence[Side], vary: str, games: int, seed: int) -> dict[st
     first = sides[0]
     every_seat = vary == "rules" and not first.against and first.personality is None
     if not every_seat:
-        games += -games % math.lcm(*(side.rules.num_players for side in sides))
+        games = whole_deals(games, *(side.rules for side in sides))
     matches = {
         letter + str(number) * (len(side.runs) > 1): Match(
             [run, *(side.against or [run])],

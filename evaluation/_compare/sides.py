@@ -11,7 +11,7 @@ from morpork.common import InputError, Names, quoted, user_path, whole_number, w
 from morpork.envs.internal import Rules
 from morpork.envs.internal.board_game import load_ruleset
 from morpork.envs.internal.narrative import load_adventure
-from morpork.evaluation._arguments import agent_label, by_label, listed
+from morpork.evaluation._arguments import agent_label, by_label, listed, listed_opponents
 from morpork.evaluation._setting import BOARD_GAME, setting_for
 
 VARIED = Names("thing to vary", ["agent", "rules", "scenario"])
@@ -82,13 +82,12 @@ def sides_of(
         raise InputError(f"settings must map dotted keys to values, not {quoted(settings)}")
     if settings and vary == "agent":
         raise InputError("settings change B's ruleset or scenario, so they need vary to be rules or scenario")
-    if against is not None and not listed(against):
-        raise InputError("against names no agent")
+    opponents = listed_opponents(against)
 
     if vary == "agent":
         both = [_runs(a), _runs(b)]
-        (table, *_), personality = setting_for([*both[0], *both[1]], listed(against), **options)
-        others = listed(against, ["heuristic"] * table.competitive)
+        (table, *_), personality = setting_for([*both[0], *both[1]], opponents, **options)
+        others = opponents or ["heuristic"] * table.competitive
         return [Side(", ".join(map(agent_label, runs)), table, runs, others, personality) for runs in both]
     changes = ", ".join(f"{key} = {value}" for key, value in (settings or {}).items())
     names = _name(a, vary, "A"), _name(b, vary, "B") + f" with {changes}" * bool(changes)
@@ -96,6 +95,6 @@ def sides_of(
     whole_number("the number of agents, unless they are what is varied,", len(runs), 1, 1)
     for name, source in zip(names, (a, _changed(vary, b, settings) if settings else b), strict=True):
         given: dict[str, Any] = options | {vary: name if source is None else source}
-        (table, *_), personality = setting_for(runs, listed(against), **given)
-        sides.append(Side(name, table, runs, listed(against), personality))
+        (table, *_), personality = setting_for(runs, opponents, **given)
+        sides.append(Side(name, table, runs, opponents, personality))
     return sides

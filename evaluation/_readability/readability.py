@@ -9,6 +9,7 @@ from morpork.evaluation._arguments import (
     agent_label,
     dealing_seed,
     listed,
+    listed_opponents,
     progress_meter,
     required_seed,
 )
@@ -57,9 +58,7 @@ def readability(
 
     games, seed = whole_number("games", games, 1, MAX_GAMES), required_seed(seed)
     fit_games = whole_number("fit_games", fit_games, MIN_FIT_GAMES, MAX_GAMES)
-    agents = [agent, *listed(against, [agent])]
-    if len(agents) == 1:
-        raise InputError("against names no agent")
+    agents = [agent, *listed_opponents(against, [agent])]
     table, *_ = tables_for_every_seat(agents, game=BOARD_GAME, num_players=num_players, rules=rules)
     if against is not None:
         games, fit_games = whole_deals(games, table), whole_deals(fit_games, table)

@@ -14,8 +14,8 @@ from morpork.envs.internal import ask_one, states_of
 from morpork.envs.internal.board_game import CARDS, INTERRUPTS, SKIP
 from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
 from morpork.evaluation._reporting.tables import Row, column, groups
-from morpork.evaluation._self_play import GAME, goal_name
-from morpork.evaluation._setting import setting_for, what_was_played
+from morpork.evaluation._self_play import goal_name
+from morpork.evaluation._setting import BOARD_GAME, setting_for, what_was_played
 from morpork.evaluation._tactics.positions import find_positions
 from morpork.evaluation._tactics.proof import (
     TASKS,
@@ -77,7 +77,7 @@ def tactics(
     `moves`, whether it `won` the game in that turn, and the `view` at the start.
     """
     (table, *_), personality = setting_for(
-        [agent], [source], game=GAME, num_players=num_players, rules=rules, personality=personality
+        [agent], [source], game=BOARD_GAME, num_players=num_players, rules=rules, personality=personality
     )
     positions = whole_number("positions", positions, 1, MAX_POSITIONS)
     seed = required_seed(seed)
@@ -90,7 +90,7 @@ def tactics(
     }
     for number, task in enumerate(TASKS):
         own_seed, source_seed = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
-        tested, rivals = as_agent(agent, GAME, own_seed), as_agent(source, GAME, source_seed)
+        tested, rivals = as_agent(agent, BOARD_GAME, own_seed), as_agent(source, BOARD_GAME, source_seed)
         # All are found before any is played, so that the agent cannot sway the source's generator.
         found = []
         for position in islice(find_positions(task, rivals, table, seed, personality), positions):

@@ -8,7 +8,7 @@ from morpork.agents.internal import Outcomes, as_agent
 from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import by_label, dealing_seed
 from morpork.evaluation._blocks import Match, fewest_games_at_once
-from morpork.evaluation._self_play import GAME
+from morpork.evaluation._setting import BOARD_GAME
 
 
 class Entrant(NamedTuple):
@@ -48,7 +48,7 @@ Results = list[tuple[Pairing, Outcomes]]
 def entrants_of(agents: Sequence[Any]) -> list[Entrant]:
     """Loads each agent once, so that a wrong name is refused before the games start."""
     return [
-        Entrant(name, agent, is_slow=fewest_games_at_once(as_agent(agent, GAME, None)) == 1)
+        Entrant(name, agent, is_slow=fewest_games_at_once(as_agent(agent, BOARD_GAME, None)) == 1)
         for name, agent in by_label(agents).items()
     ]
 

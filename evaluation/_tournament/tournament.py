@@ -16,8 +16,8 @@ from morpork.evaluation._arguments import OnProgress, listed, progress_meter, re
 from morpork.evaluation._blocks import Match, seeded_agents
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row, column, groups
-from morpork.evaluation._self_play import GAME, SelfPlay, self_play
-from morpork.evaluation._setting import tables_for_every_seat, what_was_played
+from morpork.evaluation._self_play import SelfPlay, self_play
+from morpork.evaluation._setting import BOARD_GAME, tables_for_every_seat, what_was_played
 from morpork.evaluation._tournament import beliefs, standings, worth
 from morpork.evaluation._tournament.matches import Entrant, Pairing, Results, entrants_of, schedule
 
@@ -169,7 +169,7 @@ def tournament(
     seed = required_seed(seed)
     agents, pool = listed(agents, DEFAULT_AGENTS), Workers(workers)
     tables = tables_for_every_seat(
-        agents, game=GAME, num_players=num_players, rules=rules, usual_players=(2, 3, 4)
+        agents, game=BOARD_GAME, num_players=num_players, rules=rules, usual_players=(2, 3, 4)
     )
     by_count = {table.num_players: table for table in tables}
     counts = sorted(by_count)

@@ -16,7 +16,8 @@ from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, Kind, data
 from morpork.evaluation._intervals import mean_interval
 from morpork.evaluation._reporting.tables import Row
-from morpork.evaluation._self_play import GAME, goal_name, self_play
+from morpork.evaluation._self_play import goal_name, self_play
+from morpork.evaluation._setting import BOARD_GAME
 from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
 
 FEWEST_POSITIONS = 20  # for an interval: a gift matters in few positions, and fewer may well miss them all
@@ -76,7 +77,7 @@ def _give(tries: GameBatch, gifts: np.ndarray, rules: Rules) -> None:
 
 def own_value(source: Any) -> ValueWeights | None:
     """The agent's own value, if it has one that is a chance to win and is not the champion's."""
-    agent = as_agent(source, GAME, None)
+    agent = as_agent(source, BOARD_GAME, None)
     if not isinstance(agent, Champion) or agent.weights is _champions_value():
         return None
     return agent.weights if agent.weights.header.value_is_return else None
@@ -115,7 +116,8 @@ def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
 
 def _block_gains(source: Any, rules: Rules, seed: int, deals: range) -> Gains:
     rng = np.random.default_rng([seed, deals.start])
-    judge, agent = own_value(source) or _champions_value(), as_agent(source, GAME, int(rng.integers(2**32)))
+    judge = own_value(source) or _champions_value()
+    agent = as_agent(source, BOARD_GAME, int(rng.integers(2**32)))
     found = _positions(agent, rules, seed, deals, rng)
     return gains(judge, rules, found) if found else _NO_GAINS
 
