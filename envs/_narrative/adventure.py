@@ -13,14 +13,14 @@ from morpork.common import (
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.viewing import as_bits
 from morpork.envs._narrative import book
-from morpork.envs._narrative.branches import branches_of, longest_paths
+from morpork.envs._narrative.branches import branches_of, last_finales, longest_paths
 from morpork.envs._narrative.checking import read_scenario
 from morpork.envs._narrative.engine import actions, dice, layout
 from morpork.envs._narrative.engine.agenda import move_on
 from morpork.envs._narrative.engine.flow import take_forced_steps
 from morpork.envs._narrative.engine.layout import NONE
 from morpork.envs._narrative.engine.offers import offer
-from morpork.envs._narrative.scenario import STAKES, Consequence, Scene, Sheet, Task
+from morpork.envs._narrative.scenario import OBJECTIVES, STAKES, Consequence, Scene, Sheet, Task
 
 
 def bits(names: Names, chosen: Iterable[str]) -> int:
@@ -42,6 +42,7 @@ class Adventure:
         given, scenario = read_scenario(data, source)
         self.scenario = scenario
         self.branches = branches_of(scenario.scenes) if scenario.is_written else []
+        self.last_finales = last_finales(scenario.scenes, self.branches)
         self.domains = Names("domain", scenario.domains)
         self.guilds = Names("guild", scenario.auditor.guilds)
         self.vices = Names("vice", scenario.vices)
@@ -56,6 +57,7 @@ class Adventure:
         self._write_consequences(setup)
         self._write_scenes(setup)
         self._write_shares(setup)
+        self._write_objective(setup)
 
     def data(self) -> dict[str, Any]:
         """A fresh, JSON-ready copy of the scenario."""
@@ -73,6 +75,12 @@ class Adventure:
         costs[actions.BLOCKS["cast"]] = range(1, dice.MAX_STRENGTH + 1)
         costs[[actions.MILLION_TO_ONE, actions.CHEAT_DEATH]] = economy.million_to_one_cost, economy.death_cost
         return costs
+
+    @property
+    def objectives(self) -> list[str]:
+        """Those that it can be played for. A written adventure may have no finale."""
+        has_finale = self.last_finales or not self.scenario.is_written
+        return [objective for objective in OBJECTIVES if objective != "finale" or has_finale]
 
     def who(self, seat: int) -> str:
         """The name on the seat's sheet, or else its agent's id."""
@@ -153,7 +161,7 @@ class Adventure:
         hero.pool -= hero.entries.sum()
 
     def _write_outline(self, setup: Any) -> None:
-        scenario, score = self.scenario, self.scenario.score
+        scenario = self.scenario
         setup.until_finale[:] = (-1 - np.arange(layout.MAX_TOTAL_SCENES + 1)) % scenario.scenes_per_session
         setup.total_scenes = scenario.total_scenes
         setup.is_written = scenario.is_written
@@ -165,11 +173,20 @@ class Adventure:
             len(self.vices),
             len(self.goals),
         )
+
+    def _write_objective(self, setup: Any) -> None:
+        score = self.scenario.score.in_force
         setup.scores[:] = 0, score.regular, score.proficient
         setup.million_score = score.million_to_one
         setup.finale_factor, setup.ghost_factor = score.finale, score.ghost
         setup.goal_score, setup.survival_score = score.goal, score.survival
         setup.leftover_score, setup.selfishness = score.leftover, score.selfishness
+        if score.objective != "score":
+            setup.typical_score = 1.0
+        if score.objective == "finale" and self.scenario.is_written:
+            setup.scenes["worth"] = np.isin(range(layout.MAX_SCENE_KINDS), self.last_finales)
+        elif score.objective == "finale":
+            setup.scenes["worth"], setup.unpaid_scenes = 1.0, self.scenario.total_scenes - 1
 
     def _write_economy(self, setup: Any) -> None:
         economy = self.scenario.narrativium
@@ -177,19 +194,22 @@ class Adventure:
         for key in ("death_cost", "refresh", "cap", "carry_over", "shared_pool"):
             setup[key] = getattr(economy, key)
 
+    def _approved(self, domains: list[str] | None) -> int:
+        return bits(self.domains, self.domains if domains is None else domains)
+
     def _write_approvals(self, setup: Any) -> None:
         scenario, auditor = self.scenario, self.scenario.auditor
         setup.allowed_species = bits(book.SPECIES, scenario.creation.species)
         setup.allowed_attributes = bits(book.ATTRIBUTES, scenario.creation.attributes)
         setup.allowed_kept = as_bits(scenario.creation.kept)
-        setup.common_domains = bits(self.domains, auditor.common)
+        setup.common_domains = self._approved(auditor.common)
         setup.species_domains[:] = [
             bits(self.domains, auditor.species.get(name, [])) for name in book.SPECIES
         ]
         for guild, domains in enumerate(auditor.guilds.values()):
             setup.guild_domains[guild] = bits(self.domains, domains)
-        setup.ghost_domains = bits(self.domains, auditor.ghosts)
-        setup.spell_domains = bits(self.domains, self.domains if auditor.spells is None else auditor.spells)
+        setup.ghost_domains = self._approved(auditor.ghosts)
+        setup.spell_domains = self._approved(auditor.spells)
         setup.skill_floor, setup.skill_cap = auditor.skill_floor, auditor.skill_cap
         setup.picks_strength = scenario.magic.pick_strength
         setup.allows_ghosts = scenario.death.ghosts
@@ -198,6 +218,7 @@ class Adventure:
     def _write_consequences(self, setup: Any) -> None:
         scenario, consequences = self.scenario, self.scenario.consequences
         setup.temptation_penalty = consequences.temptation
+        setup.tasks_mark_tracks = consequences.mark_tracks
         for name in ("setback", "spectacular", "indulgence"):
             setup[name] = _consequence(getattr(consequences, name))
         for index, row in enumerate(row for rows in scenario.magic.strength for row in rows):

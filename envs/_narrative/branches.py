@@ -28,15 +28,25 @@ def branches_of(scenes: Sequence[Scene]) -> Branches:
     ]
 
 
-def distances(branches: Branches) -> dict[int, int]:
-    """For each scene that play can reach, the fewest scenes before it."""
-    found, queue = {0: 0}, [0]
+def distances(branches: Branches, start: int = 0) -> dict[int, int]:
+    """For each scene that play can reach from `start`, the fewest scenes before it."""
+    found, queue = {start: 0}, [start]
     for place in queue:
         for target in branches[place]:
             if target != END and target not in found:
                 found[target] = found[place] + 1
                 queue.append(target)
     return found
+
+
+def last_finales(scenes: Sequence[Scene], branches: Branches) -> list[int]:
+    """The finales that no finale can follow once they are won. So a game wins one of them at most."""
+    return [
+        place
+        for place, (won, _) in enumerate(branches)
+        if scenes[place].finale
+        and (won == END or not any(scenes[later].finale for later in distances(branches, won)))
+    ]
 
 
 def longest_paths(branches: Branches) -> list[int]:

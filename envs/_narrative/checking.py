@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from morpork.common import InputError, Model, Names, problems_in_words, quoted, unknown
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._narrative import book
-from morpork.envs._narrative.branches import branches_of, distances, longest_paths, targets
+from morpork.envs._narrative.branches import branches_of, distances, last_finales, longest_paths, targets
 from morpork.envs._narrative.engine import layout
 from morpork.envs._narrative.scenario import END_NAME, Scenario, Scene, Sheet
 
@@ -103,8 +103,8 @@ def _names_used(scenario: Scenario) -> dict[str, Uses]:
             *of_scenes("domain"),
             *of_sheets("skills"),
             *of_sheets("spells"),
-            ("auditor.common", auditor.common),
-            ("auditor.ghosts", auditor.ghosts),
+            ("auditor.common", auditor.common or []),
+            ("auditor.ghosts", auditor.ghosts or []),
             ("auditor.spells", auditor.spells or []),
             *((f"auditor.species.{name}", domains) for name, domains in auditor.species.items()),
             *((f"auditor.guilds.{name}", domains) for name, domains in auditor.guilds.items()),
@@ -212,9 +212,11 @@ def _branch_problems(scenario: Scenario, faulty: set[str]) -> Iterator[str]:
             elif sum(Names("name", [each.label]).knows(target) for each in scenes if not each.name) > 1:
                 yield f"scenes[{index}].{key}: several scenes have the title {quoted(target)}; name one"
     if not faulty & {"name", "on_success", "on_failure"}:
-        reached = distances(branches_of(scenes))
-        for index in sorted(set(range(len(scenes))) - set(reached)):
+        branches = branches_of(scenes)
+        for index in sorted(set(range(len(scenes))) - set(distances(branches))):
             yield f"scenes[{index}]: nothing leads to {quoted(scenes[index].label)}"
+        if scenario.score.objective == "finale" and not last_finales(scenes, branches):
+            yield 'score.objective: "finale" needs a finale = true whose success leads to no finale'
 
 
 def _length_problems(given: Scenario, scenario: Scenario) -> Iterator[str]:

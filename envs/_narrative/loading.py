@@ -19,7 +19,7 @@ from morpork.common import (
     with_settings,
 )
 from morpork.envs._narrative.adventure import Adventure
-from morpork.envs._narrative.scenario import VERSION
+from morpork.envs._narrative.scenario import OBJECTIVES, VERSION
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -88,3 +88,10 @@ def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None 
         data = with_settings(_with_base(data, source), settings)
         source += f" with {', '.join(settings)} set"
     return _from_data(data, source)
+
+
+def with_objective(adventure: Adventure, objective: str) -> Adventure:
+    """The same game, played for another end."""
+    if OBJECTIVES.spelled(objective) == adventure.scenario.score.objective:
+        return adventure
+    return load_adventure(adventure.data(), {"score.objective": OBJECTIVES.spelled(objective)})

@@ -105,7 +105,9 @@ def _check_outline(view: SeatView, adventure: Adventure) -> None:
         _require(getattr(view, field) < seats, field, f"the party has {seats} seats")
     _require(len(view.returns) == seats, "returns", "must have a number for each seat")
     _require(
-        scenario.score.selfishness or len(set(view.returns)) == 1, "returns", "differ, with no selfishness"
+        scenario.score.in_force.selfishness or len(set(view.returns)) == 1,
+        "returns",
+        "differ, with no selfishness",
     )
     _require(
         not scenario.sheets or seats <= len(scenario.sheets), "party", "is larger than the scenario's sheets"

@@ -59,7 +59,7 @@ class NarrativeRules(Rules):
         scenes = length * max(score.finale, 1) if given.is_written else length - 1 + score.finale
         per_session = best_scene * scenes + score.goal
         most = given.sessions * per_session + score.survival + score.leftover * layout.MAX_NARRATIVIUM
-        self.return_bounds = (0.0, most)
+        self.return_bounds = (0.0, most if score.objective == "score" else 1.0)
 
     def options(self) -> dict[str, Any]:
         return {"scenario": self.adventure.data(), "num_players": self.num_players}

@@ -8,9 +8,9 @@ These models check each value by itself. Whether the values fit together is for 
 
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, StrictBool
 
-from morpork.common import Model, Names, distinct, keyed_by, printable, sized, whole
+from morpork.common import InputError, Model, Names, distinct, keyed_by, printable, quoted, sized, whole
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._narrative import book
 from morpork.envs._narrative.engine import dice, layout
@@ -22,10 +22,12 @@ MAX_CARE = 10
 MAX_AMOUNT = 1000
 MAX_POINTS = 20  # of narrativium, as a price or a gift
 END_NAME: Final = "end"  # what a branch that ends the adventure is called
+ANY_DOMAIN: Final = "any"
 
 SETTINGS = Names("setting", ["city", "road", "wilds", "improbable"])
 STAKES = Names("stakes", ["setback", "injury", "death"])
 ORDERS = Names("order", ["drawn", "written"])
+OBJECTIVES = Names("objective", ["score", "finale", "survival"])
 BARRED = Names("severity", ["barred"])
 
 
@@ -37,11 +39,24 @@ def _severity(value: Any) -> Any:
     return BARRED.number(value) + layout.BARRED if isinstance(value, str) else value
 
 
+def _approved(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if not Names("word", [ANY_DOMAIN]).knows(value):
+        raise InputError(f'must be a list of domains, or "{ANY_DOMAIN}", not {quoted(value)}')
+    return None
+
+
 Distinct = AfterValidator(distinct)
 Name = Annotated[str, Field(max_length=40), BeforeValidator(printable)]
 Sentence = Annotated[str, Field(max_length=300), BeforeValidator(printable)]
 ByName = keyed_by(printable)
 Tags = Annotated[list[Name], sized(0, layout.MAX_TAGS), Distinct]
+Approved = Annotated[  # domains, or None for all of them
+    Tags | None,
+    BeforeValidator(_approved, json_schema_input_type=list[str] | str | None),
+    PlainSerializer(lambda domains: ANY_DOMAIN if domains is None else domains),
+]
 Amount = Annotated[float, Field(strict=True, ge=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Attribute = Annotated[str, BeforeValidator(book.ATTRIBUTES.spelled)]
@@ -126,6 +141,7 @@ class Economy(Model):
 
 
 class Score(Model):
+    objective: Annotated[str, BeforeValidator(OBJECTIVES.spelled)] = "score"
     regular: Amount = 1.0
     proficient: Amount = 2.0
     million_to_one: Amount = 2.0
@@ -137,8 +153,17 @@ class Score(Model):
     selfishness: Share = 0.0
 
     @property
+    def in_force(self) -> "Score":
+        """The payments that the objective comes to. Only "score" reads the other keys."""
+        if self.objective == "finale":
+            return Score(objective="finale", regular=1, proficient=1, million_to_one=1)
+        if self.objective == "survival":
+            return Score(objective="survival", regular=0, proficient=0, million_to_one=0, survival=1)
+        return self
+
+    @property
     def has_personal_part(self) -> bool:
-        return bool(self.goal or self.survival or self.leftover)
+        return self.objective == "score" and bool(self.goal or self.survival or self.leftover)
 
 
 class Creation(Model):
@@ -150,11 +175,11 @@ class Creation(Model):
 class Auditor(Model):
     skill_floor: SkillPoints = 1
     skill_cap: SkillPoints = layout.SKILL_POINTS
-    common: Tags = []
+    common: Approved = []
     species: Annotated[dict[str, Tags], keyed_by(book.SPECIES.spelled)] = {}
     guilds: Annotated[dict[Name, Tags], Field(max_length=layout.MAX_TAGS), Distinct, ByName] = {}
-    ghosts: Tags = []
-    spells: Tags | None = None
+    ghosts: Approved = []
+    spells: Approved = None
     improbable: Annotated[list[Setting], sized(0, None), Distinct] = ["improbable"]
 
 
@@ -163,6 +188,7 @@ class Consequences(Model):
     spectacular: Consequence = Consequence()
     indulgence: Consequence = Consequence()
     temptation: Annotated[int, whole(0, layout.MAX_EASE)] = 0
+    mark_tracks: StrictBool = True
 
 
 Rows = Annotated[list[Consequence], sized(dice.STRENGTH_ROWS, dice.STRENGTH_ROWS)]

@@ -10,8 +10,8 @@ from morpork.envs._narrative.engine.layout import DEAL_GOAL, FACE_SCENE, FOR_SCE
 from morpork.envs._narrative.engine.observation import CAST_WAY, COUNT_SCALE, MILLION_WAY, ROLL_WAY, SKILL_WAY
 from morpork.envs._narrative.engine.offers import offer
 from morpork.envs._narrative.entries import ENTRY_KINDS
-from morpork.envs._narrative.loading import ScenarioSource, load_adventure
+from morpork.envs._narrative.loading import ScenarioSource, load_adventure, with_objective
 from morpork.envs._narrative.names import action_name
 from morpork.envs._narrative.restore import restore
 from morpork.envs._narrative.rules import NarrativeRules
-from morpork.envs._narrative.scenario import END_NAME, Economy, Scenario
+from morpork.envs._narrative.scenario import END_NAME, OBJECTIVES, Economy, Scenario

@@ -123,6 +123,8 @@ def scenes_left(state: State, setup: Setup) -> int:
 
 @rule
 def scene_worth(state: State, setup: Setup, hero: Hero, ahead: int) -> float:
+    if int(state.plot.scenes_played) + ahead < setup.unpaid_scenes:
+        return 0.0
     worth = setup.scenes[state.plot.scenes[ahead]].worth
     if is_finale(state, setup, ahead):
         worth *= setup.finale_factor

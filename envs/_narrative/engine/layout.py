@@ -169,6 +169,7 @@ SETUP = record(
     scores=(np.float64, 3),  # by the number of successes
     million_score=np.float64,
     finale_factor=np.float64,
+    unpaid_scenes=np.int64,  # so many at the start of a game pay nothing
     ghost_factor=np.float64,
     goal_score=np.float64,
     survival_score=np.float64,
@@ -197,6 +198,7 @@ SETUP = record(
     allows_ghosts=np.bool_,
     ghost_bars=np.int64,
     # Consequences.
+    tasks_mark_tracks=np.bool_,  # the standing tasks, as scenes always do
     temptation_penalty=np.int64,
     setback=CONSEQUENCE,
     spectacular=CONSEQUENCE,

@@ -43,7 +43,8 @@ def resolve_dice(state: State, setup: Setup, successes: int) -> None:
     plot = state.plot
     patient = state.party[plot.patient]
     won = successes != dice.FAILURE
-    if not won:
+    is_for_scene = plot.purpose == layout.FOR_SCENE or plot.purpose == layout.FOR_SPELL
+    if not won and (is_for_scene or setup.tasks_mark_tracks):
         sheet.mark_track(state.party[plot.actor], plot.attribute, setup.track_length)
     if plot.purpose == layout.FOR_DEAL:
         note(state, events.BARGAINED, plot.actor, successes, 0)

@@ -8,7 +8,7 @@ import pytest
 from morpork.common import InputError, with_settings
 from morpork.envs import GameBatch, from_view, new_game
 from morpork.envs._narrative.loading import load_adventure
-from support.narrative_play import chances, hero, offered, play, random_decisions
+from support.narrative_play import chances, hero, offered, play, random_decisions, scenario
 from support.narrative_reference import heist
 
 ROLL, MILLION = "roll with wits", "try a million to one"
@@ -53,6 +53,27 @@ def test_an_early_end_closes_the_session_and_only_a_marked_scene_is_a_finale():
     assert game.returns() == [1 + 2 + 1 + 1.5]
     assert "Finale" not in game.render().split("Session 2")[0]
     assert play(game, *WIN).returns() == [5.5 + 3 + 2 + 0.25 * 3]
+
+
+@pytest.mark.parametrize(("objective", "won", "lost"), [("finale", 1, 0), ("survival", 1, 0.5)])
+def test_another_objective_replaces_every_payment(objective, won, lost):
+    settings = {"score.objective": objective, "score.selfishness": 0.5, "scenes.4.on_failure": "end"}
+    game = play(start(2, settings), *WIN, *WIN, *WIN)
+    assert (scene(game), game.returns()) == ("river", [0, 0])
+    assert play(game.clone(), *WIN).returns() == [won, won]
+    assert play(game, *FAIL, "die").returns() == [lost, lost]
+
+
+def test_only_the_last_finale_meets_the_objective():
+    written = start(settings={"score.objective": "finale", "scenes.2.finale": True})
+    assert play(written, *WIN, "regular", *WIN).returns() == [0]
+    drawn = new_game(
+        "narrative", scenario=scenario(sessions=2, scenes_per_session=1, score={"objective": "finale"})
+    )
+    assert play(drawn, *WIN).returns() == [0]
+    assert play(drawn, ROLL, "proficient").returns() == [1]
+    (found,) = problems({"score.objective": "finale", "scenes.4.on_success": "gate"})
+    assert found.startswith('score.objective: "finale" needs')
 
 
 def test_a_game_that_may_end_at_once_still_has_a_decision():
@@ -143,7 +164,8 @@ def test_the_book_brings_rules_and_no_story():
     }
     adventure = load_adventure(given)
     assert (adventure.domains, adventure.guilds, adventure.goals) == (("lore",), (), ())
-    assert set(offered(new_game("narrative", scenario=given))) == {ROLL, MILLION}
+    others = set(offered(new_game("narrative", scenario=given))) - {ROLL, MILLION}
+    assert ["skill" in name for name in others] == [True] * 10
     assert adventure.setup[0].severities.tolist()[:3] == [0, 0, 1]
 
 
