@@ -6,7 +6,17 @@ from typing import Any, cast
 from morpork.agents._base import game_to_play
 from morpork.common import InputError
 from morpork.envs import BatchEnv, Game, GameBatch
-from morpork.envs.internal import Agent, View, ask_one, deciding_game, playing_by, remembers, rules_of
+from morpork.envs.internal import (
+    Agent,
+    View,
+    answered_id,
+    ask_one,
+    deciding_game,
+    follows_games,
+    playing_by,
+    remembers,
+    rules_of,
+)
 
 _KEYS = ("action", "probabilities", "win_estimate", "beliefs", "values", "value_errors", "plan")
 
@@ -45,7 +55,7 @@ def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[st
             with playing_by(agent, rules_of(game)):
                 return dict.fromkeys(_KEYS) | cast(Any, agent).advise_game(game)
         view = game.view(game.to_move)
-    if remembers(agent) or not (hasattr(agent, "advise") or hasattr(agent, "act")):
+    if follows_games(agent) or not (hasattr(agent, "advise") or hasattr(agent, "act")):
         return dict.fromkeys(_KEYS) | {"action": ask_one(agent, deciding_game(view))}  # or refuses
     own_advice = getattr(agent, "advise", None)
     with (
@@ -53,7 +63,12 @@ def advise(agent: Agent, view: View | Game, *, explain: bool = False) -> dict[st
         if hasattr(agent, "set_rules")
         else nullcontext()
     ):
-        return dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": int(agent.act(view))})
+        return dict.fromkeys(_KEYS) | (own_advice(view) if own_advice else {"action": _action(agent, view)})
+
+
+def _action(agent: Agent, view: View) -> int:
+    answer = agent.act(view)
+    return answered_id(agent, answer, deciding_game(view)) if isinstance(answer, str) else int(answer)
 
 
 def beliefs(view: View | GameBatch | BatchEnv, model: str = "champion", *, seat: Any = None) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from morpork.common import InputError
 from morpork.envs import BatchEnv, Record
-from morpork.envs.internal import Agent, Rules, ask_each, play_deal, reset_to, win_share
+from morpork.envs.internal import Agent, Rules, ask_each, keep_logs, play_deal, reset_to, win_share
 
 
 class Outcomes(NamedTuple):
@@ -55,6 +55,7 @@ def play_games(
         options["personalities"] = [_casting(personality, own, players) for own in seat[:players]]
     # The agents are the slow part, and their threads would contend with the batch's.
     batch = BatchEnv(rules.env_id(), len(games), threads=1, copy=False, **options)
+    keep_logs(batch, [agent, *others])
     step = reset_to(batch, seed, deal)
     playing = np.arange(len(games))
     dealt, final = batch.dealt_personalities[playing, seat], np.zeros(len(games), np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 from morpork.agents.internal import Outcomes, as_agent, game_numbers, identity_of, play_games
 from morpork.common import InputError, whole_number
 from morpork.envs import Record
-from morpork.envs.internal import Agent, Rules, as_name
+from morpork.envs.internal import Agent, Rules, as_name, takes_batches
 from morpork.evaluation._arguments import agent_label
 
 MAX_RECORDS = 100_000
@@ -23,8 +23,7 @@ _BLOCKS_TO_SHARE = 16
 
 def fewest_games_at_once(agent: Agent) -> int:
     """In how small a batch it is still about as quick for each game."""
-    takes_batches = hasattr(agent, "act_batch") or hasattr(agent, "act_games")
-    return getattr(agent, "fewest_games_at_once", _FEWEST_GAMES_OF_A_BATCH if takes_batches else 1)
+    return getattr(agent, "fewest_games_at_once", _FEWEST_GAMES_OF_A_BATCH if takes_batches(agent) else 1)
 
 
 def split(games: int, agents: Iterable[Agent], unit: int = 1) -> list[range]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from morpork.agents.internal import as_agent
 from morpork.common import InputError, Workers, claimed, whole_number
-from morpork.envs.internal import Rules, ask_each
+from morpork.envs.internal import Rules, ask_each, keep_logs
 from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
@@ -96,6 +96,7 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisio
 def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:
     agents, numbers = seeded_agents(sources, rules, seed, block.start), np.array(block)
     batch, step = dealt_batch(rules, seed, numbers)
+    keep_logs(batch, agents)
     playing, slots, actions = np.arange(len(numbers)), [], []
     returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)
     while len(playing):

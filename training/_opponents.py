@@ -25,7 +25,7 @@ class Opponents:
         self._recipe = recipe
         names, weights = recipe.pool()
         self._slots = slots = np.arange(recipe.num_envs)
-        self._fixed = [
+        self.fixed = [
             as_agent(recipe.given(name), recipe.game, recipe.seed + rank)
             for name in names
             if name != PAST_SELVES
@@ -58,14 +58,14 @@ class Opponents:
         return self._has_past_selves() and not self._files
 
     def _has_past_selves(self) -> bool:
-        return bool((self.occupant == len(self._fixed)).any())
+        return bool((self.occupant == len(self.fixed)).any())
 
     def begin_games(self, slots: np.ndarray) -> None:
         self.snapshot[slots] = self._current[slots % len(self._current)]
 
     def begin_rollout(self, rng: np.random.Generator) -> None:
         """Seeds every opponent, so that a resumed run needs no generator's state."""
-        for agent in self._fixed:
+        for agent in self.fixed:
             if hasattr(agent, "reseed"):
                 agent.reseed(int(rng.integers(2**32)))
         if self.lack_snapshots():
@@ -84,6 +84,6 @@ class Opponents:
         """The agents, and for each slot LEARNER or the place among them of the one that must decide."""
         whose = self.occupant[self._slots, to_move]
         if self._loaded:
-            is_past = whose == len(self._fixed)
+            is_past = whose == len(self.fixed)
             whose[is_past] += np.searchsorted(list(self._loaded), self.snapshot[is_past])
-        return [*self._fixed, *self._loaded.values()], whose
+        return [*self.fixed, *self._loaded.values()], whose

@@ -26,6 +26,7 @@ from morpork.envs.internal import (
     as_name,
     ask_in_record,
     game_and_version,
+    log_line,
     make_rules,
     player,
     rules_of,
@@ -93,10 +94,6 @@ def _check_agreement(recorded: Rules, game: str | None, options: dict[str, Any])
         raise InputError(
             "--game, --players, --rules or --scenario differs from the record; leave them out to go on"
         )
-
-
-def _reason(entry: dict[str, Any]) -> str:
-    return f" (There was no choice: {entry['why']}.)" if "why" in entry else ""
 
 
 class TerminalSession:
@@ -179,7 +176,7 @@ class TerminalSession:
         news = self._record.log(self._seat)[self._lines_read :]
         if news:
             print("\nSince your last move:" if self._lines_read else "\nSo far:")
-            print("\n".join(f"  {entry['text']}{_reason(entry)}" for entry in news))
+            print("\n".join(map(log_line, news)))
         self._lines_read += len(news)
         return not game.is_terminal
 

@@ -1,23 +1,28 @@
 """What an agent is to the environments, and how one is asked for its actions in a batch."""
 
+import inspect
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, runtime_checkable
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from morpork.common import InputError, quoted
-from morpork.envs._core.arrays import as_array
+from morpork.common import InputError
+from morpork.envs._core.answers import answered_id, checked_ids
 from morpork.envs._core.batch import BatchEnv, BatchStep
 from morpork.envs._core.game import Game
 from morpork.envs._core.game_batch import GameBatch
+from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.records import Record
 from morpork.envs._core.rules import Rules, View
 from morpork.envs._core.seat_ids import SeatIds
 
+BadAnswers = dict[int, InputError]  # by slot
+
+_NO_ACTION = -1
 _AGENTS_IN_USE: WeakValueDictionary[int, Any] = WeakValueDictionary()  # a lock for each, by its `id`
 _FINDING_A_LOCK = threading.Lock()
 
@@ -35,6 +40,9 @@ class Agent(Protocol):
     stored: after a restart the agent is shown its earlier decisions again, and its answers to those are
     ignored. Whatever starts from one position alone, such as `advise`, `tactics` and `/v1/act`, refuses it.
 
+    An `act` with an argument `log` is also given its seat's log so far, as `Record.log` gives it. Whatever
+    starts from one position alone refuses that agent too.
+
     `set_rules` gets the whole ruleset or scenario as a mapping. The other optional methods are:
 
     - `reseed(seed)`, which makes seeded resets and resumed runs repeat exactly;
@@ -42,8 +50,8 @@ class Agent(Protocol):
     - `advise(view)`, which returns the keys that `agents.advise` describes.
     """
 
-    def act(self, view: View) -> int:
-        """Returns the id of one of `view["legal"]`."""
+    def act(self, view: View) -> int | str:
+        """Returns the id or the name of one of `view["legal"]`."""
 
 
 def is_agent(thing: Any) -> bool:
@@ -54,9 +62,33 @@ def is_agent(thing: Any) -> bool:
 def remembers(agent: Any) -> bool:
     if not getattr(agent, "remembers", False):
         return False
-    if not (hasattr(agent, "act_batch") or hasattr(agent, "act_games")):
+    if not takes_batches(agent):
         raise InputError(f"{type(agent).__name__} remembers, so it needs `act_batch`, with `ids` and `first`")
     return True
+
+
+def takes_batches(agent: Any) -> bool:
+    return hasattr(agent, "act_batch") or hasattr(agent, "act_games")
+
+
+def reads_log(agent: Any) -> bool:
+    if takes_batches(agent) or not hasattr(agent, "act"):
+        return False
+    try:
+        return "log" in inspect.signature(agent.act).parameters
+    except (TypeError, ValueError):  # as for a method written in C
+        return False
+
+
+def follows_games(agent: Any) -> bool:
+    """Whether it must sit through a game, and so cannot decide from one position alone."""
+    return remembers(agent) or reads_log(agent)
+
+
+def keep_logs(batch: BatchEnv, agents: Iterable[Any]) -> None:
+    """For a batch at which these agents will sit, before its first step. It costs nothing if none reads."""
+    if any(map(reads_log, agents)):
+        batch._keep_logs()
 
 
 def tell_rules(agent: Any, rules: Rules) -> None:
@@ -84,18 +116,25 @@ def seen_by(agent: Any, games: GameBatch) -> GameBatch:
     return GameBatch(tables, games._setups, games._states, games._slots, games._lock)
 
 
-def ask(agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
-    """The agent's actions for the seats to move in these slots. It sees copies, and no other slot."""
+def ask(
+    agent: Agent, batch: BatchEnv, step: BatchStep, slots: np.ndarray, bad: BadAnswers | None = None
+) -> np.ndarray:
+    """The agent's actions for the seats to move in these slots. It sees copies, and no other slot.
+
+    With `bad`, an answer of `act` that names no action is noted there, and gives an id that is never legal.
+    """
     actions = np.zeros(len(slots), np.int64)
     for rules, theirs in (
         batch._rulesets(slots) if hasattr(agent, "set_rules") else [(batch._rules, slice(None))]
     ):
         with playing_by(agent, rules):
-            actions[theirs] = _ask_slots(agent, batch, step, slots[theirs])
+            actions[theirs] = _ask_slots(agent, batch, step, slots[theirs], bad)
     return actions
 
 
-def _ask_slots(agent: Any, batch: BatchEnv, step: BatchStep, slots: np.ndarray) -> np.ndarray:
+def _ask_slots(
+    agent: Any, batch: BatchEnv, step: BatchStep, slots: np.ndarray, bad: BadAnswers | None
+) -> np.ndarray:
     recall = {}
     if remembers(agent):
         batch._seat_ids = batch._seat_ids or SeatIds()
@@ -109,8 +148,28 @@ def _ask_slots(agent: Any, batch: BatchEnv, step: BatchStep, slots: np.ndarray) 
         )
         answer = agent.act_batch(seen, step.action_mask.take(slots, 0), **recall)
     else:
-        answer = [agent.act(batch.view(slot)) for slot in slots]
-    return _checked(agent, answer, len(slots))
+        answer = np.full(len(slots), _NO_ACTION)
+        for place, slot in enumerate(slots.tolist()):
+            game = batch._game(slot)
+            said = _act(agent, game, batch._logs.get(slot))
+            try:
+                answer[place] = answered_id(agent, said, game)
+            except InputError as error:
+                if bad is None:
+                    raise
+                bad[slot] = error
+    return checked_ids(agent, answer, len(slots))
+
+
+def _act(agent: Any, game: Game, past: Record | DealtLog | None) -> Any:
+    view = game.view(game.to_move)
+    if not reads_log(agent):
+        return agent.act(view)
+    if past is None:
+        raise InputError(
+            f"{type(agent).__name__} reads a game's log, so it cannot decide from one position alone"
+        )
+    return agent.act(view, log=past.log(game.to_move))
 
 
 def resampled(games: GameBatch) -> GameBatch:
@@ -120,15 +179,20 @@ def resampled(games: GameBatch) -> GameBatch:
 
 
 def ask_each(
-    agents: Sequence[Agent], whose: np.ndarray, batch: BatchEnv, step: BatchStep, slots: np.ndarray
+    agents: Sequence[Agent],
+    whose: np.ndarray,
+    batch: BatchEnv,
+    step: BatchStep,
+    slots: np.ndarray,
+    bad: BadAnswers | None = None,
 ) -> np.ndarray:
     """An action for each of the slots, from the agent whose place in `agents` is given by `whose`."""
     if len(agents) == 1 and len(slots) and not whose.any():
-        return ask(agents[0], batch, step, slots)
+        return ask(agents[0], batch, step, slots, bad)
     actions = np.zeros(len(slots), np.int64)
     for number, agent in enumerate(agents):
         if (theirs := whose == number).any():
-            actions[theirs] = ask(agent, batch, step, slots[theirs])
+            actions[theirs] = ask(agent, batch, step, slots[theirs], bad)
     return actions
 
 
@@ -138,10 +202,13 @@ def observe_batch(games: Sequence[Game]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(observations), np.array(masks)
 
 
-def ask_many(agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None) -> np.ndarray:
+def ask_many(
+    agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None, past: Record | DealtLog | None = None
+) -> np.ndarray:
     """The agent's action for the seat that must decide in each. The games are under one ruleset.
 
     An agent that remembers needs `seat_ids` that have followed these games, in this order, from their start.
+    One that reads the log needs the `past` of the game, of which there is then only one.
     """
     recall = {}
     if remembers(agent):
@@ -158,12 +225,14 @@ def ask_many(agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None)
         elif hasattr(agent, "act_batch"):
             answer = agent.act_batch(*observe_batch(games), **recall)
         else:
-            answer = [agent.act(game.view(game.to_move)) for game in games]
-    return _checked(agent, answer, len(games))
+            answer = [answered_id(agent, _act(agent, game, past), game) for game in games]
+    return checked_ids(agent, answer, len(games))
 
 
-def ask_one(agent: Agent, game: Game, seat_ids: SeatIds | None = None) -> int:
-    return ask_many(agent, [game], seat_ids).item()
+def ask_one(
+    agent: Agent, game: Game, seat_ids: SeatIds | None = None, past: Record | DealtLog | None = None
+) -> int:
+    return ask_many(agent, [game], seat_ids, past).item()
 
 
 def ask_in_record(agent: Agent, record: Record, seat_ids: SeatIds) -> int:
@@ -176,13 +245,4 @@ def ask_in_record(agent: Agent, record: Record, seat_ids: SeatIds) -> int:
         for game, _ in record.positions():
             if game.to_move == seat:
                 ask_one(agent, game, seat_ids)
-    return ask_one(agent, record.game, seat_ids)
-
-
-def _checked(agent: Agent, answer: Any, count: int) -> np.ndarray:
-    actions = as_array(f"the answer of {type(agent).__name__}", answer)
-    if actions.shape != (count,) or actions.dtype.kind not in "iu":
-        raise InputError(
-            f"{type(agent).__name__} must give one action id for each game, not {quoted(answer)}"
-        )
-    return actions
+    return ask_one(agent, record.game, seat_ids, record)

@@ -13,6 +13,7 @@ from morpork.envs._core.arrays import MAX_GAMES, action_ids, chosen_rows, intege
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
 from morpork.envs._core.game_batch import GameBatch
+from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.rules import Rules, View, make_rules
 from morpork.envs._core.seat_ids import SeatIds
 from morpork.envs._core.thread_pool import borrowed_threads
@@ -123,6 +124,7 @@ class BatchEnv:
             self.num_envs, self.num_players, self.observation_size, final_observations
         )
         self._started = False
+        self._logs: dict[int, DealtLog] = {}  # by slot, if an agent that reads them plays here
 
     def reset(self, seed: int | None = None, *, deals: Sequence[int] | np.ndarray | None = None) -> BatchStep:
         """Starts a new game in every slot.
@@ -225,6 +227,16 @@ class BatchEnv:
         """With one player count: which of the lists of `personalities` the slot's next game takes."""
         self._slots["opening"][slot] = casting
 
+    def _keep_logs(self) -> None:
+        self._begin_logs(self._all_slots)
+
+    def _begin_logs(self, rows: np.ndarray) -> None:
+        for row in rows.tolist():
+            slot = self._slots[row : row + 1]
+            self._logs[row] = DealtLog(
+                self._tables[slot["setup"].item()], self._openings[slot["opening"]], slot
+            )
+
     def _game(self, slot: int) -> Game:
         return self._live._game(slot)
 
@@ -275,6 +287,10 @@ class BatchEnv:
         observation, mask, to_move, rewards, done, ending, personalities, final, dealt = results
         if self._seat_ids:
             self._seat_ids.end_games((rows if is_reset else np.flatnonzero(done)).tolist())
+        if self._logs:
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+                self._logs[row].actions.append(action)
+            self._begin_logs(rows if is_reset else np.flatnonzero(done))
         truncated = ending == self._truncation
         final = final if len(final) else None
         step = BatchStep(observation, mask, to_move, rewards, done, truncated, ending, personalities, final)

@@ -8,7 +8,8 @@ import numpy as np
 
 from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered, reset_options
-from morpork.envs._core.agent_protocol import Agent, ask_one
+from morpork.envs._core.agent_protocol import Agent, ask_one, reads_log
+from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.rules import View
 from morpork.envs._core.seat_assignment import LEARNER, PLACEHOLDER_ACTION, Opponent, SeatAssignment
 from morpork.envs._core.seat_ids import SeatIds
@@ -42,6 +43,7 @@ class SingleSeatEnv(gymnasium.Env):
         self.action_space = self._table.action_space("player_0")
         self._seat, self._name = 0, "player_0"
         self._seat_ids = SeatIds()
+        self._log: DealtLog | None = None  # if an opponent reads it
         self._is_running = False
 
     def reset(
@@ -57,9 +59,11 @@ class SingleSeatEnv(gymnasium.Env):
         self._seat = seats.item()
         self._name = self._table.possible_agents[self._seat]
         self._players = self._assignment.draw_tables(self.np_random, seats)[0].tolist()
-        self._table.reset(
-            seed, {"personalities": self._assignment.personalities(self._seat), **reset_options(options)}
-        )
+        options = {"personalities": self._assignment.personalities(self._seat), **reset_options(options)}
+        self._table.reset(seed, options)
+        if any(map(reads_log, self._assignment.agents)):
+            rules = self._table._rules
+            self._log = DealtLog(rules, rules.opening(options["personalities"]), self._table._slots)
         self._paid = 0.0
         self._is_running = True
         self._play_opponents()
@@ -70,7 +74,7 @@ class SingleSeatEnv(gymnasium.Env):
             raise InputError("no game is running; call reset() to start one")
         table, name = self._table, self._name
         if not self._is_over():
-            table.step(action)
+            self._take(action)
             self._play_opponents()
         earned = table._paid[self._seat]
         reward, self._paid = earned - self._paid, earned
@@ -104,7 +108,12 @@ class SingleSeatEnv(gymnasium.Env):
         game = self._table._started()
         while not self._is_over() and (player := self._players[game.to_move]) != LEARNER:
             agent: Agent = self._assignment.agents[player]
-            self._table.step(ask_one(agent, game, self._seat_ids))
+            self._take(ask_one(agent, game, self._seat_ids, self._log))
+
+    def _take(self, action: Any) -> None:
+        self._table.step(action)
+        if self._log and not self._is_over():
+            self._log.actions.append(int(action))
 
     def _observe(self) -> Observation:
         observation = self._table.observe(self._name)

@@ -5,19 +5,25 @@ This module serves both games and imports neither. The modules beside it each lo
 
 from morpork.envs._core.agent_protocol import (
     Agent,
+    BadAnswers,
     ask,
     ask_each,
     ask_in_record,
     ask_many,
     ask_one,
+    follows_games,
     is_agent,
+    keep_logs,
     observe_batch,
     playing_by,
+    reads_log,
     remembers,
     resampled,
     seen_by,
+    takes_batches,
     tell_rules,
 )
+from morpork.envs._core.answers import answered_id, describe, log_line
 from morpork.envs._core.batch import (
     MAX_ENVS,
     MAX_RULESETS,

@@ -150,7 +150,7 @@ class Stammer:
         (BOARD_GAME, {"opponents": "eagre"}, "did you mean 'eager'"),
         (BOARD_GAME, {"opponents": []}, "at least one"),
         (BOARD_GAME, {"opponents": 3}, "an agent needs a name"),
-        (BOARD_GAME, {"opponents": Stammer(), "seat": 1}, "Stammer must give one action id"),
+        (BOARD_GAME, {"opponents": Stammer(), "seat": 1}, "Stammer: illegal action 'pass' for player_0"),
         (BOARD_GAME, {"seat": 3}, "seat must be a whole number from 0 to 2"),
         (BOARD_GAME, {"personality": "Crysoprase"}, "did you mean 'Chrysoprase'"),
         (BOARD_GAME, {"scenario": "drill"}, "unknown option of ankh_morpork 'scenario'"),
