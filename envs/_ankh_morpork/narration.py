@@ -14,12 +14,12 @@ from morpork.envs._ankh_morpork.engine import flow
 from morpork.envs._ankh_morpork.engine.actions import CARD, PAY, POWER, SKIP
 from morpork.envs._ankh_morpork.engine.data import Ending
 from morpork.envs._ankh_morpork.engine.kinds import Kind
-from morpork.envs._ankh_morpork.engine.state import HAND
+from morpork.envs._ankh_morpork.engine.state import HAND, NONE
 from morpork.envs._ankh_morpork.entries import Taken, naming
 from morpork.envs._ankh_morpork.fields import fields_of, plain_step
 from morpork.envs._ankh_morpork.ruleset import Ruleset
 from morpork.envs._ankh_morpork.sentences import listed, public_sentences
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, KINDS, PERSONALITIES, Data
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, KINDS, PERSONALITIES, Data
 from morpork.envs._ankh_morpork.wording import goal_text
 from morpork.envs._ankh_morpork.writing.entry import ending, prompt
 from morpork.envs._core.contract import CHANCE, OVER
@@ -94,6 +94,10 @@ class BoardNarrator(Narrator):
     def _say(self, seat: int | None, text: str, data: Data, begins_turn: bool = False) -> None:
         self.entries.append(Entry(self._state.turns_begun, seat, text, {}, begins_turn, data))
 
+    def _say_of_step(self, seat: int | None, text: str, data: Data) -> None:
+        event = self._state.event
+        self._say(seat, text, data if event == NONE else data | {"during": EVENTS[event]})
+
     def _confide(self, seat: int, line: _Secret) -> None:
         told = dict.fromkeys(line.told, line.text)
         self.entries.append(
@@ -131,7 +135,7 @@ class BoardNarrator(Narrator):
             if kind in (Kind.BEGIN_TURN, Kind.PLAY):
                 self._has_played = kind == Kind.PLAY
             for line in public_sentences(taken):
-                self._say(*line)
+                self._say_of_step(*line)
             if secret := self._secret(taken):
                 self._confide(step.seat, secret)
 

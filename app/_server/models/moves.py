@@ -30,6 +30,7 @@ class Details(TypedDict, total=False):
     other_owner: Annotated[Owner, note("Of the other piece in an exchange, which is in `to`.")]
     player: Annotated[int, note("The other seat concerned.")]
     amount: int
+    step: Annotated[StepKind, note("The step of the rules that is skipped, or told of.")]
     choice: Annotated[str, note("In the narrative game: the name of what is picked.")]
 
 
@@ -107,10 +108,10 @@ class LogEntry(Details):
     kind: EntryKind
     cards: NotRequired[Annotated[list[str], note("Every card that the text names.")]]
     payer: NotRequired[Annotated[int, note("Who pays, where that is not `seat`.")]]
-    step: NotRequired[Annotated[StepKind, note("The step of the rules that it tells of, for finer wording.")]]
     by: NotRequired[DecidedBy]
     winners: NotRequired[list[int]]
     event: NotRequired[str]
+    during: NotRequired[Annotated[str, note("The random event that it is part of.")]]
     symbol: NotRequired[str]
     personality: NotRequired[str]
     personalities: NotRequired[list[str]]

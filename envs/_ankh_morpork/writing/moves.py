@@ -92,8 +92,11 @@ def _amount(out: Text, amount: int) -> None:
 
 @rule
 def _plain_action(out: Text, step: Step, action: int) -> None:
-    if action == SKIP:
-        label(out, "kind", "end_turn" if step.kind == Kind.PLAY else "skip")
+    if action == SKIP and step.kind == Kind.PLAY:
+        label(out, "kind", "end_turn")
+    elif action == SKIP:
+        label(out, "kind", "skip")
+        word(out, "step", STEPS, step.kind)
     elif action in (PAY, REFUSE):
         label(out, "kind", "pay" if action == PAY else "refuse")
         if _WITH_A_TARGET[step.kind]:

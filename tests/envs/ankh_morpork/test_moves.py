@@ -18,6 +18,7 @@ from morpork.envs._ankh_morpork.writing.obstacles import REASONS, obstacle
 from morpork.envs.internal import rules_of, states_of
 from support.ankh_morpork_position import Position
 from support.records import decisions
+from support.script import Script
 from support.service import DOCS
 
 CARD = re.compile(rf"\b({'|'.join(map(re.escape, sorted(CARDS, key=len, reverse=True)))})(?!\w)")
@@ -208,3 +209,18 @@ def test_the_docs_list_every_kind_and_reason():
         section = re.search(rf"^## {heading}\n(.*?)(?=^#|\Z)", page, re.MULTILINE | re.DOTALL)[1]
         first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
         assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(names)
+
+
+def test_a_skip_names_the_step_that_it_passes_over(games):
+    views = [view for _, seen in games for view, _ in seen if view["legal"][0]["kind"] == "skip"]
+    assert len({view["prompt"]["kind"] for view in views}) > 20
+    assert all(view["legal"][0]["step"] == view["prompt"]["kind"] for view in views)
+
+
+def test_an_event_is_named_on_all_that_it_does_and_on_nothing_after_it():
+    cards = {"Groat": {"symbols": "event $2"}}
+    script = Script([["Groat"], []], cards=cards, events=["The Dragon"])
+    script.do("play Groat", "roll 1", "take $2")  # each seat begins with a minion in Dolly Sisters
+    told = [(entry["kind"], entry.get("during")) for entry in script.record.log() if entry["turn"] == 1]
+    event = [(kind, "The Dragon") for kind in ("event", "roll", "remove", "remove")]
+    assert told == [("turn", None), ("play", None), *event, ("take_money", None), ("draw", None)]
