@@ -1,14 +1,17 @@
 """The shipped and the users' TOML files, and the settings that replace their values."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from morpork.common._errors import InputError, quoted
-from morpork.common._names import Names, folded, unknown
+from morpork.common._names import Names, folded, unknown, value_of
 from morpork.common._reading import MAX_NESTING, parsed, read_file, user_path
+
+_KEY_PART = re.compile(r'("[^"]*"|[^.]*)\.')
 
 
 def _shipped_folder(kind: str) -> Path:
@@ -47,19 +50,55 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def with_settings(data: Any, settings: Mapping[str, Any]) -> Any:
-    """A copy of a file's data with values replaced. Keys are dotted paths; a number is a place in a list."""
+    """A copy of a file's data with values replaced.
+
+    Keys are dotted paths. In a list, a part is a place from 0, or the `name` or `title` of a table.
+    """
     for key, value in settings.items():
-        data = _replaced(data, key.split(".", MAX_NESTING), value, key)
+        parts = _KEY_PART.findall(f"{key}.")
+        if len(parts) > MAX_NESTING:
+            raise InputError(f"cannot set {quoted(key)}: a key may have at most {MAX_NESTING} parts")
+        data = _replaced(data, parts, value, key)
     return data
+
+
+def _unquoted(part: str) -> str:
+    return part[1:-1] if len(part) > 1 and part[0] == part[-1] == '"' else part
+
+
+def _place_in(items: list[Any], path: list[str], key: str) -> tuple[int, list[str]]:
+    """The place that a path begins with, and the rest of it. A name such as Mr. Pin takes several parts."""
+    tables = [each if isinstance(each, dict) else {} for each in items]
+    names, titles = ([value_of(table, label) for table in tables] for label in ("name", "title"))
+    place = int(path[0]) if re.fullmatch(r"\d{1,9}", path[0]) and int(path[0]) < len(items) else None
+    for length in range(len(path), 0, -1):
+        wanted = folded(_unquoted(".".join(path[:length])))
+        for labels in (names, titles):
+            found = [at for at, label in enumerate(labels) if label is not None and folded(label) == wanted]
+            if len(found) > 1:
+                raise InputError(f"cannot set {key!r}: several are called {wanted!r}; give a place from 0")
+            if found and length == 1 and place not in (None, found[0]):
+                raise InputError(
+                    f"cannot set {key!r}: {place} is both a name and another's place from 0; "
+                    f'for the name, write "{place}" in double quotes'
+                )
+            if found:
+                return found[0], path[length:]
+    if place is not None:
+        return place, path[1:]
+    if known := [str(name or title) for name, title in zip(names, titles, strict=True) if name or title]:
+        raise InputError(f"cannot set {key!r}: {unknown('name', _unquoted(path[0]), known)}")
+    raise InputError(f"cannot set {key!r}: there is no {path[0]!r} in {quoted(items)}")
 
 
 def _replaced(data: Any, path: list[str], value: Any, key: str) -> Any:
     if not path:
         return value
     if isinstance(data, dict):
-        name = next((each for each in data if folded(each) == folded(path[0])), path[0])
+        typed = _unquoted(path[0])
+        name = next((each for each in data if folded(each) == folded(typed)), typed)
         return {**data, name: _replaced(data.get(name, {}), path[1:], value, key)}
-    if isinstance(data, list) and path[0].isdecimal() and int(path[0]) < len(data):
-        place = int(path[0])
-        return [*data[:place], _replaced(data[place], path[1:], value, key), *data[place + 1 :]]
+    if isinstance(data, list):
+        place, rest = _place_in(data, path, key)
+        return [*data[:place], _replaced(data[place], rest, value, key), *data[place + 1 :]]
     raise InputError(f"cannot set {key!r}: there is no {path[0]!r} in {quoted(data)}")

@@ -181,7 +181,7 @@ class Character:
         unassigned = layout.ATTRIBUTE_POINTS - int(self._hero.attributes.sum())
         _require(unassigned >= 0, f"attributes may add up to at most {layout.ATTRIBUTE_POINTS}")
         self._hero.narrativium, self._hero.pool = unassigned, layout.SKILL_POINTS
-        self._hero.species = book.SPECIES.number(species)
+        self._hero.species = book.SPECIES.number(book.species_called(species))
 
     @property
     def attributes(self) -> dict[str, int]:

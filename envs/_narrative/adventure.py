@@ -15,6 +15,7 @@ from morpork.envs._core.viewing import as_bits
 from morpork.envs._narrative import book
 from morpork.envs._narrative.branches import branches_of, last_finales, longest_paths
 from morpork.envs._narrative.checking import read_scenario
+from morpork.envs._narrative.doubts import doubts_about
 from morpork.envs._narrative.engine import actions, dice, layout
 from morpork.envs._narrative.engine.agenda import move_on
 from morpork.envs._narrative.engine.flow import take_forced_steps
@@ -41,6 +42,7 @@ class Adventure:
     def __init__(self, data: Mapping[str, Any], source: str) -> None:
         given, scenario = read_scenario(data, source)
         self.scenario = scenario
+        self.doubts = list(doubts_about(given))
         self.branches = branches_of(scenario.scenes) if scenario.is_written else []
         self.last_finales = last_finales(scenario.scenes, self.branches)
         self.domains = Names("domain", scenario.domains)

@@ -19,6 +19,12 @@ SEVERITIES = Names(
 PLACES = Names("place", ["foot", "hand", "leg", "abdomen", "back", "ribs", "neck", "face", "nose", "arm"])
 
 
+def species_called(name: object) -> str:
+    """A goblin plays as a gnome, so that the actions and the observation have no place for it."""
+    typed = Names("species", [*SPECIES, "goblin"]).spelled(name)
+    return "gnome" if typed == "goblin" else typed
+
+
 class Strength(NamedTuple):
     """A row of the table of casting strengths: the `casting`, its `realness`, and how long it `lasts`."""
 

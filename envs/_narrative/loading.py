@@ -1,6 +1,7 @@
 """From a shipped name, a path or a mapping to an adventure."""
 
 import json
+import logging
 import os
 from collections.abc import Mapping
 from functools import lru_cache
@@ -24,15 +25,16 @@ from morpork.envs._narrative.scenario import OBJECTIVES, VERSION
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def _merged(base: Any, changes: Any) -> Any:
-    if not isinstance(base, dict) or not isinstance(changes, dict):
+def _merged(base: Any, changes: Any, depth: int = 0) -> Any:
+    """An empty table empties the base's, unless it is a whole section, whose lines may be commented out."""
+    if not isinstance(base, dict) or not isinstance(changes, dict) or (not changes and depth > 1):
         return changes
     merged, keys = {}, Names("key", base)
     for key, value in changes.items():
         name = keys.spelled(key) if keys.knows(key) else key
         if name in merged:
             raise InputError(f"the key {name!r} is given twice")
-        merged[name] = _merged(base.get(name), value)
+        merged[name] = _merged(base.get(name), value, depth + 1)
     return base | merged
 
 
@@ -74,6 +76,11 @@ def _from_data(data: dict[str, Any], source: str) -> Adventure:
     return _from_json(text, source)
 
 
+@lru_cache(maxsize=256)
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
+
+
 def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None = None) -> Adventure:
     """From a shipped name, a path or a mapping. `settings` replaces values by their dotted keys."""
     if isinstance(scenario, Mapping):
@@ -84,10 +91,14 @@ def load_adventure(scenario: ScenarioSource, settings: Mapping[str, Any] | None 
         return _from_shipped(str(scenario))
     else:
         data, source = read_config("scenario", scenario)
+    # The copy in a view, a record or a run has a version and no base. Its author has been told already.
+    is_copy = isinstance(scenario, Mapping) and "version" in data and "base" not in data
     if settings:
         data = with_settings(_with_base(data, source), settings)
-        source += f" with {', '.join(settings)} set"
-    return _from_data(data, source)
+    adventure = _from_data(data, f"{source} with {', '.join(settings)} set" if settings else source)
+    for doubt in () if is_copy else adventure.doubts:
+        _warn_once(f"morpork: warning: {source}: {doubt}")
+    return adventure
 
 
 def with_objective(adventure: Adventure, objective: str) -> Adventure:

@@ -6,6 +6,7 @@ These models check each value by itself. Whether the values fit together is for 
 # Pydantic copies mutable defaults, but Ruff cannot see that `Model` is one of its classes.
 # ruff: noqa: RUF012
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Final, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, StrictBool
@@ -39,6 +40,20 @@ def _severity(value: Any) -> Any:
     return BARRED.number(value) + layout.BARRED if isinstance(value, str) else value
 
 
+def _each_once(species: list[str]) -> list[str]:
+    """A list may have both a gnome and a goblin."""
+    return list(dict.fromkeys(species))
+
+
+def _by_species(table: Any) -> Any:
+    if not isinstance(table, Mapping):
+        return table
+    named = {book.species_called(name): domains for name, domains in distinct(table).items()}
+    if len(named) < len(table):
+        raise InputError("a goblin plays as a gnome, so give their domains under one of the two")
+    return named
+
+
 def _approved(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -61,7 +76,7 @@ Amount = Annotated[float, Field(strict=True, ge=0, le=MAX_AMOUNT)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Attribute = Annotated[str, BeforeValidator(book.ATTRIBUTES.spelled)]
 Attributes = Annotated[list[Attribute], sized(1, None), Distinct]
-Species = Annotated[str, BeforeValidator(book.SPECIES.spelled)]
+Species = Annotated[str, BeforeValidator(book.species_called)]
 Setting = Annotated[str, BeforeValidator(SETTINGS.spelled)]
 Difficulty = Annotated[
     int,
@@ -167,7 +182,7 @@ class Score(Model):
 
 
 class Creation(Model):
-    species: Annotated[list[Species], sized(1, None), Distinct] = list(book.SPECIES)
+    species: Annotated[list[Species], sized(1, None), AfterValidator(_each_once)] = list(book.SPECIES)
     attributes: Attributes = list(book.ATTRIBUTES)
     kept: Annotated[list[AttributePoints], sized(1, None), Distinct] = [0, 1, 2, 3, 4, 5]
 
@@ -176,7 +191,7 @@ class Auditor(Model):
     skill_floor: SkillPoints = 1
     skill_cap: SkillPoints = layout.SKILL_POINTS
     common: Approved = []
-    species: Annotated[dict[str, Tags], keyed_by(book.SPECIES.spelled)] = {}
+    species: Annotated[dict[str, Tags], BeforeValidator(_by_species)] = {}
     guilds: Annotated[dict[Name, Tags], Field(max_length=layout.MAX_TAGS), Distinct, ByName] = {}
     ghosts: Approved = []
     spells: Approved = None

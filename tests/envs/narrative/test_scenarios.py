@@ -1,11 +1,13 @@
 """Reading scenario files."""
 
+import json
+
 import pytest
 
 from morpork.common import InputError, shipped
-from morpork.envs import BatchEnv, new_game
+from morpork.envs import BatchEnv, new_game, resolver
 from morpork.envs._narrative.loading import load_adventure
-from support.narrative_play import hero
+from support.narrative_play import SHEET, WALL, hero
 from support.records import SAMPLES
 
 SAMPLE = SAMPLES / "scenario-v1.toml"
@@ -81,6 +83,87 @@ def test_a_base_is_merged_table_by_table():
 def test_settings_reach_lists_and_values_left_out():
     scenario = load_adventure("drill", {"scenes.4.worth": 3, "Score.leftover": 0.5}).scenario
     assert (scenario.scenes[4].worth, scenario.score.leftover) == (3, 0.5)
+
+
+NAMED = {
+    "order": "written",
+    "sheets": [SHEET | {"name": "Mr. Pin"}, SHEET | {"name": "Zoë"}],
+    "scenes": [WALL | {"name": "1"}, WALL | {"name": "the vault"}, WALL | {"title": "The roof"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("key", "place"),
+    [
+        ("scenes.The Vault.worth", "scenes.1.worth"),
+        ("scenes.the roof.worth", "scenes.2.worth"),
+        ('scenes."1".worth', "scenes.0.worth"),
+        ("sheets.mr. pin.narrativium", "sheets.0.narrativium"),
+        ('sheets."Mr. Pin".skills.climbing', "sheets.0.skills.climbing"),
+        ("sheets.Zoe\N{COMBINING DIAERESIS}.narrativium", "sheets.1.narrativium"),
+    ],
+)
+def test_settings_find_scenes_and_sheets_by_name(key, place):
+    expected = inner = json.loads(json.dumps(NAMED))
+    *path, last = place.split(".")
+    for part in path:
+        inner = inner[int(part)] if part.isdecimal() else inner.setdefault(part, {})
+    inner[last] = 3
+    assert load_adventure(NAMED, {key: 3}).scenario == load_adventure(expected).scenario
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("scenes.the valt.worth", "did you mean 'the vault'"),
+        ("scenes.1.worth", "both a name and another's place"),
+        ("scenes.a wall.worth", "several are called 'a wall'"),
+    ],
+)
+def test_a_setting_that_names_no_one_scene_is_refused(key, message):
+    with pytest.raises(InputError, match=message):
+        load_adventure(NAMED, {key: 3})
+
+
+@pytest.mark.parametrize(
+    "key", ["injuries.severity", "magic.residuals", "consequences.setback", "auditor.guilds"]
+)
+def test_an_empty_table_means_the_same_in_a_file_as_in_a_setting(key):
+    section, table = key.split(".")
+    in_file = load_adventure({"base": "default", section: {table: {}}}).scenario
+    assert in_file == load_adventure("default", {key: {}}).scenario != load_adventure("default").scenario
+    assert load_adventure({"base": "default", section: {}}).scenario == load_adventure("default").scenario
+
+
+def test_a_goblin_plays_as_a_gnome():
+    def walk(species):
+        approved = {"creation.species": ["gnome", species], "auditor.species": {species: ["climbing"]}}
+        return load_adventure(SAMPLE, {"sheets.0.species": species, **approved}).data()
+
+    assert walk("Goblin") == walk("gnome")
+    assert resolver.Character({}, "goblin").species == "gnome"
+    with pytest.raises(InputError, match="a goblin plays as a gnome"):
+        load_adventure(SAMPLE, {"auditor.species": {"gnome": [], "goblin": []}})
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        (
+            {"sheets.0.skills": {"lock": 4}},
+            "sheets[0].skills: no scene has the domain 'lock'; did you mean 'locks'?",
+        ),
+        ({"sheets.1.spells": {"tea": 1}}, "sheets[1].spells: no scene has the domain 'tea'"),
+        ({"sheets.0.goal": "lot"}, "sheets[0].goal: no scene has the goal 'lot'; did you mean 'loot'?"),
+        ({"sheets.1.vices": ["prid"]}, "no scene has the temptation 'prid'; did you mean 'pride'?"),
+        ({"auditor.spells": ["lor"]}, "auditor.spells: no scene has the domain 'lor'; did you mean 'lore'?"),
+        ({"sheets.1.spells": {"fog": 1}, "domains": ["locks", "lore", "fog"]}, None),
+        ({"sheets.1.spells": {"salves": 1}, "care.treatment.domain": "salves"}, None),
+    ],
+)
+def test_a_name_that_no_scene_has_gets_a_warning(caplog, settings, warning):
+    load_adventure(load_adventure("clock", settings).data())
+    assert [message.endswith(warning) for message in caplog.messages] == [True] * bool(warning)
 
 
 def test_a_party_cannot_outgrow_its_sheets():

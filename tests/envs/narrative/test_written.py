@@ -8,6 +8,7 @@ import pytest
 from morpork.common import InputError, with_settings
 from morpork.envs import GameBatch, from_view, new_game
 from morpork.envs._narrative.loading import load_adventure
+from morpork.evaluation import solve
 from support.narrative_play import chances, hero, offered, play, random_decisions, scenario
 from support.narrative_reference import heist
 
@@ -167,6 +168,38 @@ def test_the_book_brings_rules_and_no_story():
     others = set(offered(new_game("narrative", scenario=given))) - {ROLL, MILLION}
     assert ["skill" in name for name in others] == [True] * 10
     assert adventure.setup[0].severities.tolist()[:3] == [0, 0, 1]
+
+
+def test_under_the_book_no_consequence_pays():
+    """With no consequence, each of three scenes pays 0.8, as the failures are too few to earn a point."""
+
+    def value(stakes, settings):
+        scenes = [{"name": name, "attributes": ["wits"], "stakes": stakes} for name in "abc"]
+        sheet = {"attributes": {"wits": 5}, "vices": ["tea"]}
+        given = {
+            "base": "book",
+            "order": "written",
+            "score": {"survival": 0},
+            "sheets": [sheet],
+            "scenes": scenes,
+        }
+        return solve(given, settings=settings)["value"]
+
+    assert value("setback", {"consequences.setback": {}}) == pytest.approx(2.4)
+    for stakes in ("setback", "injury", "death"):
+        assert value(stakes, {}) < 2.4
+
+
+@pytest.mark.parametrize(("marks", "expected"), [(True, 2), (False, 1)])
+def test_a_failed_deal_marks_a_track_only_where_the_scenario_says(marks, expected):
+    settings = {
+        "consequences.mark_tracks": marks,
+        "track_length": 3,
+        "sheets.0.narrativium": 0,
+        "death.ghosts": True,
+    }
+    game = play(start(settings=settings | {"scenes.0.stakes": "death"}), *FAIL, "failure")
+    assert hero(game)["tracks"]["wits"] == expected
 
 
 def test_all_problems_come_at_once_each_with_its_place():
