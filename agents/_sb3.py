@@ -17,7 +17,7 @@ from morpork.agents._files import SB3_MODEL_FILE
 from morpork.agents._torch.perceptron import inputs_read
 from morpork.agents._torch.threads import inference, plain_torch
 from morpork.common import InputError
-from morpork.envs.internal import rules_class
+from morpork.envs.internal import rules_class, versions_of
 
 _STATISTICS_FILE = "vecnormalize.pkl"
 _MOST_NEGATIVE_SHARE = 0.1
@@ -49,12 +49,19 @@ def _model_file(path: Path) -> Path:
 def load_model(path: Path, game: str) -> MaskablePPO:
     """`path` is a model's zip file, or a run folder that holds one."""
     file = _model_file(path)
+    return _fitting(_read_model(file), file, game)
+
+
+def _read_model(file: Path) -> MaskablePPO:
     try:
         # Loading would otherwise reseed the global generators of Python, NumPy and PyTorch.
         with plain_torch(1), torch.random.fork_rng([]):
-            model = MaskablePPO.load(file, device="cpu", seed=None)
+            return MaskablePPO.load(file, device="cpu", seed=None)
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{file}: not a whole MaskablePPO model ({error})") from error
+
+
+def _fitting(model: MaskablePPO, file: Path, game: str) -> MaskablePPO:
     rules = rules_class(game)
     expected = rules.env_id()
     space = model.observation_space
@@ -98,8 +105,12 @@ def _normaliser(file: Path, model: MaskablePPO) -> VecNormalize | None:
 
 
 def load_agent(path: Path, game: str, seed: int | None) -> "Sb3Agent":
-    model = load_model(path, game)
-    return Sb3Agent(model, game, seed, _normaliser(_model_file(path), model))
+    """A model of `morpork train` is shown the version of the game that it was trained on."""
+    file = _model_file(path)
+    model = _read_model(file)
+    trained_on = getattr(model, "morpork", {}).get("environment")
+    game = trained_on if trained_on in versions_of(game) else game
+    return Sb3Agent(_fitting(model, file, game), game, seed, _normaliser(file, model))
 
 
 class Sb3Agent(ObservingAgent):

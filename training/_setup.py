@@ -19,6 +19,7 @@ from morpork.common import (
     with_settings,
 )
 from morpork.envs.internal import is_agent
+from morpork.training._narrative import with_recipe_settings
 from morpork.training._recipe import (
     ALGORITHMS,
     VERSION,
@@ -100,7 +101,7 @@ def load_recipe(recipe: RecipeSource, settings: Mapping[str, Any] | None = None)
     objects: dict[str, Any] = {}
     data, source = _read(recipe)
     data, settings = by_name(data, objects), by_name(settings or {}, objects)
-    changed = with_settings(_for_another_network(data, settings, objects), settings)
+    changed = with_recipe_settings(_for_another_network(data, settings, objects), settings)
     try:
         chosen = _validated(changed, source)
     except InputError:
@@ -118,6 +119,11 @@ def load_recipe(recipe: RecipeSource, settings: Mapping[str, Any] | None = None)
     return chosen.model_copy(update=whole | {"monitor": _of_whole_deals(chosen)}).with_objects(objects)
 
 
+def typed_game(recipe: RecipeSource, settings: Mapping[str, Any]) -> Any:
+    """The game as it was written, since a loaded recipe does not tell "narrative" from "narrative_v0"."""
+    return value_of(settings, "game", value_of(_read(recipe)[0], "game"))
+
+
 def _of_whole_deals(recipe: BaseRecipe) -> Monitoring:
     """A monitoring match plays each deal from every seat of the largest table."""
     seats = max(table.num_players for table in recipe.tables())
@@ -129,7 +135,10 @@ def _read(recipe: RecipeSource) -> tuple[dict[str, Any], str]:
     if isinstance(recipe, Mapping):
         data, source = dict(recipe), "recipe"
     elif isinstance(recipe, str | os.PathLike) and (path := user_path(recipe)).name == MANIFEST_FILE:
-        data, source = read_manifest(path.parent).recipe, str(path)
+        manifest = read_manifest(path.parent)
+        data, source = manifest.recipe, str(path)
+        if manifest.environment == "narrative_v0":
+            data = data | {"game": manifest.environment}
     else:
         data, source = read_config("recipe", recipe)
     refuse_newer(source, value_of(data, "version"), VERSION)  # before its algorithm is looked up

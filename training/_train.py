@@ -24,6 +24,7 @@ from morpork.common import (
 )
 from morpork.training._local_ranks import on_local_ranks
 from morpork.training._loop import TrainingLoop
+from morpork.training._narrative import settled
 from morpork.training._ppo.trainer import Trainer
 from morpork.training._ranks import Ranks, choose_device, joined_ranks
 from morpork.training._recipe import BaseRecipe, Recipe, Sb3Recipe, TdRecipe
@@ -35,7 +36,7 @@ from morpork.training._runs import (
     read_manifest,
     write_manifest,
 )
-from morpork.training._setup import RecipeSource, as_settings, by_name, load_recipe
+from morpork.training._setup import RecipeSource, as_settings, by_name, load_recipe, typed_game
 
 
 def train(
@@ -63,10 +64,12 @@ def train(
     """
     folder = user_path(out)
     manifest = read_manifest(folder) if resume else None
-    settings = {**(manifest.settings if manifest else {}), **(settings or {})}
-    settings = as_settings(settings, init=init, network=network, reward=reward, opponents=opponents)
+    given = as_settings(settings, init=init, network=network, reward=reward, opponents=opponents)
+    settings = {**(manifest.settings if manifest else {}), **given}
+    # A run's own manifest has its settings in it, and a file that one of them names may have changed since.
+    applied = given if _is_manifest_of(folder, recipe) else settings
     try:
-        chosen = load_recipe(recipe, settings)
+        chosen = settled(load_recipe(recipe, applied), typed_game(recipe, applied), manifest)
     except InputError:
         if manifest:
             _check_recipe_still_fits(recipe, folder, manifest)
@@ -83,6 +86,11 @@ def train(
     if isinstance(chosen, Recipe) and workers > 1:
         return on_local_ranks(partial(job, 1), workers)
     return job(workers)
+
+
+def _is_manifest_of(folder: Path, recipe: RecipeSource) -> bool:
+    is_path = isinstance(recipe, str | os.PathLike)
+    return is_path and os.path.realpath(user_path(str(recipe))) == os.path.realpath(folder / MANIFEST_FILE)
 
 
 def _check_recipe_still_fits(recipe: RecipeSource, folder: Path, manifest: Manifest) -> None:

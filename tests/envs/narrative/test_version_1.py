@@ -1,5 +1,6 @@
 """`narrative_v1`: the same game, with an observation that says where the party is."""
 
+import json
 import pickle
 
 import gymnasium
@@ -90,10 +91,43 @@ def test_an_agent_is_shown_the_version_that_it_names(game, environment, width):
     assert agent.widths == {width}
 
 
+RECIPE = {"game": "narrative", "scenario": "clock", "decisions": 256, "num_envs": 8, "threads": 1}
+SB3_RECIPE = RECIPE | {"algorithm": "maskable_ppo", "n_steps": 32, "batch_size": 256, "opponents": "hoarder"}
+RECIPE |= {"rollout": 256, "network": {"hidden": [8]}}
+
+
+def test_a_run_keeps_its_version_and_its_scenario(tmp_path):
+    def manifest(run="old"):
+        return json.loads((tmp_path / run / "run.json").read_text(encoding="utf-8"))
+
+    # As such a recipe trained while the book's base approved no skill, and "narrative" was always v0.
+    file, text = tmp_path / "doors.toml", 'base = "book"\norder = "written"\n'
+    scenes = '[[scenes]]\nname = "door"\nattributes = ["wits"]\ndomain = "locks"\n'
+    file.write_text(
+        text + "auditor.common = []\nconsequences.mark_tracks = true\n" + scenes, encoding="utf-8"
+    )
+    settings = {"scenario": str(file), "scenario.scenes.door.worth": 3}
+    training.train(RECIPE | {"game": "narrative_v0"}, tmp_path / "old", settings=settings)
+    scenario = manifest()["recipe"]["scenario"]
+    assert scenario["scenes"][0]["worth"] == 3
+    file.write_text(text + scenes, encoding="utf-8")
+    training.train(RECIPE, tmp_path / "old", resume=True)
+    file.unlink()
+    training.train(tmp_path / "old" / "run.json", tmp_path / "old", resume=True)
+    assert (manifest()["environment"], manifest()["recipe"]["scenario"]) == ("narrative_v0", scenario)
+    training.train(RECIPE, tmp_path / "child", init=tmp_path / "old")
+    assert manifest("child")["environment"] == "narrative_v0"
+
+
+def test_a_model_of_stable_baselines_is_shown_its_version(tmp_path):
+    training.train(SB3_RECIPE, tmp_path)
+    assert agents.load(f"sb3:{tmp_path}", "narrative").environment == "narrative_v1"
+
+
 def test_a_network_trained_on_it_plays_wherever_the_game_is_played(tmp_path):
-    recipe = {"game": "narrative_v1", "scenario": "clock", "decisions": 256, "rollout": 256, "num_envs": 8}
-    training.train(recipe | {"network": {"hidden": [8]}, "threads": 1}, tmp_path)
+    training.train(RECIPE, tmp_path)
     agent = agents.load(f"{tmp_path}(temperature=0)", "narrative")
+    assert agent.environment == "narrative_v1"  # since the adventure is written
     game = new_game("narrative_v1", scenario="clock")
     mask = np.isin(np.arange(124), game.legal_actions())[None]
     (chosen,) = agent.act_batch(game.observe(0)[None], mask)
