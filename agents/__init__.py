@@ -3,6 +3,7 @@
 from morpork.agents._advice import advise, beliefs
 from morpork.agents._export import export
 from morpork.agents._loading import load, names
+from morpork.agents._saving import save
 from morpork.envs.internal import Agent, describe
 
-__all__ = ["Agent", "advise", "beliefs", "describe", "export", "load", "names"]
+__all__ = ["Agent", "advise", "beliefs", "describe", "export", "load", "names", "save"]

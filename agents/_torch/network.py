@@ -45,6 +45,12 @@ def class_name(network: Any) -> str:
     return import_path(network)
 
 
+def table_name(network: type[nn.Module]) -> str:
+    """As `class_name`, but one of ours goes by its short name."""
+    ours = {path: name for name, (path, _) in _BUILT_IN.items()}
+    return ours.get(import_path(network)) or class_name(network)
+
+
 def _remember(network: type[nn.Module]) -> None:
     _given_classes[:] = [*(each for each in _given_classes if each is not network), network]
 
