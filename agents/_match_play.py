@@ -1,13 +1,25 @@
 """Playing one agent against others, in each seat in turn on the same deals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from morpork.common import InputError
-from morpork.envs import BatchEnv, Record
-from morpork.envs.internal import Agent, Rules, ask_each, keep_logs, play_deal, reset_to, win_share
+from morpork.envs import BatchEnv, BatchStep, Record
+from morpork.envs.internal import (
+    Agent,
+    BadAnswers,
+    Rules,
+    ask_each,
+    keep_logs,
+    play_deal,
+    reset_to,
+    win_share,
+)
+
+# The agent's personality, or that and then those of the seats to its left. None is left to the deal.
+Casting = str | Sequence[str | None] | None
 
 
 class Outcomes(NamedTuple):
@@ -19,10 +31,20 @@ class Outcomes(NamedTuple):
     ending: np.ndarray
     personality: np.ndarray  # the one that it was dealt
     final_personality: np.ndarray  # the one that it held at the end
+    decisions: np.ndarray  # that it made
+    illegal_answers: np.ndarray  # among them, each replaced by a random move
+    others_illegal_answers: np.ndarray
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+class Finished(NamedTuple):
+    """All that it takes to play a game again on its deal."""
+
+    actions: Sequence[int]
+    illegal_answers: Sequence[int]  # of the agent, and of the others
 
 
 def game_numbers(games: range, players: int, shares_deals: bool) -> list[int]:
@@ -36,31 +58,36 @@ def play_games(
     rules: Rules,
     seed: int,
     games: Sequence[int],
-    personality: str | None = None,
+    personality: Casting = None,
     *,
-    on_record: Callable[[int, Record], None] | None = None,
+    forgives: bool = False,
+    finished: Mapping[int, Finished] | None = None,
+    on_record: Callable[[int, Record, Finished], None] | None = None,
     names: Sequence[str] = (),
     before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
 ) -> Outcomes:
     """With n players, game number g is deal g // n with the agent in seat g % n.
 
-    As each game ends, `on_record` is given its place among `games` and its record, in which the agent and the
-    others are called `names`.
+    If it `forgives`, an illegal answer is counted, and a random move is made in its place.
+    Games that were `finished` before, by their places among `games`, are played as they were. The agents are
+    asked about those too unless all are, since each one's generator serves all the games.
+    As each game ends, `on_record` is given its place and its record, in which the agent and the others are
+    called `names`.
     `before_step` is given the batch, the actions that are about to be taken, and their slots.
     """
-    players = rules.num_players
+    players, agents, finished = rules.num_players, [agent, *others], finished or {}
     deal, seat = np.divmod(np.array(games), players)
-    options: dict[str, Any] = rules.options()
-    if personality is not None:
-        options["personalities"] = [_casting(personality, own, players) for own in seat[:players]]
+    castings = [_by_seat(personality, own, players) for own in seat[:players]]
+    options: dict[str, Any] = rules.options() | {"personalities": personality and castings}
     # The agents are the slow part, and their threads would contend with the batch's.
     batch = BatchEnv(rules.env_id(), len(games), threads=1, copy=False, **options)
-    keep_logs(batch, [agent, *others])
+    keep_logs(batch, [*agents, before_step])
     step = reset_to(batch, seed, deal)
     playing = np.arange(len(games))
-    dealt, final = batch.dealt_personalities[playing, seat], np.zeros(len(games), np.int64)
-    returns, ending = np.zeros(len(games)), np.zeros(len(games), np.int64)
+    dealt, returns = batch.dealt_personalities[playing, seat], np.zeros(len(games))
+    ending, final, decisions = np.zeros((3, len(games)), np.int64)
     taken: list[list[int]] = [[] for _ in games] if on_record else []
+    referee = _Referee(seed, games, forgives, finished)
 
     def seated(seats: np.ndarray, slots: Any) -> np.ndarray:
         """Which agent sits there: 0 for the one measured. Opponents move along a seat with each deal."""
@@ -70,7 +97,7 @@ def play_games(
     def record_of(slot: int) -> Record:
         record = Record(
             rules.name,
-            personalities=None if personality is None else _casting(personality, seat[slot], players),
+            personalities=castings[slot % players],
             names=[names[each] for each in seated(np.arange(players), slot)] if names else None,
             **rules.options(),
         )
@@ -79,13 +106,16 @@ def play_games(
 
     refusal = None
     while len(playing):
-        actions = ask_each([agent, *others], seated(step.to_move[playing], playing), batch, step, playing)
-        if on_record and not (is_legal := _are_legal(actions, step.action_mask[playing])).all():
-            try:
-                batch.step(actions, playing)
-            except InputError as error:  # raised at the end, so that the other games are finished and kept
-                refusal = refusal or error
-            actions, playing = actions[is_legal], playing[is_legal]
+        whose, bad = seated(step.to_move[playing], playing), BadAnswers()
+        is_asking = len(finished) < len(games)
+        actions = ask_each(agents, whose, batch, step, playing, bad) if is_asking else np.zeros_like(playing)
+        decisions[playing] += whose == 0
+        if not (stands := referee.review(actions, playing, whose, step)).all():
+            error = _refusal(batch, playing[~stands][0], actions[~stands][0], bad)
+            if not on_record:
+                raise error
+            refusal = refusal or error  # raised at the end, so that the other games are finished and kept
+            actions, playing = actions[stands], playing[stands]
         if before_step:
             before_step(batch, actions, playing)
         step = batch.step(actions, playing)
@@ -93,21 +123,65 @@ def play_games(
             for slot, action in zip(playing.tolist(), actions.tolist(), strict=True):
                 taken[slot].append(action)
             for slot in np.flatnonzero(step.done).tolist():
-                on_record(slot, record_of(slot))
+                on_record(slot, record_of(slot), Finished(taken[slot], referee.illegal[slot].tolist()))
         returns[playing] += step.rewards[playing, seat[playing]]
-        ending[step.done] = step.ending[step.done]
-        final[step.done] = step.personalities[step.done, seat[step.done]]
-        playing = playing[~step.done[playing]]
+        if step.done.any():
+            ending[step.done] = step.ending[step.done]
+            final[step.done] = step.personalities[step.done, seat[step.done]]
+            playing = playing[~step.done[playing]]
     if refusal:
         raise refusal
     # Rounded, because rewards are float32 and a third is not exact.
     score = win_share(returns, players).round(6) if rules.competitive else returns
-    return Outcomes(deal, seat, score, ending, dealt, final)
+    return Outcomes(deal, seat, score, ending, dealt, final, decisions, *referee.illegal.T)
 
 
-def _are_legal(actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    return (masks.astype(bool) & (actions[:, None] == np.arange(masks.shape[1]))).any(axis=1)
+class _Referee:
+    """Has the last word on each action."""
+
+    def __init__(
+        self, seed: int, games: Sequence[int], forgives: bool, finished: Mapping[int, Finished]
+    ) -> None:
+        self._seed, self._games, self._forgives = seed, games, forgives
+        self._scripts = {slot: iter(game.actions) for slot, game in finished.items()}
+        self.illegal = np.zeros((len(games), 2), np.int64)  # answers, as `Finished` counts them
+        for slot, game in finished.items():
+            self.illegal[slot] = game.illegal_answers
+
+    def review(
+        self, actions: np.ndarray, slots: np.ndarray, whose: np.ndarray, step: BatchStep
+    ) -> np.ndarray:
+        """Changes the actions in place, and says which of them stand."""
+        for place in np.flatnonzero(np.isin(slots, list(self._scripts))) if self._scripts else ():
+            actions[place] = next(self._scripts[slots[place]], -1)
+        in_range = actions % step.action_mask.shape[1]
+        stands = (in_range == actions) & (step.action_mask[slots, in_range] != 0)
+        for place in np.flatnonzero(~stands):
+            # A script that fails is of another deal. It is played out, and then its record shows that.
+            if self._forgives or slots[place] in self._scripts:
+                actions[place] = self._random_move(slots[place], whose[place], step.action_mask)
+                stands[place] = True
+        return stands
+
+    def _random_move(self, slot: int, agent: int, masks: np.ndarray) -> int:
+        """It depends on nothing outside its own game."""
+        self.illegal[slot, min(agent, 1)] += 1
+        rng = np.random.default_rng([self._seed, self._games[slot], self.illegal[slot].sum()])
+        return int(rng.choice(np.flatnonzero(masks[slot])))
 
 
-def _casting(personality: str, seat: int, players: int) -> list[str | None]:
-    return [personality if other == seat else None for other in range(players)]
+def _refusal(batch: BatchEnv, slot: int, action: int, bad: BadAnswers) -> InputError:
+    try:
+        batch.games().game(slot).apply(int(action))
+    except InputError as error:
+        return bad.get(slot, error)
+    raise AssertionError("the action is legal")
+
+
+def _by_seat(personality: Casting, seat: int, players: int) -> list[str | None] | None:
+    """For each seat, when the agent has this one."""
+    if personality is None:
+        return None
+    from_agent = [personality] if isinstance(personality, str) else list(personality)
+    from_agent += [None] * (players - len(from_agent))
+    return [from_agent[(other - seat) % players] for other in range(players)]

@@ -10,6 +10,7 @@ from morpork.evaluation._readability.readability import readability
 from morpork.evaluation._review import review
 from morpork.evaluation._study.solving import solve
 from morpork.evaluation._study.study import study
+from morpork.evaluation._suite.suite import suite
 from morpork.evaluation._tactics.scoring import tactics
 from morpork.evaluation._tournament.tournament import tournament
 
@@ -25,6 +26,7 @@ __all__ = [
     "review",
     "solve",
     "study",
+    "suite",
     "tactics",
     "tournament",
 ]

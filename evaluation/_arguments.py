@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from morpork.common import InputError, printable, quoted, whole_number
+from morpork.common import InputError, Names, printable, quoted, whole_number
 from morpork.envs.internal import is_agent
 
 OnProgress = Callable[[float], None] | None  # is told the share of the work that is done
+_ILLEGAL_MODES = Names("illegal mode", ["raise", "random"])
 
 
 def required_seed(seed: Any) -> int:
@@ -19,6 +20,10 @@ def required_seed(seed: Any) -> int:
 def dealing_seed(seed: int) -> int:
     """Evaluation's deals are those of seeds that no environment, adapter or trainer accepts."""
     return 2**64 + seed
+
+
+def forgives(illegal: Any) -> bool:
+    return _ILLEGAL_MODES.spelled(illegal) == "random"
 
 
 def progress_meter(total: float, on_progress: OnProgress) -> Callable[[float], None]:

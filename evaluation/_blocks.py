@@ -1,19 +1,22 @@
 """A match as blocks of games, each of which any worker can play."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes, as_agent, game_numbers, identity_of, play_games
-from morpork.common import InputError, whole_number
-from morpork.envs import Record
+from morpork.agents.internal import Casting, Outcomes, as_agent, game_numbers, identity_of, play_games
+from morpork.common import InputError, Workers, whole_number
 from morpork.envs.internal import Agent, Rules, as_name, takes_batches
 from morpork.evaluation._arguments import agent_label
+from morpork.evaluation._match_records import MatchRecords
+
+Result = TypeVar("Result")
 
 MAX_RECORDS = 100_000
 _MOST_GAMES_AT_ONCE = 1024  # up to this many rows a network uses one thread, whose sums are always the same
@@ -74,13 +77,20 @@ class Match:
     games: int  # whole deals, unless the agent has `every_seat`
     shares_deals: bool = True  # each is played from every seat; otherwise each game has its own
     every_seat: bool = False  # the agents are all one, and a game counts for all its seats
-    personality: str | None = None
+    personality: Casting = None
     first_deal: int = 0
-    records: Path | None = None
+    records: Path | None = None  # a game that has its record there is not played again
+    forgives: bool = False  # an illegal answer is counted, and replaced by a random move
 
     def blocks(self) -> list[range]:
-        """It loads each agent, and so refuses a wrong name."""
+        """It loads each agent, and so refuses a wrong name.
+
+        A slow agent plays one game at a time, each with its own seeds. So a stop loses no more than that
+        game, a resumed match need not ask about any other, and as many workers as games can wait on it.
+        """
         agents = [as_agent(agent, self.rules.env_id(), None) for agent in self.agents]
+        if min(map(fewest_games_at_once, agents)) == 1 and self.games <= MAX_RECORDS:
+            return [range(game, game + 1) for game in range(self.games)]
         return split(self.games, agents, 1 if self.every_seat else self.rules.num_players)
 
     def numbers(self, block: range) -> list[int]:
@@ -91,21 +101,69 @@ class Match:
         return [self.first_deal * players + each for each in game_numbers(block, players, self.shares_deals)]
 
     def play(self, block: range, before_step: Callable[..., None] | None = None) -> Outcomes:
-        numbers, folder = self.numbers(block), self.records
-        first, *others = seeded_agents(self.agents, self.rules, self.seed, numbers[0])
-
-        def save(place: int, record: Record) -> None:
-            assert folder is not None
-            record.save(folder / f"game-{block[place]:05d}.json")
-
+        numbers, records = self.numbers(block), self.records and self._records_of(block)
+        finished = records.finished() if records else {}
+        # None is asked about a block that is finished, so none is built for it.
+        agents = self.agents if len(finished) == len(block) else self._seeded(numbers)
         return play_games(
-            first,
-            others,
+            agents[0],
+            agents[1:],
             self.rules,
             self.seed,
             numbers,
             self.personality,
-            on_record=save if folder else None,
+            forgives=self.forgives,
+            finished=finished,
+            on_record=records.keep if records else None,
             names=[as_name(agent_label(agent)) for agent in self.agents],
             before_step=before_step,
         )
+
+    def check_records(self) -> None:
+        """Refuses at once those of another match."""
+        self._records_of(range(0)).check_any()
+
+    def _records_of(self, block: range) -> MatchRecords:
+        assert self.records is not None
+        asked = {
+            "environment": self.rules.env_id(),
+            "agents": [agent_label(agent) for agent in self.agents],
+            "seed": self.seed % 2**64,  # as the user gave it
+            "games": self.games,
+            "personality": self.personality,
+            "illegal": "random" if self.forgives else "raise",
+        }
+        return MatchRecords(self.records, block, asked, self.rules)
+
+    def _seeded(self, numbers: Sequence[int]) -> list[Agent]:
+        """To build an agent for each single game may take longer than the game, so `reseed` is preferred."""
+        if len(numbers) > 1:
+            return seeded_agents(self.agents, self.rules, self.seed, numbers[0])
+        agents = seeded_agents(self._reusable, self.rules, self.seed, numbers[0])
+        for place, agent in enumerate(agents):
+            if hasattr(agent, "reseed"):
+                self._reusable[place] = agent
+        return agents
+
+    @cached_property
+    def _reusable(self) -> list[Any]:
+        return list(self.agents)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker builds its own agents."""
+        return {key: value for key, value in vars(self).items() if key != "_reusable"}
+
+
+def _work_on(
+    work: Callable[[Match, range], Result], matches: Sequence[Match], job: tuple[int, range]
+) -> Result:
+    return work(matches[job[0]], job[1])
+
+
+def play_all(
+    matches: Sequence[Match], work: Callable[[Match, range], Result], workers: Workers
+) -> Iterator[tuple[int, range, Result]]:
+    """Each block's result, in order, after its match's place and the block. No worker waits for a match."""
+    jobs = [(number, block) for number, match in enumerate(matches) for block in match.blocks()]
+    for job, result in zip(jobs, workers.map(partial(_work_on, work, matches), jobs), strict=True):
+        yield *job, result

@@ -21,9 +21,12 @@ def mean_interval(scores: np.ndarray, deals: np.ndarray) -> list[float] | None:
     return [float(scores.mean() - margin), float(scores.mean() + margin)]
 
 
-def share_interval(shares: np.ndarray, deals: np.ndarray) -> list[float]:
-    """Wilson's interval, for as many independent games as would be equally precise."""
-    variance, count = _variance_of_mean(shares, deals)
+def share_interval(shares: np.ndarray, deals: np.ndarray, noise: np.ndarray | None = None) -> list[float]:
+    """Wilson's interval, for as many independent games as would be equally precise.
+
+    `noise` is the part of each share that is luck, if some of the differences between them are not.
+    """
+    variance, count = _variance_of_mean(shares if noise is None else noise, deals)
     mean = float(shares.mean())
     # Deals that all went alike say nothing of the variance, and each then counts as one game.
     games = mean * (1 - mean) / variance if variance > 1e-12 else count

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any, NamedTuple
 
-from morpork.agents.internal import trained_files, trained_on
+from morpork.agents.internal import Casting, trained_files, trained_on
 from morpork.common import InputError, Names
 from morpork.envs.internal import Rules, game_and_version, make_rules, rules_class
 from morpork.evaluation._arguments import agent_label, listed
@@ -116,12 +116,29 @@ def setting_for(
     return Setting(tables, tables[0].personalities.spelled(personality))
 
 
-def tables_for_every_seat(agents: Sequence[Any], **options: Any) -> list[Rules]:
-    """For a measurement that deals every personality, which one agent in several seats needs."""
-    for label, training in _trained(agents, options.get("game")).items():
+def casting_for(table: Rules, own: str | None, rivals: Sequence[Any]) -> Casting:
+    """`rivals` are for the seats on the agent's left. It is a list only if it fixes one of theirs."""
+    if len(rivals) >= table.num_players:
+        raise InputError(f"{len(rivals) + 1} personalities are too many for {table.num_players} seats")
+    names = [own, *(None if _ANY.knows(name) else name for name in rivals)]
+    if all(name is None for name in names[1:]):
+        return own
+    names += [None] * (table.num_players - len(names))
+    table.opening(names)  # refuses one that is not in play, or is given twice
+    return [name and table.personalities.spelled(name) for name in names]
+
+
+def note_specialists(agents: Sequence[Any], game: str | None) -> None:
+    """For a measurement that deals every personality."""
+    for label, training in _trained(agents, game).items():
         if own := training.get("personality", [None])[0]:
             notice = f"{label} was trained only as {own}, and is dealt every personality here"
-            print(f"morpork: {notice}. `morpork eval` plays it as it was trained.", file=sys.stderr)
+            print(f"morpork: {notice}. A plain `morpork eval` plays it as it was trained.", file=sys.stderr)
+
+
+def tables_for_every_seat(agents: Sequence[Any], **options: Any) -> list[Rules]:
+    """For a measurement that deals every personality, which one agent in several seats needs."""
+    note_specialists(agents, options.get("game"))
     return setting_for(agents, personality=_ANY[0], **options).tables
 
 

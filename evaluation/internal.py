@@ -6,4 +6,6 @@ from morpork.evaluation._people import PERSON, bots_seats, peoples_seats
 from morpork.evaluation._reporting.tables import seat_name, table_in_words
 from morpork.evaluation._review import judged_decisions
 from morpork.evaluation._setting import setting_for, versions_behind
+from morpork.evaluation._suite.wording import headlines as suite_headlines
+from morpork.evaluation._suite.wording import illegal_answers_in_words
 from morpork.evaluation._tournament import summary

@@ -233,7 +233,7 @@ class Morpork {
   fromRecord(record, options = {}) {
     const { seed, chance } = withKeys("the second argument of fromRecord", options, ["seed", "chance"]);
     const goesOnManually = isManual(chance);
-    const keys = ["version", "game", "names", "personalities", "result", "options", "steps"];
+    const keys = ["version", "game", "names", "personalities", "result", "options", "steps", "match"];
     const given = withKeys("a record", typeof record === "string" ? parsed("the record", record) : record, keys);
     try {
       return Game.goingOn(this.#replayed(given, seed), goesOnManually);

@@ -43,6 +43,7 @@ class RecordFile(Seats):
     options: Options
     steps: Annotated[list[Any], Field(strict=True, max_length=MAX_STEPS)]  # each is checked as it is played
     result: Result | None = None
+    match: dict[str, Any] | None = None  # what a match notes so that it can be resumed; no part of the game
 
 
 def as_name(agent: str) -> str:

@@ -38,6 +38,7 @@ from morpork.envs._core.game import deciding_game, described, rules_of, seen_gam
 from morpork.envs._core.game_batch import as_they_stand, luck_used, observing_seats
 from morpork.envs._core.narrator import player, with_players
 from morpork.envs._core.record_format import FIRST_RULINGS, as_name
+from morpork.envs._core.record_format import MAX_BYTES as MAX_RECORD_BYTES
 from morpork.envs._core.record_format import VERSION as RECORD_VERSION
 from morpork.envs._core.records import entries_of, play_deal, turns_of
 from morpork.envs._core.rules import (

@@ -13,7 +13,7 @@ import numpy as np
 from morpork.agents.internal import Outcomes
 from morpork.common import Workers, claimed, whole_number
 from morpork.evaluation._arguments import OnProgress, listed, progress_meter, required_seed
-from morpork.evaluation._blocks import Match, seeded_agents
+from morpork.evaluation._blocks import Match, play_all, seeded_agents
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import SelfPlay, self_play
@@ -59,18 +59,11 @@ def _self_play_tables(
     yield "calibration", beliefs.calibration(guesses)
 
 
-def _play_block(matches: Sequence[Match], job: tuple[int, range]) -> Outcomes:
-    return matches[job[0]].play(job[1])
-
-
 def _played(
     pairings: Sequence[Pairing], seed: int, workers: Workers, advance: Callable[[Pairing, int], None]
 ) -> Results:
-    """The blocks of all the matches are shared out together, so that no worker waits for a match to end."""
-    matches = [pairing.match(seed) for pairing in pairings]
-    jobs = [(number, block) for number, match in enumerate(matches) for block in match.blocks()]
     parts = defaultdict(list)
-    for (number, block), outcomes in zip(jobs, workers.map(partial(_play_block, matches), jobs), strict=True):
+    for number, block, outcomes in play_all([each.match(seed) for each in pairings], Match.play, workers):
         parts[number].append(outcomes)
         advance(pairings[number], len(block))
     return [(pairing, Outcomes.joined(parts[number])) for number, pairing in enumerate(pairings)]

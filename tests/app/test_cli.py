@@ -160,3 +160,29 @@ def test_a_planner_is_not_exported_and_nothing_stands_in(agent, morpork, tmp_pat
     code, _, err = morpork(f"export {agent} --out bot.onnx")
     assert (code, f"'{agent}' " in err, ".wasm file" in err) == (2, True, True)
     assert not list(tmp_path.iterdir())
+
+
+def test_eval_takes_a_personality_for_each_seat_and_counts_illegal_answers(morpork):
+    flags = "--players 3 --games 3 --personality any --personality chrysoprase --illegal random --workers 1"
+    code, output, _ = morpork(f"eval --agent random {flags}")
+    assert not code
+    assert "with Chrysoprase and then any on its left" in output
+    assert "\n0 of its " in output
+
+
+def test_eval_plays_a_suite_and_refuses_what_would_change_it(morpork, monkeypatch):
+    from morpork.evaluation._suite.versions import SUITES
+
+    monkeypatch.setitem(SUITES, "v1", SUITES["v1"]._replace(opponents=("heuristic",), games=12))
+    code, output, _ = morpork("eval --agent heuristic --suite v1 --workers 1")
+    assert not code
+    assert "Suite v1: heuristic wins " in output
+    for flags, message in [
+        ("--suite v1 --seed 0", "leave out --seed"),
+        ("--suite v1 --players 2", "leave out --players"),
+        ("--suite v0", "unknown suite 'v0'"),
+        ("--out report", "--out is for the report"),
+    ]:
+        code, _, errors = morpork(f"eval --agent heuristic {flags}")
+        assert code == 2
+        assert message in errors

@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 
 from morpork import agents
-from morpork.envs import BatchEnv, layout
+from morpork.envs import BatchEnv, Record, layout
 from morpork.evaluation import compare, evaluate, readability, tactics, tournament
 from morpork.evaluation._intervals import mean_interval, share_interval
+from support.working import Oracle
 
 
 class FirstLegal:
@@ -154,6 +155,33 @@ def test_a_result_says_what_was_played_in_terms_that_play_it_again():
 def test_a_personality_can_be_fixed():
     result = evaluate("random", "random", games=10, personality="chrysoprase")
     assert {name: group["games"] for name, group in result["by_personality"].items()} == {"Chrysoprase": 12}
+
+
+def test_each_seats_personality_can_be_fixed_from_the_agents_round(tmp_path):
+    wanted = ["lord rust", "any", "Chrysoprase"]
+    result = evaluate("random", "eager", games=4, personality=wanted, records=tmp_path)
+    assert (result["personality"], result["personalities"]) == (
+        "Lord Rust",
+        ["Lord Rust", None, "Chrysoprase", None],
+    )
+    for seat, path in enumerate(sorted(tmp_path.iterdir())):
+        dealt = next(game for game, _ in Record.load(path).positions() if not game.is_chance)
+        assert dealt.view(seat)["personality"] == "Lord Rust"
+        assert dealt.view((seat + 2) % 4)["personality"] == "Chrysoprase"
+    for names, message in [(["any"] * 5, "too many for 4 seats"), (["Lord Rust"] * 2, "only one seat")]:
+        with pytest.raises(ValueError, match=message):
+            evaluate("random", personality=names)
+
+
+def test_an_agent_that_can_be_reseeded_is_not_built_for_each_game(monkeypatch):
+    built, usual = [], Oracle.__init__
+    monkeypatch.setattr(Oracle, "__init__", lambda self, game, seed: built.append(usual(self, game, seed)))
+    match = {"against": "random", "game": "narrative", "scenario": "drill", "games": 6, "illegal": "random"}
+    anew = evaluate("support.working:Oracle", **match)
+    assert len(built) == 1 + 6  # one is to check the name
+    monkeypatch.setattr(Oracle, "reseed", lambda self, seed: self.rng.seed(seed), raising=False)
+    assert evaluate("support.working:Oracle", **match) == anew
+    assert len(built) == 7 + 2
 
 
 def test_the_narrative_game_reports_a_mean_score():

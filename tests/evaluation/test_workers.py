@@ -87,6 +87,14 @@ def test_two_workers_give_what_one_does(name, warm_workers, tmp_path, monkeypatc
     assert any(shared)
 
 
+def test_as_many_workers_as_games_wait_on_a_costly_agent_at_once(tmp_path):
+    """They are one deal's games, and one worker more than our two cores."""
+    agent = f"support.working:Waiter(folder={str(tmp_path)!r}, company=3)"
+    match = {"against": "random", "game": "narrative", "num_players": 3, "games": 3, "per_game": True}
+    assert evaluation.evaluate(agent, **match, workers=3) == evaluation.evaluate(agent, **match)
+    assert len(os.listdir(tmp_path)) == 3
+
+
 def is_running(process):
     status = Path(f"/proc/{process}/stat")
     return status.exists() and status.read_text().split()[2] != "Z"
