@@ -27,10 +27,18 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # imitating one only costs time
 DESK = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+UPRIGHT = PHONE | {"viewport": {"width": 390, "height": 720}}
+SIDEWAYS = PHONE | {"viewport": {"width": 844, "height": 340}}
 UNFILLED = r"undefined|null|false|NaN|object|player_|Player \d|[{}]|  | [.,]"  # a sentence with a gap
 NAMES = ["Ann", "Barrow", "Cobble", "Dray"]
 PATIENCE_MILLISECONDS = 300_000  # the first request may compile the rules or an agent
 LIT = "#table .lit[data-action]"
+_HIDDEN_PARTS = """(nodes) => nodes.filter((node) => {
+  const { left, top, right, bottom } = node.getBoundingClientRect();
+  const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+  const edges = [[x, top + 2], [x, bottom - 2], [left + 2, y], [right - 2, y]];
+  return !edges.every((point) => node.contains(document.elementFromPoint(...point)));
+}).map((node) => node.textContent)"""
 
 
 class Opinionated:
@@ -187,6 +195,11 @@ class Visitor:
 
     def submitted(self):
         return [request.post_data_json for request in self.requests if "/actions" in request.url]
+
+    def hidden_parts(self, selector):
+        """The text of what matches, but is off the screen, cut short or behind something else."""
+        assert self.page.locator(selector).count(), selector
+        return self.page.eval_on_selector_all(selector, _HIDDEN_PARTS)
 
     def overflows(self):
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]

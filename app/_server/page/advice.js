@@ -8,7 +8,7 @@ import { markAction } from "./prompt.js";
 const NOISE = 2;
 
 export function planList(scene, action, plan) {
-  const steps = [labelOf(scene, action), ...plan.map((step) => stepLabel(scene, step))];
+  const steps = [action, ...plan].map((step) => stepLabel(scene, step));
   return html(
     "ol",
     { class: "plan" },
@@ -61,4 +61,13 @@ export function showHint(scene, { action, values, value_errors: errors, plan, wi
     values && part("How the moves compare", comparison(scene, action, values, noteOn)),
   );
   markAction(action.id, "hinted");
+}
+
+/** A hint or a guess that failed is told of where it would have been, so it goes with the decision. */
+export function showAdviceFailure(message, retry) {
+  const again = () => {
+    fill(byId("advice"));
+    retry();
+  };
+  fill(byId("advice"), html("p", {}, message), retry && button("Try again", again));
 }

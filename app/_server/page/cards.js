@@ -2,6 +2,7 @@
 
 import { byId, fill, html } from "./dom.js";
 import { labelOf } from "./moves.js";
+import { possessive } from "./owners.js";
 import { reasonFor } from "./reasons.js";
 import { cardFacts, cardSummary, symbolAgainstYou, symbolLabel, symbolRule, symbolTag } from "./symbols.js";
 
@@ -13,6 +14,12 @@ export const link = (subject, name, text = name) =>
   html("span", { class: "link", role: "button", tabindex: 0, [`data-${subject}`]: name }, text);
 export const cardLink = (name) => link("card", name);
 export const eventLink = (name) => link("event", name);
+
+/** Makes a long list one stop for Tab. The left and right arrows then go through its links: see controls.js. */
+export function withoutTabStops(node) {
+  for (const each of node.querySelectorAll(".link")) each.tabIndex = -1;
+  return node;
+}
 
 export const eventText = (facts, name) => facts.events.find((event) => event.name === name).effect;
 
@@ -53,10 +60,9 @@ export function card(scene, name) {
 }
 
 function explanation({ facts, view, owners }, printed) {
-  const { cause, symbol, event } = view.prompt;
-  if (event) return [eventLink(event), `: ${eventText(facts, event)}`];
+  const { cause, symbol } = view.prompt;
   if (cause === "power") return "It waits while you use a power.";
-  if (view.turn !== view.seat) return symbolAgainstYou(printed, symbol, owners[view.turn].name);
+  if (view.turn !== view.seat) return symbolAgainstYou(view, printed, owners[view.turn].name);
   return symbolRule(facts, printed, symbol);
 }
 
@@ -71,11 +77,11 @@ export function playedCard(facts, name, meaning, begun = 0) {
   );
 }
 
-/** The card that caused the decision, if one did. */
+/** The card that is being played, if one is, with what it means for the decision in hand. */
 export function cardInPlay(scene) {
   const { facts, view } = scene;
   const { card: name, symbols_begun: begun } = view.this_turn;
-  return name && playedCard(facts, name, explanation(scene, cardFacts(facts, name)), begun);
+  return name && playedCard(facts, name, view.prompt && explanation(scene, cardFacts(facts, name)), begun);
 }
 
 /** Why the area's power cannot be used, if something stops it. */
@@ -99,18 +105,19 @@ function powerCard(scene, area, index) {
 }
 
 export function showHoldings(scene) {
-  const { view, seat } = scene;
+  const { view, seat, owners } = scene;
   byId("holdings").hidden = seat === null || !view.hand;
   if (byId("holdings").hidden) return;
   const hand = view.hand.map((name) => card(scene, name));
   const powers = view.areas.flatMap((area, index) =>
     area.building === seat ? powerCard(scene, area, index) : [],
   );
-  fill(byId("hand"), hand.length ? hand : html("p", { class: "quiet" }, "You have no cards."));
+  fill(byId("hand-title"), `${possessive(owners[seat])} hand`);
+  fill(byId("hand"), hand.length ? hand : html("p", { class: "quiet" }, "No cards."));
   fill(
     byId("powers"),
     powers.length > 0 && [
-      html("h2", { class: "eyebrow" }, "Your City Area cards"),
+      html("h2", { class: "eyebrow" }, `${possessive(owners[seat])} City Area cards`),
       html("div", { class: "cards" }, powers),
     ],
   );

@@ -8,11 +8,14 @@ const HEIGHT = 150;
 const MARGIN = { left: 38, right: 14, top: 10, bottom: 24 };
 const TURNS_LABELLED = 5;
 
+export const shareOfWin = ({ winners }, seat) => (winners.includes(seat) ? 1 / winners.length : 0);
+
 /**
- * Each of `lines` is an `owner` and `points`, [turn, chance], and ends in the owner's piece. Each of `marks`
- * is a numbered `point`. A rule stands at the turn `now`, and a click calls `pickTurn`.
+ * Each of `lines` is an `owner` and `points`, [turn, chance]. It goes on to the owner's share of the `result`,
+ * and ends in their piece. Each of `marks` is a numbered `point`. A rule stands at the turn `now`, and a click
+ * calls `pickTurn`.
  */
-export function chart({ label, turns, now, lines, marks = [], pickTurn }) {
+export function chart({ label, turns, result, now, lines, marks = [], pickTurn }) {
   const { left, right, top, bottom } = MARGIN;
   const perTurn = (WIDTH - left - right) / turns;
   const x = (turn) => left + perTurn * (turn - 1);
@@ -22,12 +25,15 @@ export function chart({ label, turns, now, lines, marks = [], pickTurn }) {
     svg("path", { class: "rule", d: `M${left} ${y(chance)}H${WIDTH - right}` }),
     svg("text", { class: "level", x: left - 5, y: y(chance) + 4 }, percent(chance)),
   ];
-  const gap = TURNS_LABELLED * Math.ceil(turns / TURNS_LABELLED / 6);
+  const gap = turns < TURNS_LABELLED ? 1 : TURNS_LABELLED * Math.ceil(turns / TURNS_LABELLED / 6);
   const ticks = Array.from({ length: Math.floor(turns / gap) }, (_, place) => gap * (place + 1));
-  const line = ({ owner, points }) => [
-    svg("polyline", { class: `estimate owner-${owner.index}`, points: points.map(at).join(" ") }),
-    svg("g", { transform: `translate(${at(points.at(-1))}) scale(.7)` }, minion(owner)),
-  ];
+  const line = ({ owner, points }) => {
+    const end = at([turns + 1, shareOfWin(result, owner.index)]);
+    return [
+      svg("polyline", { class: `estimate owner-${owner.index}`, points: [...points.map(at), end].join(" ") }),
+      svg("g", { transform: `translate(${end}) scale(.7)` }, minion(owner)),
+    ];
+  };
   const mark = ({ number, point }) =>
     svg(
       "g",

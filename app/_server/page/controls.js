@@ -5,6 +5,7 @@ import { openReader } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { describeArea, isTouchTable } from "./map.js";
 import { clearSelection, markAction, showSelection } from "./prompt.js";
+import { isEcho } from "./repeats.js";
 
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
@@ -28,7 +29,8 @@ function subjectOf({ target, card, area, spot }) {
   return { card: { card }, power: { power: area }, area: { area: spot }, piece: { area: spot } }[target];
 }
 
-function press(scene, node, choose, isTap) {
+function press(scene, event, choose) {
+  const node = event.target;
   const moves = choose ? movesAt(scene, node) : [];
   const [move] = moves;
   const subject = node.closest(SUBJECTS);
@@ -44,24 +46,31 @@ function press(scene, node, choose, isTap) {
     return;
   }
   // A finger cannot hover to read, nor aim well, so what it picks is shown first and then confirmed.
-  const isSure = move.target === "plain" || node.closest("#selection") || !(isTap || isTouchTable.matches);
+  const isAimed = event.pointerType !== "touch" && !isTouchTable.matches;
+  const isSure = isAimed || node.closest("#selection") || (move.target === "plain" && !isEcho(event));
   if (isSure && moves.length === 1) choose(move.id);
   else showSelection(scene, moves, subjectOf(move) && detailsOf(scene, { dataset: subjectOf(move) }));
+}
+
+/** From outside the nodes, a step forward leads to the first and a step back to the last. */
+function stepThrough(nodes, event) {
+  const stops = [...nodes].filter((node) => node.offsetParent);
+  const [place, step] = [stops.indexOf(event.target), ARROWS[event.key]];
+  event.preventDefault();
+  stops.at(place < 0 ? Math.min(step, 0) : (place + step) % stops.length)?.focus();
 }
 
 function onKey(event, scene, choose) {
   const { target, key } = event;
   if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const list = target.closest("#log, #discards");
   if (key in ARROWS && target.closest("#prompt")) {
-    const group = byId("selection").hidden ? "#choices" : "#selection";
-    const buttons = [...document.querySelectorAll(`${group} .choice`)];
-    const place = buttons.indexOf(target);
-    const next = place < 0 ? Math.min(ARROWS[key], 0) : (place + ARROWS[key]) % buttons.length;
-    event.preventDefault();
-    buttons.at(next)?.focus();
+    stepThrough(byId("prompt").querySelectorAll(".choice"), event);
+  } else if ((key === "ArrowLeft" || key === "ArrowRight") && list) {
+    stepThrough(list.querySelectorAll(".link"), event);
   } else if ((key === "Enter" || key === " ") && target.matches("[role=button]")) {
     event.preventDefault();
-    press(scene, target, choose, false);
+    press(scene, event, choose);
   } else if (key === "Escape") {
     clearSelection();
   }
@@ -70,7 +79,7 @@ function onKey(event, scene, choose) {
 /** Replaces the handlers of any earlier scene. Without `choose`, things can only be read. */
 export function listen(scene, choose = null) {
   const table = byId("table");
-  table.onclick = (event) => press(scene, event.target, choose, event.pointerType === "touch");
+  table.onclick = (event) => press(scene, event, choose);
   table.onkeydown = (event) => onKey(event, scene, choose);
   table.onpointerover = (event) => event.pointerType !== "touch" && inspect(scene, event.target);
   for (const node of byId("map").querySelectorAll("[tabindex]")) node.onfocus = () => inspect(scene, node);

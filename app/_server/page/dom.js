@@ -45,6 +45,13 @@ export const listed = (items) =>
 /** A template literal whose values may be elements. */
 export const phrase = (strings, ...values) => strings.map((text, place) => [text, values[place]]);
 
+/** A map from each key to the items that have it, in order. */
+export function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
+}
+
 /** A whole character, however many code points it takes. */
 export const initial = (text) => new Intl.Segmenter().segment(text).containing(0).segment.toUpperCase();
 export const percent = (fraction) => `${Math.round(100 * fraction)}%`;

@@ -18,7 +18,7 @@ function whyPointsDecided(scene) {
   return "The deck ran out, so points decided.";
 }
 
-function explanation(scene) {
+export function whyItEnded(scene) {
   const { view, owners } = scene;
   const { by, scores } = view.ending;
   const [winner] = view.result.winners;
@@ -69,7 +69,7 @@ export function showEnding(scene) {
   const rank = (each) => [view.result.winners.includes(each), view.ending.scores[each].points];
   const byRank = (first, second) => rank(second)[0] - rank(first)[0] || rank(second)[1] - rank(first)[1];
   byId("verdict").textContent = winners.length > 1 ? `${names} share the win` : sole;
-  byId("reason").textContent = explanation(scene);
+  byId("reason").textContent = whyItEnded(scene);
   fill(
     byId("scores"),
     [...owners.keys()].sort(byRank).map((each) => scoreRow(scene, each)),

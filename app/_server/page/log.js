@@ -1,11 +1,14 @@
 // The log. Entries are only ever added, so that a screen reader reads just the new ones.
 
+import { withoutTabStops } from "./cards.js";
 import { byId, fill, html } from "./dom.js";
 import { nameTag } from "./owners.js";
 import { sentence } from "./sentences.js";
 
 function entryNode(entry, owners) {
-  if (!entry.begins_turn) return html("p", { "data-kind": entry.kind }, sentence(entry, owners));
+  if (!entry.begins_turn) {
+    return withoutTabStops(html("p", { "data-kind": entry.kind }, sentence(entry, owners)));
+  }
   const heading = html("h3", {}, nameTag(owners[entry.seat]), html("small", {}, `turn ${entry.turn}`));
   return html("div", { class: "turn" }, heading);
 }

@@ -21,7 +21,7 @@ export const SHORT_POWERS = [
   "take $1",
 ];
 /** On such a screen a piece is too small to aim at, so its whole area is the target. As in phone.css. */
-export const isTouchTable = matchMedia("(pointer: coarse), (max-width: 759px)");
+export const isTouchTable = matchMedia("(pointer: coarse), (max-width: 759px), (max-height: 499px)");
 
 const MARGIN = 8;
 const ROW_WIDTH = 252;

@@ -1,10 +1,10 @@
 // One seat's decisions in a finished game: its chance to win, and where it lost the most.
 
 import { comparison, planList } from "./advice.js";
-import { cardInPlay } from "./cards.js";
-import { chart } from "./chart.js";
-import { button, html, percent } from "./dom.js";
-import { labelOf } from "./moves.js";
+import { chart, shareOfWin } from "./chart.js";
+import { button, grouped, html, percent } from "./dom.js";
+import { stepLabel } from "./moves.js";
+import { circumstances } from "./news.js";
 import { question } from "./questions.js";
 
 const MARKED_ON_CHART = 5;
@@ -12,18 +12,26 @@ const MARKED_ON_CHART = 5;
 export const costliestFirst = (decisions) =>
   decisions.filter((decision) => decision.is_mistake).sort((first, second) => second.loss - first.loss);
 
-/** The line has a point for each turn in which the seat decided: its chance as that turn began. */
-export function chanceChart(decisions, owner, { turns, now, pickTurn }) {
-  const firsts = decisions.filter(({ turn }, place) => turn !== decisions[place - 1]?.turn);
+/** The line has the chance before and after each decision, so a mistake is a drop, numbered at its foot. */
+export function chanceChart(decisions, owner, { turns, result, now, pickTurn }) {
+  const byTurn = grouped(decisions, ({ turn }) => turn);
+  // A turn's decisions are spread over its first half, where a click picks that turn.
+  const when = (decision) => {
+    const together = byTurn.get(decision.turn);
+    return decision.turn + together.indexOf(decision) / together.length / 2;
+  };
+  const before = (decision) => [when(decision), decision.chance];
+  const after = (decision) => [when(decision), decision.chosen_chance];
+  const lines = [{ owner, points: decisions.flatMap((decision) => [before(decision), after(decision)]) }];
   const marks = costliestFirst(decisions)
     .slice(0, MARKED_ON_CHART)
-    .map(({ turn }, place) => ({
-      number: place + 1,
-      point: [turn, firsts.find((each) => each.turn === turn).chance],
-    }));
-  const lines = [{ owner, points: firsts.map(({ turn, chance }) => [turn, chance]) }];
-  const label = `The chance to win by turn: ${firsts.map(({ turn, chance }) => `${percent(chance)} in turn ${turn}`).join(", ")}`;
-  return firsts.length > 0 && chart({ label, turns, now, lines, marks, pickTurn });
+    .map((decision, place) => ({ number: place + 1, point: after(decision) }));
+  const spans = [...byTurn].map(
+    ([turn, made]) => `${percent(made[0].chance)} to ${percent(made.at(-1).chosen_chance)} in turn ${turn}`,
+  );
+  const share = percent(shareOfWin(result, owner.index));
+  const label = `The chance to win: ${spans.join(", ")}, and ${share} at the end`;
+  return decisions.length > 0 && chart({ label, turns, result, now, lines, marks, pickTurn });
 }
 
 /** `sceneOf(decision)` is the table as the seat saw it then. */
@@ -37,8 +45,8 @@ export function mistakeList(decisions, sceneOf, open) {
       "span",
       {},
       html("b", {}, `Turn ${turn}`, cause && `, ${cause}`, ": "),
-      labelOf(scene, chosen),
-      html("small", {}, `Better: ${labelOf(scene, best)}`),
+      stepLabel(scene, chosen),
+      html("small", {}, `Better: ${stepLabel(scene, best)}`),
     );
     const cost = html("b", { class: "loss" }, `−${percent(loss)}`);
     return html(
@@ -59,10 +67,10 @@ export function decisionDetails(scene, { chosen, best, chance, chosen_chance: ch
       "p",
       {},
       html("b", {}, "Chosen: "),
-      `${labelOf(scene, chosen)}, which left a ${percent(chosenChance)} chance to win.`,
+      `${stepLabel(scene, chosen)}, which left a ${percent(chosenChance)} chance to win.`,
     ),
-    html("p", { class: "verdict" }, `Better: ${labelOf(scene, best)}, for a ${percent(chance)} chance.`),
-    cardInPlay(scene),
+    html("p", { class: "verdict" }, `Better: ${stepLabel(scene, best)}, for a ${percent(chance)} chance.`),
+    circumstances(scene),
     plan.length > 0 && [
       html("h4", { class: "eyebrow" }, "The turn would have gone"),
       planList(scene, best, plan),

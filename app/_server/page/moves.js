@@ -84,5 +84,17 @@ export function labelOf(scene, action) {
   return LABELS[action.kind]({ ...action, ...words });
 }
 
-/** A later step of a plan, which answers another prompt than the scene's. */
-export const stepLabel = (scene, action) => (action.kind === "skip" ? "Skip" : labelOf(scene, action));
+const SKIPPED = {
+  minion: "placing a minion",
+  build: "building",
+  assassinate: "the assassination",
+  calm: "removing trouble",
+  take_money: "taking the money",
+  shield: "paying Small Gods",
+};
+
+/** The same away from its prompt, as in a plan or a list, where a skip has to say what it skips. */
+export function stepLabel(scene, action) {
+  if (action.kind !== "skip") return labelOf(scene, action);
+  return SKIPS[action.step] ?? `Skip ${SKIPPED[action.step] ?? "the scroll"}`;
+}

@@ -6,6 +6,8 @@ import { attempt, dismiss } from "./notice.js";
 
 let screens;
 let visit = new AbortController();
+let visitId; // shared by the entries of the tab's history that are bookmarks in one screen
+let bookmarkListener = null;
 
 /** The screens are "start", "join", "table", and "lobby" for one that is not there yet or could not be opened. */
 export function showScreen(name) {
@@ -26,6 +28,9 @@ function showLobby(text, retry = null) {
 function arrive() {
   visit.abort();
   visit = new AbortController();
+  visitId = history.state?.visitId ?? Math.random();
+  history.replaceState({ ...history.state, visitId }, "");
+  bookmarkListener = null;
   cancelRequests();
   dismiss();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
@@ -36,14 +41,18 @@ function arrive() {
   const open = Object.hasOwn(screens, name) ? screens[name] : screens.start;
   attempt(
     () => open(parts.join("/"), visit.signal),
-    (message) => showLobby(message, arrive),
+    (message, retry) => showLobby(message, retry && arrive),
   );
 }
 
 /** `openers[name](rest, signal)` opens the address `#name/rest`. The signal tells when that screen is left. */
 export function navigateWith(openers) {
   screens = openers;
-  addEventListener("popstate", arrive);
+  history.scrollRestoration = "manual"; // each screen and bookmark brings its own subject into sight
+  addEventListener("popstate", ({ state }) => {
+    if (bookmarkListener && state?.visitId === visitId) bookmarkListener();
+    else arrive();
+  });
   addEventListener("pageshow", (event) => event.persisted && arrive());
   arrive();
 }
@@ -56,6 +65,23 @@ export function go(address, cargo = null) {
 
 export const cargo = () => history.state?.cargo;
 
+/** Where the person is within a screen. It outlasts a reload. */
+export const bookmark = () => history.state?.bookmark ?? {};
+
+export function moveBookmark(bookmark) {
+  history.replaceState({ ...history.state, bookmark }, "");
+}
+
+/** A step within the screen, which Back undoes. */
+export function addBookmark(bookmark) {
+  history.pushState({ ...history.state, bookmark, depth: (history.state.depth ?? 0) + 1 }, "");
+}
+
+/** Until the screen is left, Back and Forward among its bookmarks call the listener. */
+export function onBookmark(listener) {
+  bookmarkListener = listener;
+}
+
 /** Goes on as if the person had come from the start, and leaves the present address out of the history. */
 export function redirect(address) {
   history.replaceState(null, "", "#start");
@@ -64,6 +90,6 @@ export function redirect(address) {
 
 /** As the browser's Back, if that leads there. */
 export function goBack(address) {
-  if (history.state?.from === address) history.back();
+  if (history.state?.from === address) history.go(-1 - (history.state.depth ?? 0));
   else go(address);
 }

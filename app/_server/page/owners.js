@@ -19,6 +19,8 @@ export const named = (owner) => html("bdi", {}, owner.name);
 export const nameTag = (owner) => html("span", { class: "name" }, token(owner), named(owner));
 
 export const whose = (owner) => (owner.isYou ? "your" : `${owner.name}'s`);
+/** The same, to begin a heading. */
+export const possessive = (owner) => (owner.isYou ? "Your" : whose(owner));
 
 /** Such as "your minion" or "a troll". */
 export const pieceOf = (owner) =>

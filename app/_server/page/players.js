@@ -4,8 +4,8 @@ import { cardLink, link, powerStop } from "./cards.js";
 import { bar, byId, capitalised, counted, fill, html, percent, sum } from "./dom.js";
 import { icon } from "./icons.js";
 import { labelOf } from "./moves.js";
-import { nameTag } from "./owners.js";
-import { goalBy, goalOf, kindOf, likeliest, progress, standing } from "./standings.js";
+import { nameTag, possessive } from "./owners.js";
+import { goalBy, goalOf, kindOf, likeliest, progress, standing, vimesBonus } from "./standings.js";
 
 const MINIONS_EACH = 12;
 const PERSONAL_MEASURES = ["occupied", "controlled", "worth"];
@@ -54,6 +54,16 @@ function notes({ view }, seat) {
   ];
 }
 
+/** Before the end, a bonus stands apart, since it counts only if the deck runs out. */
+function points(scene, seat, personality) {
+  const { view, facts } = scene;
+  const tag = (figure, title) => html("span", { class: "points", title }, `${figure} pts`);
+  if (view.ending) return tag(view.ending.scores[seat].points, "Points at the end");
+  const [now, title] = [standing(scene, seat).points, "Points, if the game were scored now"];
+  const bonus = personality === goalBy(scene, "deck")?.name && vimesBonus(facts, view.players.length);
+  return personality && bonus ? tag(`${now}+${bonus}`, `${title}, and if the deck ran out`) : tag(now, title);
+}
+
 function panel(scene, seat) {
   const { view, owners, moves, personalities } = scene;
   const owner = owners[seat];
@@ -79,11 +89,7 @@ function panel(scene, seat) {
       html("b", { class: "money" }, `$${money}`),
       stock("cards", cards, `${counted(cards, "card")} in hand`),
       stock("minion", spare, `${counted(spare, "minion")} left to place`),
-      html(
-        "span",
-        { class: "points", title: "Points, if the game were scored now" },
-        `${standing(scene, seat).points} pts`,
-      ),
+      points(scene, seat, personality ?? (seat === scene.seat && view.personality)),
     ),
     html(
       "dl",
@@ -103,15 +109,16 @@ export function showPlayers(scene) {
 }
 
 export function showGoal(scene) {
-  const { view, facts, seat, personalities } = scene;
+  const { view, facts, seat, owners, personalities } = scene;
   byId("goal").hidden = seat === null;
   if (seat === null) return;
   const personality = personalities?.[seat] ?? view.personality;
   const goal = goalOf(scene, personality);
   const sofar = progress(scene, seat, goal);
+  const title = `${possessive(owners[seat])} ${facts.rules.open_personalities ? "personality" : "secret"}`;
   fill(
     byId("goal"),
-    html("p", { class: "eyebrow" }, facts.rules.open_personalities ? "Your personality" : "Your secret"),
+    html("p", { class: "eyebrow" }, title),
     html("h2", {}, personality),
     html("p", {}, goal.text),
     html(

@@ -4,7 +4,7 @@
 // spectator) and their legal `moves`. It may also have the `log` so far, the true `personalities`, and the
 // names of the areas that have `changed`.
 
-import { cardLink, eventLink } from "./cards.js";
+import { cardLink, eventLink, withoutTabStops } from "./cards.js";
 import { byId, capitalised, fill, html } from "./dom.js";
 import { drawMap } from "./map.js";
 import { showGoal, showPlayers } from "./players.js";
@@ -43,6 +43,7 @@ function showPiles({ view, facts }) {
     byId("discards"),
     view.discard.map((name) => entry(cardLink(name), cardSummary(cardFacts(facts, name)))).reverse(),
   );
+  withoutTabStops(byId("discards"));
   const past = facts.events.filter(({ name }) => view.events.includes(name));
   byId("events-title").textContent = `Past events: ${past.length} of ${facts.events.length}`;
   fill(

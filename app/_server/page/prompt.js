@@ -1,14 +1,23 @@
 // The decision in hand, with a button for every legal action.
 
-import { card, cardInPlay, eventLink, eventText, playedCard, warnings } from "./cards.js";
+import { card, warnings } from "./cards.js";
 import { button, byId, fill, html } from "./dom.js";
 import { SHORT_POWERS } from "./map.js";
 import { labelOf } from "./moves.js";
-import { token } from "./owners.js";
+import { circumstances } from "./news.js";
+import { named, token } from "./owners.js";
 import { question } from "./questions.js";
 import { goalOf, progress } from "./standings.js";
 
-const ORDER = ["card", "area", "piece", "player", "power", "plain"];
+/**
+ * Where its button goes. What passes over a symbol or ends the turn has a place that no other button ever
+ * takes, so that a second tap cannot land on it. A shortcut repeats something that is lit on the map or in
+ * the hand, and so may be out of sight on a small screen. An answer may not.
+ */
+function groupOf({ kind, target }) {
+  if (kind === "skip" || kind === "end_turn") return "passing";
+  return target === "plain" || target === "player" ? "answers" : "shortcuts";
+}
 
 /** Under a question that says what happens, most buttons need name only their target. */
 function shortLabel(scene, move) {
@@ -17,7 +26,7 @@ function shortLabel(scene, move) {
   if (target === "power") {
     return `Use ${move.area} (${SHORT_POWERS[view.areas.findIndex(({ name }) => name === move.area)]})`;
   }
-  if (target === "player") return [token(owners[move.player]), labelOf(scene, move)];
+  if (target === "player") return [token(owners[move.player]), named(owners[move.player])];
   if (target === "plain" || ["take_back", "interrupt", "shield"].includes(kind)) return labelOf(scene, move);
   if (target === "card") return move.card;
   if (target === "piece") return [token(owners[move.owner]), spot];
@@ -26,9 +35,10 @@ function shortLabel(scene, move) {
 
 function choice(scene, move) {
   const whole = labelOf(scene, move);
-  const isDeclining = move.kind === "skip" || move.kind === "refuse";
+  // Paying a demand is no more to be expected than refusing it.
+  const isUsual = move.target === "plain" && !["skip", "pay", "refuse"].includes(move.kind);
   const attributes = {
-    class: ["choice", `choice-${move.target}`, isDeclining ? "skip" : move.target === "plain" && "primary"],
+    class: ["choice", `choice-${move.target}`, isUsual && "primary"],
     "data-action": move.id,
     "data-kind": move.kind,
     "aria-label": whole,
@@ -63,7 +73,7 @@ export function showSelection(scene, moves, details) {
   fill(
     byId("selection"),
     title,
-    html("div", { class: "details" }, details?.text, warnings(moves[0])),
+    html("div", { class: "details", tabindex: 0 }, details?.text, warnings(moves[0])),
     html(
       "div",
       { class: "buttons" },
@@ -73,6 +83,7 @@ export function showSelection(scene, moves, details) {
   );
   setSelecting(true);
   title.focus({ preventScroll: true });
+  byId("prompt").scrollIntoView({ block: "nearest" });
   if (moves.length === 1) markAction(moves[0].id, "pointed");
 }
 
@@ -86,15 +97,6 @@ function showPurse(scene) {
     html("b", {}, `$${view.players[seat].money}`),
     sofar && ` ${sofar.label} ${sofar.figure}`,
   );
-}
-
-/** A random event changes too much to be left to the log. One that is still under way has its own place. */
-function news({ facts, view }, entries) {
-  return entries
-    .filter(({ kind, event }) => kind === "event" && event !== view.prompt?.event)
-    .map(({ event }) =>
-      html("p", { class: "news" }, "Random event: ", eventLink(event), ". ", eventText(facts, event)),
-    );
 }
 
 /** Clears the panel, and writes its head. `mode` is "deciding", "waiting" or "showing". */
@@ -117,13 +119,11 @@ export function resetPrompt(scene, mode, heading) {
 /** `recent` are the entries of the log since the person's last move. */
 export function showPrompt(scene, recent) {
   const { view, moves } = scene;
-  const rank = (move) => ORDER.indexOf(move.target) + (move.kind === "skip" || move.kind === "end_turn");
   const offered = moves.filter((move) => move.card && !view.hand.includes(move.card));
   resetPrompt(scene, "deciding", question(scene));
   fill(
     byId("in-play"),
-    news(scene, recent),
-    cardInPlay(scene),
+    circumstances(scene, recent),
     offered.length > 0 &&
       html(
         "div",
@@ -131,23 +131,25 @@ export function showPrompt(scene, recent) {
         offered.map((move) => card(scene, move.card)),
       ),
   );
-  fill(
-    byId("choices"),
-    moves.toSorted((first, second) => rank(first) - rank(second)).map((move) => choice(scene, move)),
-  );
+  const group = (name) =>
+    html(
+      "div",
+      { class: name },
+      moves.filter((move) => groupOf(move) === name).map((move) => choice(scene, move)),
+    );
+  fill(byId("choices"), ["answers", "shortcuts", "passing"].map(group));
 }
 
 /** It never says who is awaited, which could tell who holds an interrupt. */
 export function showWaiting(scene, recent) {
-  const { facts, view, seat, owners } = scene;
+  const { seat, owners } = scene;
   const heading = seat === null ? "You are watching" : "Waiting for the other players…";
   resetPrompt(
     scene,
     "waiting",
     owners[seat]?.replaced ? "A bot has taken your seat. You can watch." : heading,
   );
-  const { card: name, symbols_begun: begun } = view.this_turn;
-  fill(byId("in-play"), news(scene, recent), name && playedCard(facts, name, null, begun));
+  fill(byId("in-play"), circumstances(scene, recent));
 }
 
 /** Puts a class on everything that stands for the action, and takes it off the rest. */
@@ -156,3 +158,8 @@ export function markAction(id, mark) {
     node.classList.toggle(mark, node.dataset.action === String(id));
   }
 }
+
+// On an upright phone the prompt's column covers the foot of the page, and what is scrolled to must clear it.
+new ResizeObserver(([{ contentRect }]) => {
+  byId("table").style.setProperty("--sheet-height", `${contentRect.height}px`);
+}).observe(byId("prompt").parentNode);

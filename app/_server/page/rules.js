@@ -3,7 +3,7 @@
 import { byId, fill, html, phrase } from "./dom.js";
 import { building, crown, inline, minion, trouble } from "./icons.js";
 import { DEMON, TROLL } from "./owners.js";
-import { goalsIn } from "./standings.js";
+import { figureFor, goalsIn, vimesBonus } from "./standings.js";
 import { cardSummary, symbolTag } from "./symbols.js";
 
 const YOU = { index: 0, isYou: true };
@@ -24,9 +24,6 @@ const POINTS =
 
 const bold = (text) => html("b", {}, text);
 
-/** A ruleset gives a figure as a number, or as a table by the number of players. */
-const figureFor = (numPlayers, figure) => (typeof figure === "number" ? figure : figure?.[numPlayers]);
-
 function emptyDeck(vimes, bonus) {
   if (!vimes) return "points decide.";
   if (bonus !== undefined) return `points decide, and ${vimes.name} adds ${bonus}.`;
@@ -37,14 +34,15 @@ export function howToPlay(facts, numPlayers) {
   const { rules } = facts;
   const vimes = goalsIn(facts, numPlayers).find(({ measure }) => measure === "deck");
   const personality = bold(rules.open_personalities ? "personality that all can see" : "secret personality");
-  const figures = [rules.starting_money, rules.hand_size, rules.goals.vimes_bonus];
-  const [money, handSize, bonus] = figures.map((figure) => figureFor(numPlayers, figure));
+  const [money, handSize] = [rules.starting_money, rules.hand_size].map((each) =>
+    figureFor(numPlayers, each),
+  );
   const steps = [
     phrase`You are dealt $${money} and a ${personality}. Begin a turn meeting its goal, and you win.`,
     phrase`Each turn, ${bold("play a card")} and do its symbols from left to right. Then draw up to ${handSize}.`,
     phrase`A minion that joins others starts ${bold("trouble")}. Trouble lets assassins in and keeps builders out.`,
     phrase`A ${bold("building")} gives you its area's power, once a turn.`,
-    phrase`If the ${bold("deck runs out")}, ${emptyDeck(vimes, bonus)}`,
+    phrase`If the ${bold("deck runs out")}, ${emptyDeck(vimes, vimesBonus(facts, numPlayers))}`,
   ];
   const items = (lines) => lines.map((line) => html("li", {}, line));
   return [

@@ -41,6 +41,12 @@ export function goalsIn(facts, numPlayers) {
   );
 }
 
+/** A ruleset gives a figure as a number, or as a table by the number of players. */
+export const figureFor = (numPlayers, figure) => (typeof figure === "number" ? figure : figure?.[numPlayers]);
+
+/** The points that Vimes adds when the deck runs out. Undefined where he then wins outright. */
+export const vimesBonus = (facts, numPlayers) => figureFor(numPlayers, facts.rules.goals.vimes_bonus);
+
 const goalsAt = ({ facts, view }) => goalsIn(facts, view.players.length);
 
 export const goalOf = (scene, personality) => goalsAt(scene).find(({ name }) => name === personality);

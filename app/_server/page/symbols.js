@@ -81,9 +81,15 @@ export function symbolRule(facts, { effect }, symbol) {
   return symbol === "interrupt" ? `${effect} ${facts.symbols.interrupt}` : facts.symbols[symbolKey(symbol)];
 }
 
-/** What one symbol of a rival's card means for the person who must reply to it. */
-export function symbolAgainstYou(card, symbol, who) {
-  if (symbol === "assassinate") return `${who} removes a rival's minion from an area with trouble.`;
+export const hasBuilding = (view) => view.areas.some(({ building }) => building === view.seat);
+
+/** What the symbol under way on a rival's card means for the person who must reply to it. */
+export function symbolAgainstYou(view, card, who) {
+  if (view.prompt.symbol === "assassinate")
+    return `${who} removes a rival's minion from an area with trouble.`;
+  if (card.scroll === "extort_building" && !hasBuilding(view)) {
+    return `If you do not pay, ${who} may remove a building of yours, but you have none.`;
+  }
   const template = AIMED_AT_YOU[card.scroll] ?? "{who} does what the card says.";
   return template.replace("{n}", card.amount).replaceAll("{who}", () => who);
 }

@@ -1,6 +1,6 @@
 // The screen of a game: shows each state of a session, and hands it the person's moves.
 
-import { showHint } from "./advice.js";
+import { showAdviceFailure, showHint } from "./advice.js";
 import { Failure, gameRoutes, getFacts } from "./api.js";
 import { showHoldings } from "./cards.js";
 import { listen } from "./controls.js";
@@ -15,7 +15,7 @@ import { ownersOf } from "./owners.js";
 import { Playback } from "./playback.js";
 import { showGuesses } from "./players.js";
 import { areasOf, showPosition } from "./position.js";
-import { showPrompt, showWaiting } from "./prompt.js";
+import { clearSelection, showPrompt, showWaiting } from "./prompt.js";
 import { offerRules } from "./rules.js";
 import { Seats } from "./seats.js";
 import { Session } from "./session.js";
@@ -49,7 +49,8 @@ class Table {
   #playback;
   #seats;
   #scene;
-  #firstNew; // in the log
+  #firstNew; // in the log, since the person's last move
+  #firstUntold; // the same, but earlier if that move was part of an event, which put off all other news
   #attended = null; // the decision to which the focus was last drawn
   #wasDeciding = false;
 
@@ -57,13 +58,13 @@ class Table {
     this.#ticket = ticket;
     this.#routes = routes;
     this.#facts = facts;
-    this.#firstNew = afterPreviousTurn(state);
+    this.#firstNew = this.#firstUntold = afterPreviousTurn(state);
     this.#session = new Session(routes, state, signal, {
       changed: (next) => this.#receive(next),
       status: (status) => (byId("table").dataset.status = status),
       gone: () => notify(GONE),
     });
-    this.#playback = new Playback(state.log.length, signal, {
+    this.#playback = new Playback(signal, {
       step: (scene, isFirst) => this.#showStep(scene, isFirst),
       caughtUp: () => this.#show(),
     });
@@ -79,12 +80,15 @@ class Table {
   #bindButtons(signal) {
     const routes = this.#routes;
     byId("hint").onclick = () => {
+      clearSelection();
       fill(byId("advice"), "Thinking…");
       this.#ask(routes.hint, (hint) => showHint(this.#scene, hint));
     };
     byId("guess").onclick = () => {
+      clearSelection();
+      fill(byId("advice")); // a small screen has room for one of them
       byId("guess").setAttribute("aria-pressed", !this.#wantsGuesses);
-      this.#guess(true);
+      this.#guess();
     };
     byId("open-review").onclick = () => go(`review/${placeOf(this.#ticket)}`);
     byId("download").onclick = () => downloadRecord(routes, this.#ticket.id);
@@ -95,16 +99,19 @@ class Table {
     return byId("guess").getAttribute("aria-pressed") === "true";
   }
 
-  /** The log since the person's last move, but of no more than the last round. */
+  /** The log that may hold news, of no more than the last round. */
   get #recent() {
     const { log, seat, view } = this.#scene;
-    const entries = seat === null ? log : log.slice(this.#firstNew);
+    const entries = seat === null ? log : log.slice(this.#firstUntold);
     return entries.filter(({ turn }) => turn > 0 && turn >= view.this_turn.number - view.players.length);
   }
 
   #receive(state) {
     const { view, log, seat, seats, decision } = state;
-    if (this.#scene && decision !== this.#scene.decision) this.#firstNew = this.#scene.log.length;
+    if (this.#scene && decision !== this.#scene.decision) {
+      this.#firstNew = this.#scene.log.length;
+      if (!this.#scene.view.this_turn.event) this.#firstUntold = this.#firstNew;
+    }
     const names = seats.map(({ name }) => name);
     if (this.#scene?.owners.some(({ name }, place) => name !== names[place])) resetLog([]);
     this.#scene = {
@@ -129,10 +136,9 @@ class Table {
     delete byId("table").dataset.decision;
     extendLog(scene.log, scene.owners, this.#firstNew);
     listen(scene);
-    if (!isFirst) return;
     showHoldings(scene);
     // Somebody who was only waiting may be reading the log, and is left to it.
-    if (this.#wasDeciding) this.#drawAttention("skip-playback");
+    if (isFirst && this.#wasDeciding) this.#drawAttention("skip-playback");
   }
 
   #show() {
@@ -148,7 +154,7 @@ class Table {
     else showWaiting(scene, recent);
     extendLog(scene.log, scene.owners, this.#firstNew);
     listen(scene, (action) => this.#session.move(action));
-    this.#guess(false);
+    this.#guess();
     // Focus goes to the question and not to an answer, so that a second Enter plays nothing.
     const moment = `${decision} ${moves.length > 0} ${Boolean(view.result)}`;
     if (moment !== this.#attended) this.#drawAttention(view.result ? "verdict" : "question");
@@ -166,7 +172,7 @@ class Table {
   #ask(route, use) {
     const { state } = this.#session;
     const isCurrent = () => this.#session.state === state;
-    attempt(async () => {
+    const ask = async () => {
       try {
         const answer = await route(state.decision);
         if (isCurrent()) use(answer);
@@ -176,14 +182,12 @@ class Table {
         if (error.isGone || error.isStale) this.#session.refresh();
         else throw error;
       }
-    });
+    };
+    attempt(ask, showAdviceFailure);
   }
 
-  #guess(isAsked) {
-    const use = (guesses) => {
-      showGuesses(this.#scene, this.#wantsGuesses ? guesses : null);
-      if (isAsked) byId("guesses").scrollIntoView({ block: "nearest" });
-    };
+  #guess() {
+    const use = (guesses) => showGuesses(this.#scene, this.#wantsGuesses ? guesses : null);
     const canGuess = !this.#scene.view.result && !byId("guess").hidden;
     if (this.#wantsGuesses && canGuess) this.#ask(this.#routes.beliefs, use);
     else use(null);

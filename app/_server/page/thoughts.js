@@ -34,7 +34,7 @@ function thoughtsOf(bot, turnsSoFar, owners) {
 }
 
 /** As of the turn `now`. Empty if no bot's thoughts were kept, as in a record. */
-export function botsThoughts(turns, now, owners, pickTurn) {
+export function botsThoughts({ turns, result }, now, owners, pickTurn) {
   const bots = owners.filter(({ index }) => turns.some((turn) => turn.bots[index]));
   const estimates = ({ index }) =>
     turns.flatMap(({ turn, seat, bots: thoughts }) => {
@@ -48,7 +48,7 @@ export function botsThoughts(turns, now, owners, pickTurn) {
   return (
     bots.length > 0 && [
       html("h2", { class: "eyebrow" }, "What the bots thought"),
-      lines.length > 0 && chart({ label, turns: turns.length, now, lines, pickTurn }),
+      lines.length > 0 && chart({ label, turns: turns.length, result, now, lines, pickTurn }),
       bots.map((bot) => thoughtsOf(bot, turns.slice(0, now), owners)),
     ]
   );

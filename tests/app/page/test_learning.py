@@ -2,12 +2,14 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
 
 from morpork.envs import Record
-from support.browser import PHONE
+from morpork.envs.internal.board_game import load_ruleset
+from support.browser import DESK, PHONE, SIDEWAYS, UPRIGHT
 from support.script import Script
 
 
@@ -85,8 +87,14 @@ def test_a_review_lists_the_costliest_decisions_first_and_opens_their_positions(
     assert losses == pytest.approx([100 * each["loss"] for each in mistakes], abs=0.51)
     blunder = page.locator(".mistakes button", has_text="Turn 3: Play Librarian")
     expect(page.locator("#chances .chart")).to_have_accessible_name(
-        re.compile(r"% in turn 1, \d+% in turn 3$")
+        re.compile(r"% in turn 1, [1-9]\d+% to 0% in turn 3, and 0% at the end$")
     )
+    line = [point.split(",") for point in page.locator("#chances polyline").get_attribute("points").split()]
+    rules = page.locator("#chances .rule").first.get_attribute("d")  # 0%, from the first turn to the end
+    assert rules.endswith("{1}H{0}".format(*line[-1]))
+    drops = [float(low[1]) - float(high[1]) for high, low in pairwise(line) if high[0] == low[0]]
+    assert max(drops) > 58  # half of the chart's height
+    expect(page.locator(".mistakes")).to_contain_text("Turn 1, Groat: Skip placing a minion")
     assert visitor.accessibility_faults() == []
     blunder.click()
     expect(page.locator("#decision")).to_contain_text("Play Librarian, which left a 0% chance to win.")
@@ -96,6 +104,18 @@ def test_a_review_lists_the_costliest_decisions_first_and_opens_their_positions(
     assert visitor.accessibility_faults() == []
     visitor.button("All decisions").click()
     expect(blunder).to_be_focused()
+    blunder.click()
+    page.go_back()
+    expect(blunder).to_be_focused()
+    page.go_forward()
+    expect(page.locator("#decision")).to_contain_text("Play Librarian")
+    assert (
+        sum(bool(re.search("/v1/.*/review", request.url)) for request in visitor.requests) == 2
+    )  # nothing was asked again
+    page.reload()
+    expect(page.locator("#decision")).to_contain_text("Play Librarian")
+    visitor.button("Close review").click()
+    expect(page.locator("#verdict")).to_be_visible()
 
     urls = [request.url for request in visitor.requests]
     assert [url for url in urls if not url.startswith(f"{server.url}/") or ann.token in url] == []
@@ -173,17 +193,74 @@ def test_a_record_is_opened_for_review_from_any_seat(visit, tmp_path):
     choose("Dear Sir")
     expect(visitor.notice).to_contain_text("game.json is not the record of a game")
     choose(json.dumps(must_stop_barrow().record.to_json()))
-    expect(page.locator("#lobby")).to_contain_text("The server says")  # it is not finished
+    expect(page.locator("#lobby")).to_contain_text("not over")
     page.go_back()
     choose(
         "\N{BYTE ORDER MARK}"
         + json.dumps(lost_by_a_blunder().record.to_json(), indent=1).replace("\n", "\r\n")
     )
     expect(page.locator(".mistakes")).to_contain_text("Turn 3: Play Librarian")
-    page.reload()
     page.get_by_label("Review the play of").select_option("1")
-    expect(page.locator("#chances .chart")).to_have_accessible_name(re.compile(r"by turn: \d+% in turn 2$"))
+    page.reload()
+    expect(page.locator("#chances .chart")).to_have_accessible_name(
+        re.compile(r"win: \d+% to \d+% in turn 2, and 100% at the end$")
+    )
+    expect(page.get_by_label("Review the play of")).to_have_value("1")
+    expect(page.locator("#goal")).to_contain_text("Player 1's secretLord Vetinari")
+    expect(page.locator("#outcome")).to_contain_text(
+        "Player 1 won. Player 1 was Lord Vetinari, and met that goal"
+    )
+    expect(page.locator("#outcome")).to_contain_text("Ruleset: house rules")
     visitor.button("Close review").click()
     expect(visitor.button("Deal the cards")).to_be_visible()
     choose(json.dumps(lost_by_a_blunder().record.to_json() | {"names": ["search(rollouts=4)", "Barrow"]}))
     expect(page.get_by_label("Review the play of")).to_have_value("1")
+
+
+def test_a_friend_who_opens_their_own_record_sees_their_own_play_and_the_ruleset(visit, server, tmp_path):
+    dealt = ["Lord Rust", "Commander Vimes"]
+    script = Script([[], []], dealt, **load_ruleset("small-deck").changes())
+    while not script.game.is_terminal:
+        script.idle()
+    script.record.names = ["Ann", "Barrow"]
+    visitor = visit()
+    page = visitor.page
+    page.route("**/decisions", lambda route: route.fulfill(status=422, json={"detail": "too long"}))
+    visitor.sit(server.host(script, None)[1])
+    with page.expect_download() as download:
+        visitor.button("Download the record").click()
+    download.value.save_as(tmp_path / "game.json")
+    visitor.button("Games").click()
+    page.locator("#record-file").set_input_files(tmp_path / "game.json")
+    expect(page.locator("#outcome")).to_contain_text("Barrow won. The deck ran out. You were Commander Vimes")
+    expect(page.locator("#outcome")).to_contain_text("Ruleset: small-deck")
+    expect(page.locator("#goal")).to_contain_text("Your secretCommander Vimes")
+    expect(page.locator("#mistakes")).to_contain_text(re.compile("too long", re.IGNORECASE))
+    page.get_by_label("Review the play of").select_option("0")
+    expect(page.locator("#goal")).to_contain_text("Ann's secretLord Rust")
+
+
+def test_a_plan_says_what_it_skips_and_a_failure_neither_covers_the_question_nor_outlives_it(visit, server):
+    visitor = visit()
+    page, advice = visitor.page, visitor.page.locator("#advice")
+    state = visitor.sit(*server.host(Script([["Groat"], []]), "idle"))
+    skips = [{"id": 0, "name": "skip", "kind": "skip", "step": step} for step in ("build", "rob_one", "burn")]
+    hint = {"action": state["view"]["legal"][0], "plan": skips, "values": None, "win_estimate": None}
+    page.route("**/hint?*", lambda route: route.fulfill(json=hint))
+    page.route("**/hint?*", lambda route: route.abort(), times=1)
+    visitor.button("Hint").click()
+    advice.get_by_role("button", name="Try again").click()
+    expect(advice.locator(".plan li")).to_contain_text(["Skip building", "Skip the scroll", "Spare them"])
+
+    page.route("**/hint?*", lambda route: route.abort())
+    visitor.button("Hint").click()
+    expect(advice).to_contain_text("did not answer")
+    visitor.move("Play Groat")
+    expect(page.get_by_text("did not answer")).to_have_count(0)
+
+    page.route(re.compile("log_from"), lambda route: route.abort())
+    visitor.button("Skip this symbol").click()
+    expect(visitor.notice).to_be_visible()
+    for device in (DESK, UPRIGHT, SIDEWAYS):
+        page.set_viewport_size(device["viewport"])
+        assert visitor.hidden_parts("#notice, #question, .passing button") == []

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from morpork._server.positions import turn_of
 from morpork.envs import Record
 from support.browser import PHONE, UNFILLED
 from support.script import Script
@@ -47,12 +48,39 @@ def test_a_rivals_turn_and_an_event_are_shown_step_by_step_and_can_be_skipped(vi
     page.clock.run_for(6000)  # the event's three beats, and three rolls
     expect(caption).to_contain_text("A troll arrives in")
     expect(trolls).to_have_count(1)
-    page.get_by_label("Pace").select_option("slow")
+    page.get_by_label("Pace").select_option("off")
     visitor.button("Skip").click()
     expect(caption).to_have_text("Play a card")
     assert trolls.count() > 1
     page.reload()
-    expect(page.get_by_label("Pace")).to_have_value("slow")
+    expect(page.get_by_label("Pace")).to_have_value("off")
+    page.get_by_label("Pace").press("ArrowUp")
+    expect(page.get_by_label("Pace")).to_have_value("fast")
+    expect(page.get_by_label("Pace")).to_be_in_viewport()
+
+
+def test_cards_are_shown_as_they_change_hands_and_not_before(visit, server):
+    thieves = {card: {"symbols": "scroll", "effect": "steal_card"} for card in ("Hex", "Modo")}
+    script = Script([["Groat"], list(thieves)], cards=thieves, hand_size=2).do("play Groat")
+    visitor = visit(pace="normal")
+    page, caption = visitor.page, visitor.page.locator("#question")
+    page.clock.install(time=0)
+    visitor.sit(*server.host(script, "easy"))
+    page.clock.pause_at(3600)
+    with page.expect_response(re.compile("/actions")) as reply:
+        visitor.button("Skip this symbol").click()
+    (taken,) = reply.value.json()["view"]["players"][1]["known_cards"]
+    for step in ("Barrow plays", "Barrow sees a card", "Barrow sees a card"):
+        expect(caption).to_contain_text(step)
+        expect(page.locator("#discards-title")).to_have_text("Discards: 1, last Groat")
+        expect(page.locator("#players")).not_to_contain_text(taken)
+        expect(page.locator("#hand")).to_contain_text(taken)
+        page.clock.run_for(1000)
+    expect(caption).to_have_text(f"Barrow takes {taken} from Ann.")
+    expect(page.locator(".player[data-seat='1']")).to_contain_text(f"Holds {taken}")
+    expect(page.locator("#hand")).not_to_contain_text(taken)
+    visitor.button("Skip").click()
+    expect(page.locator("#prompt .news")).to_contain_text(f"Barrow takes {taken} from Ann.")
 
 
 def test_on_a_phone_an_event_stays_in_sight_until_the_next_move(visit, server):
@@ -61,8 +89,43 @@ def test_on_a_phone_an_event_stays_in_sight_until_the_next_move(visit, server):
     visitor.move("Skip this symbol")
     news = visitor.page.locator("#prompt .news")
     expect(news).to_contain_text("Random event: Trolls. Roll for three areas")
+    expect(news).to_contain_text(re.compile(r"(A troll arrives in .*){3}"))
     expect(news).to_be_in_viewport(ratio=1)
     assert visitor.accessibility_faults() == []
+
+
+def test_an_events_question_has_that_event_alone_over_it_and_the_rest_is_told_after(visit, server):
+    cards = {"Hex": {"symbols": "event event"}}
+    script = Script([["Groat"], ["Hex"]], cards=cards, events=["Explosion", "Flood"]).idle()
+    script.do("play Hex", "Explosion", "roll 2", "roll 1", "roll 1")  # Dolly Sisters is on the river
+    script.do("Unreal Estate")  # where Barrow flees
+    visitor = visit()
+    news = visitor.page.locator("#prompt .news")
+    visitor.sit(*server.host(script, "idle"))
+    expect(news).to_have_text([re.compile("Random event: Flood.*Barrow rolls 1: Dolly Sisters")])
+    visitor.move("Move your minion from Dolly Sisters to Nap Hill")
+    expect(news).to_have_text(
+        [
+            re.compile("Explosion.*Barrow rolls 2: Unreal Estate. Nothing came of it."),
+            re.compile("Flood.*Ann's minion moves from Dolly Sisters to Nap Hill."),
+        ]
+    )
+
+
+def test_ones_own_roll_and_what_mrs_cake_showed_are_in_the_prompt(visit, server):
+    cards = {"Groat": {"symbols": "scroll again", "effect": "gamble_bank"}}
+    visitor = visit(**PHONE)
+    news = visitor.page.locator("#prompt .news")
+    visitor.sit(*server.host(Script([["Groat", "Mrs Cake"], []], cards=cards).do("play Groat"), "idle"))
+    (roll,) = (entry for entry in visitor.move("Use the scroll")["log"] if entry["kind"] == "roll")
+    expect(news).to_contain_text(f"Groat: Ann rolls {roll['amount']}")
+    visitor.page.locator("#hand").get_by_text("Mrs Cake").tap()
+    visitor.moved_by(visitor.button("Play Mrs Cake").tap)
+    seen = visitor.move("Use the scroll")["view"]["players"][1]["seen_unused"]
+    assert len(seen) == 3  # of the six for two players, two are dealt and one stays hidden
+    for personality in seen:
+        expect(news).to_contain_text(personality)
+    assert visitor.hidden_parts("#prompt .news") == []
 
 
 @pytest.fixture(scope="module")
@@ -78,33 +141,44 @@ def records():
     return played
 
 
-def test_winding_a_log_back_gives_the_table_as_each_turn_began(visit, records):
-    def table(view):
-        holdings = [(player["money"], player["hand_size"]) for player in view["players"]]
-        return view["turn"], view["deck"], view["areas"], holdings
+CARRY_FORWARD = """async (game) => {
+  const { carryForward } = await import("./page/forward.js");
+  const { view, log } = JSON.parse(game);
+  const asTurnsBegin = [];
+  for (const entry of log) {
+    carryForward(view, entry);
+    if (entry.begins_turn || entry.kind === "ruled_out") asTurnsBegin[entry.turn - 1] = structuredClone(view);
+  }
+  return JSON.stringify(asTurnsBegin);
+}"""
 
-    page = visit().open().page
-    for record in records[:4]:
-        begun = {}
-        for game, _ in record.positions():
-            if game.to_move >= 0:
-                view = game.view(0)
-                begun.setdefault(view["this_turn"]["number"], view)
-        log = record.log(0)
-        openings = [
-            (entry["turn"], place + 1)
-            for place, entry in enumerate(log)
-            if entry["begins_turn"] and entry["turn"] % 5 == 1
+
+def test_carrying_a_view_forward_by_the_log_gives_the_table_as_each_turn_began(visit, records):
+    def table(view):
+        piles = ("known_cards", "loans", "penalties", "ruled_out")
+        holdings = [
+            (player["money"], player["hand_size"], *(sorted(player[pile]) for pile in piles))
+            for player in view["players"]
         ]
-        wound = page.evaluate(
-            """async ([scene, lengths]) => {
-              const { viewAt } = await import("/page/playback.js");
-              return JSON.stringify(lengths.map((length) => viewAt(JSON.parse(scene), length)));
-            }""",
-            [json.dumps({"view": record.game.view(0), "log": log}), [length for _, length in openings]],
-        )
-        assert openings
-        assert list(map(table, json.loads(wound))) == [table(begun[turn]) for turn, _ in openings]
+        cards = [sorted(view[pile]) for pile in ("hand", "discard", "events")]
+        return view["turn"], view["deck"], view["areas"], holdings, cards
+
+    page, known = visit().open().page, 0
+    for record in records[:8]:
+        begun = {}  # by turn, unless it began with forced moves
+        for game, _ in record.positions():
+            if game.to_move >= 0 and (turn := turn_of(game)[0]) not in begun:
+                view = game.view(0)
+                now = view["this_turn"]
+                is_fresh = (now["plays_owed"], now["card"], now["last_card"]) == (1, None, None)
+                begun[turn] = view if is_fresh and view["turn"] == game.to_move else None
+        log = [entry for entry in record.log(0) if entry["turn"]]
+        carried = json.loads(page.evaluate(CARRY_FORWARD, json.dumps({"view": begun[1], "log": log})))
+        for turn, view in begun.items():
+            if view:
+                assert table(carried[turn - 1]) == table(view), turn
+                known += any(player["known_cards"] for player in view["players"])
+    assert known > 20
 
 
 def test_every_entry_of_many_logs_is_put_into_words_from_its_data(visit, records):
@@ -157,6 +231,12 @@ ENDINGS = {
         "The deck ran out. Barrow was Commander Vimes, who wins when it does, whatever the points.",
         ["25", "25"],
     ),
+    "bonus": (
+        lambda: Script([[], []], ["Lord Rust", "Commander Vimes"], goals={"vimes_bonus": 4}, **QUIET),
+        "Barrow wins",
+        "The deck ran out, so points decided.",
+        ["29", "25"],
+    ),
     # Three minions and $10 each.
     "shared": (
         lambda: Script([[], []], **QUIET),
@@ -184,6 +264,8 @@ def test_an_empty_deck_is_explained_with_scores_and_the_tie_break(visit, server,
     expect(visitor.page.locator("#verdict")).to_have_text(verdict)
     expect(visitor.page.locator("#reason")).to_contain_text(reason)
     expect(visitor.page.locator("#scores td:last-child")).to_have_text(points)
+    panels = visitor.page.locator(".player .points").all_inner_texts()
+    assert sorted(panels, reverse=True) == [f"{each} pts" for each in points]
 
 
 def test_riots_end_a_game_on_points(visit, server):

@@ -1,7 +1,9 @@
 """Deciding at the table: with a mouse, a keyboard and a finger."""
 
 import re
+import time
 from bisect import bisect
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from playwright.sync_api import expect
 
 from morpork.envs import from_view, new_game
 from morpork.envs.internal import states_of
-from support.browser import LIT, PHONE, UNFILLED
+from support.browser import LIT, PHONE, SIDEWAYS, UNFILLED, UPRIGHT
 from support.script import Script
 
 CARD, AREA, PIECE, PLAYER, POWER = STARTS = 4, 105, 117, 189, 192
@@ -46,6 +48,8 @@ READ_TABLE = """(lit) => {
   return {
     buttons: all("#choices button", (node) => Number(node.dataset.action)),
     lit: all(lit, (node) => [Number(node.dataset.action), place(node), owner(node)]),
+    passingEnds: all(".passing button", (node) => node.getBoundingClientRect().bottom),
+    othersBegin: all(":is(.answers, .shortcuts) button", (node) => node.getBoundingClientRect().top),
     prompt: document.querySelector("#prompt").innerText + all("#choices button", (node) => node.title),
     question: document.querySelector("#question").innerText,
     figures: all(".player", (panel) => all(".points, .meter dd", (node) => node.textContent, panel)),
@@ -53,18 +57,18 @@ READ_TABLE = """(lit) => {
 }"""
 ANSWER = """() => ["#choices button", "#selection .primary"]
   .forEach((selector) => document.querySelector(selector)?.click())"""
+# It also taps the last shortcut, to see where its confirmation comes.
 FITS = """() => {
-  const inSight = (id) => {
-    const { top, bottom, height } = document.getElementById(id).getBoundingClientRect();
-    return height > 0 && top >= 0 && bottom <= innerHeight;
-  };
-  const sizes = [...document.querySelectorAll("#table .lit, #prompt .choice")]
-    .map((node) => node.getBoundingClientRect()).filter(({ width }) => width);
-  return {
-    inSight: ["question", "purse", "holdings"].every(inSight),
-    smallest: Math.min(...sizes.flatMap(({ width, height }) => [width, height])),
+  const boxes = (selector) => [...document.querySelectorAll(selector)]
+    .map((node) => node.getBoundingClientRect().toJSON()).filter(({ width }) => width);
+  const fit = {
+    sizes: boxes("#table .lit, #prompt .choice").flatMap(({ width, height }) => [width, height]),
     width: document.documentElement.scrollWidth,
+    passing: boxes("[data-kind=skip], [data-kind=end_turn]"),
+    others: boxes(".answers button"),
   };
+  [...document.querySelectorAll(".shortcuts button")].at(-1)?.click();
+  return { ...fit, others: [...fit.others, ...boxes("#selection button")] };
 }"""
 
 
@@ -106,9 +110,11 @@ def show_each(visitor, server, views):
 
 
 def test_every_kind_of_decision_offers_its_legal_actions(visit, server, views):
-    visitor = visit()
+    visitor, passing_ends, others_begin = visit(), [], []
     for view in show_each(visitor, server, views):
         table = visitor.page.evaluate(READ_TABLE, LIT)
+        passing_ends += table["passingEnds"]
+        others_begin += table["othersBegin"]
         names = {action["id"]: action["name"] for action in view["legal"]}
         assert sorted(table["buttons"]) == list(names)
         assert sorted(action for action, *_ in table["lit"]) == [action for action in names if action >= CARD]
@@ -123,19 +129,83 @@ def test_every_kind_of_decision_offers_its_legal_actions(visit, server, views):
             assert all(action < CARD or action >= POWER for action in names), names
         for seat, figures in enumerate(table["figures"]):
             assert [figure.removesuffix(" ✓") for figure in figures] == engine_figures(view, seat)
+    assert max(passing_ends) < min(others_begin)
 
 
-def test_on_a_phone_every_decision_has_the_hand_and_the_money_in_sight_and_large_targets(
-    visit, server, views
+def kind_of_prompt(view):
+    return view["prompt"]["kind"]
+
+
+def mix_of_targets(view):
+    return frozenset(bisect(STARTS, action["id"]) for action in view["legal"])
+
+
+@pytest.mark.parametrize(
+    ("device", "sort_of"), [(PHONE, kind_of_prompt), (SIDEWAYS, mix_of_targets)], ids=["upright", "sideways"]
+)
+def test_on_a_phone_every_decision_is_in_sight_with_large_targets_and_a_place_for_passing(
+    visit, server, views, device, sort_of
 ):
-    visitor = visit(**PHONE)
+    visitor, passing, others = visit(**device), [], []
     by_size = sorted(views, key=lambda view: len(view["legal"]))
-    fullest = {view["prompt"]["kind"]: view for view in by_size}
+    fullest = {sort_of(view): view for view in by_size}
     for view in show_each(visitor, server, fullest.values()):
+        needed = "#question, #purse, #holdings, .answers button, .passing button"
+        assert visitor.hidden_parts(needed) == [], view["prompt"]
         fit = visitor.page.evaluate(FITS)
-        assert fit["inSight"], view["prompt"]
-        assert fit["smallest"] >= 44, view["prompt"]
-        assert fit["width"] <= PHONE["viewport"]["width"]
+        assert visitor.hidden_parts("#purse, #selection button") == [], view["prompt"]
+        assert min(fit["sizes"]) >= 44, view["prompt"]
+        assert fit["width"] <= device["viewport"]["width"]
+        passing += fit["passing"]
+        others += fit["others"]
+    assert max(box["right"] for box in others) < min(box["left"] for box in passing)
+
+
+def tap(session, spot, timestamp):
+    for kind, points in (("touchStart", [{"x": spot[0], "y": spot[1]}]), ("touchEnd", [])):
+        session.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": timestamp}
+        )
+
+
+def test_a_second_tap_where_a_confirmation_was_plays_nothing(visit, server):
+    visitor = visit(**UPRIGHT)
+    page = visitor.page
+    cards = {"Hex": {"symbols": "scroll", "effect": "loan"}}
+    for card, then in (("Groat", "Place a minion"), ("Hex", "Use the scroll?")):
+        visitor.sit(*server.host(Script([[card], []], cards=cards), "idle"))
+        page.locator(f"#hand [data-card={card}]").tap()
+        box = page.locator("#selection .primary").bounding_box()
+        spot = box["x"] + 30, box["y"] + box["height"] / 2
+        # The page reads a tap's own time, so this holds however long the server takes.
+        taps = page.context.new_cdp_session(page)
+        begun = time.time()
+        visitor.moved_by(partial(tap, taps, spot, begun))
+        expect(page.locator("#question")).to_have_text(then)
+        tap(taps, spot, begun + 0.45)
+        expect(page.locator("#selection")).to_be_visible()
+    assert [sent["decision"] for sent in visitor.submitted()] == [0, 0]
+
+
+@pytest.mark.parametrize("device", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"])
+def test_beside_two_powers_the_players_to_pick_a_hint_and_guesses_are_all_in_sight(visit, server, device):
+    cards = {card: {"symbols": "minion build again"} for card in ("Groat", "Hex")}
+    cards["Modo"] = {"symbols": "scroll minion", "effect": "force_payment 3"}  # as Hubert
+    script = Script([["Groat", "Hex", "Modo"], [], [], []], cards=cards, starting_money=40, events=[])
+    script.do("play Groat", "Dimwell", "build in Dimwell", "play Hex", "Nap Hill", "build in Nap Hill")
+    script.idle().idle().idle().idle()
+    visitor = visit(**device)
+    page, buttons = visitor.page, "#choices [data-kind=target], #choices [data-kind=skip]"
+    visitor.sit(*server.host(script.do("play Modo"), "idle", "idle", "idle"))
+    expect(page.locator("#question")).to_have_text("Pick the player who must pay $3")
+    expect(page.locator("#choices [data-kind=power]")).to_have_count(2)
+    assert visitor.hidden_parts(buttons) == []
+    for tool, shown in (("Guess rivals", ".guess"), ("Hint", ".verdict")):
+        page.locator("#choices").get_by_label("Pick Cobble").tap()  # each opens over a confirmation too
+        visitor.button(tool).tap()
+        page.wait_for_selector(shown)
+        assert visitor.hidden_parts(f"{shown}, {buttons}") == []
+    assert visitor.accessibility_faults() == []
 
 
 def test_a_finger_reads_first_and_then_confirms(visit, server):
@@ -252,6 +322,25 @@ def test_a_rivals_card_speaks_from_the_side_of_whoever_must_reply(visit, server)
     ).to_be_visible()
 
 
+def test_a_reply_says_where_a_minion_would_go_and_when_refusing_is_free(visit, server):
+    cards = {
+        "Groat": {"symbols": "scroll again", "effect": "push_minion"},
+        "Hex": {"symbols": "scroll again", "effect": "swap_minions"},
+    }
+    script = Script([["Gaspode"], ["Groat", "Hex", "The Fire Brigade"]], cards=cards).idle()
+    script.do("play Groat", "player_0's minion in The Shades", "Dimwell")
+    visitor = visit()
+    question = visitor.page.locator("#question")
+    visitor.sit(*server.host(script, "idle"))
+    expect(question).to_contain_text("Your minion in The Shades is about to be moved to Dimwell.")
+    script.do("skip", "play Hex", "player_1's minion in The Scours", "player_0's minion in Dolly Sisters")
+    visitor.sit(*server.host(script, "idle"))
+    expect(question).to_contain_text("Your minion in Dolly Sisters is about to be moved to The Scours.")
+    visitor.sit(*server.host(script.do("skip", "play The Fire Brigade", "player_0"), "idle"))
+    expect(question).to_have_text("Barrow demands $5. With no building, you lose nothing by refusing.")
+    expect(visitor.page.locator("#choices .primary")).to_have_count(0)
+
+
 def test_cards_counters_and_areas_explain_themselves(visit, server):
     visitor = visit()
     page, reader = visitor.page, visitor.page.get_by_role("dialog")
@@ -263,7 +352,13 @@ def test_cards_counters_and_areas_explain_themselves(visit, server):
     expect(page.locator("#hand [data-card=Rincewind] .effect")).to_have_text(
         re.compile(r"You must draw a random event\. Move one of your minions .* Play another card\.")
     )
-    page.locator("#log").get_by_role("button", name="Hex").click()
+    page.locator("#log").focus()
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Pace")).to_be_focused()  # past all of the log's cards
+    page.locator("#log").focus()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#log").get_by_role("button", name="Hex")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(reader.locator("dd")).to_contain_text(["Draw 3 cards.", "Pay an area's cost to build"])
     assert visitor.accessibility_faults() == []
     page.keyboard.press("Escape")
