@@ -36,7 +36,8 @@ WINNERS = [*dict.fromkeys(_BY_GOAL.values()), _VIMES_WINS, *_OTHER_ENDINGS.value
 
 def side_by_side(agent: Sample, champion: Sample, rows: int = 1) -> Row:
     """Each one's figure, and the agent's less the champion's. `rows` share the risk of a false verdict."""
-    found = compared(*([each] if len(each.values) else [] for each in (champion, agent)), 1, rows)
+    a, b = ([each] if len(each.values) else [] for each in (champion, agent))
+    found = compared(a, b, games=1, rows=rows)  # `games` only scales a forecast that is left out
     figures = {
         f"{side}{end}": found[f"{letter}{end}"]
         for side, letter in zip(SIDES, "ba", strict=True)
