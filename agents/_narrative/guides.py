@@ -8,14 +8,12 @@ from typing import Any, cast
 from morpork.agents._narrative.corrections import corrected
 from morpork.agents._narrative.improvement import Guide
 from morpork.agents._narrative.playouts import dealt_games, mean_score
-from morpork.agents._narrative.scripted import Threshold
-from morpork.agents._narrative.tuning import tuned
+from morpork.agents._narrative.tuning import tuned_threshold
 from morpork.envs.internal import Agent
 from morpork.envs.internal.narrative import Adventure
 
 CHAMPION_WEIGHTS = Path(__file__).with_name("champion.safetensors")
 _TRIAL_GAMES = 1000
-_TUNING_SCENES = 8000  # in all the games on which each setting is tried
 
 
 def champion(seed: int | None = None, temperature: float | None = None) -> Agent:
@@ -34,6 +32,4 @@ def best_guide(adventure: Adventure, num_players: int, scripted: Sequence[Agent]
 
 @lru_cache(maxsize=8)
 def usual_guide(adventure: Adventure, num_players: int) -> Guide:
-    count = min(_TUNING_SCENES // adventure.scenario.total_scenes, _TRIAL_GAMES)
-    games = dealt_games(adventure, num_players, count, seed=1)
-    return best_guide(adventure, num_players, [tuned(Threshold(), games)])
+    return best_guide(adventure, num_players, [tuned_threshold(adventure, num_players)])

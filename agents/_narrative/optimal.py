@@ -1,39 +1,34 @@
 """The solver's policy as a player."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from morpork.agents._base import game_to_play
+from morpork.agents._narrative.playouts import live_rows_by_table
 from morpork.agents._narrative.reach import MAX_STATES, checked_max_states
-from morpork.agents._narrative.solver import Solution, keys_of, solved
+from morpork.agents._narrative.solver import Solution, solved
 from morpork.envs import GameBatch
 from morpork.envs.internal import rules_of, states_of
-from morpork.envs.internal.narrative import Adventure, restore
 
 
 class Optimal:
-    """Solves the scenario at which it sits, and plays it perfectly."""
+    """Plays perfectly. With no `solution`, it solves each scenario at which it sits."""
 
-    def __init__(self, seed: int | None = None, max_states: int = MAX_STATES) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._max_states = checked_max_states(max_states)
+    def __init__(self, max_states: int = MAX_STATES, solution: Solution | None = None) -> None:
+        self._max_states, self._solution = checked_max_states(max_states), solution
 
     def act(self, view: Mapping[str, Any]) -> int:
-        return self._best_action(*restore(view, self._rng))
+        game = game_to_play(view, "narrative")
+        return self._actions(rules_of(game), states_of(game)).item()
 
     def act_games(self, games: GameBatch) -> np.ndarray:
         actions = np.zeros(len(games), np.int64)
-        for row in np.flatnonzero(~games.is_terminal).tolist():
-            game = games.game(row)
-            actions[row] = self._best_action(cast(Any, rules_of(game)).adventure, states_of(game))
+        for rules, rows in live_rows_by_table(games):
+            actions[rows] = self._actions(rules, states_of(games).take(rows))
         return actions
 
-    def _best_action(self, adventure: Adventure, states: np.ndarray) -> int:
-        seats = states["num_players"].item()
-        solution = solved(adventure, self._max_states, seats)
-        position = solution.find(states)
-        if position is None:
-            # A hand-written view can be sound, yet out of reach from the scenario's opening.
-            return Solution(adventure, keys_of(states), self._max_states, seats).best_action(0)
-        return solution.best_action(position)
+    def _actions(self, rules: Any, states: np.ndarray) -> np.ndarray:
+        solution = self._solution or solved(rules.adventure, self._max_states, rules.num_players)
+        return solution.best_actions(states)

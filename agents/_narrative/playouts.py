@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from morpork.envs import BatchEnv, GameBatch
-from morpork.envs.internal import rules_of, seen_by, tell_rules
+from morpork.envs.internal import resampled, rules_of, seen_by, tell_rules
+from morpork.envs.internal.compiled import arrays_of
 from morpork.envs.internal.narrative import Adventure
 
 
@@ -16,18 +17,35 @@ def dealt_games(adventure: Adventure, num_players: int | None, count: int, seed:
     return batch.games()
 
 
-def playing_out(games: GameBatch, agent: Any, first: np.ndarray | None = None) -> Iterator[None]:
-    """Takes the `first` actions, and then the agent's until every game is over. It yields after each step."""
+def live_rows_by_table(games: GameBatch) -> Iterator[tuple[Any, np.ndarray]]:
+    """The rules of the games that are not over, each with its rows."""
+    tables, live = arrays_of(games)[2]["setup"], ~games.is_terminal
+    for table in np.unique(tables[live]):
+        rows = np.flatnonzero(live & (tables == table))
+        yield rules_of(games.game(int(rows[0]))), rows
+
+
+def actions_in(games: GameBatch, agent: Any) -> np.ndarray:
+    """The agent has been told the rules, and the games give the observations that it reads."""
+    if hasattr(agent, "act_games"):
+        return agent.act_games(resampled(games[:]))
+    return agent.act_batch(games.observe(), games.action_mask)
+
+
+def playing_out(
+    games: GameBatch, agent: Any, first: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Takes the `first` actions, and then the agent's. After each step it yields them, and their rows."""
     tell_rules(agent, rules_of(games.game(0)))
     games = seen_by(agent, games)
     if first is not None:
         games.step(first)
-        yield
+        yield first, np.arange(len(games))
     live = np.flatnonzero(~games.is_terminal)
     while len(live):
         going = games if len(live) == len(games) else games[live]
-        games.step(agent.act_batch(going.observe(), going.action_mask), live)
-        yield
+        games.step(actions := actions_in(going, agent), live)
+        yield actions, live
         live = live[~games.is_terminal[live]]
 
 

@@ -6,6 +6,7 @@ from morpork.common import InputError, whole_number
 from morpork.envs.internal.narrative import NONE, Adventure
 
 MAX_STATES = 2_000_000
+STEPS_PER_STATE = 40
 _MOST_STATES_ASKED = 50_000_000
 
 
@@ -33,7 +34,8 @@ def obstacle(adventure: Adventure, num_players: int) -> str | None:
     return f"the solver cannot take this party: {', and '.join(reasons)}. It can take --set num_players=1"
 
 
-def what_to_shrink(adventure: Adventure) -> str:
+def too_large(adventure: Adventure, max_states: int) -> TooLargeError:
+    """It says what to shrink."""
     scenario, auditor = adventure.scenario, adventure.scenario.auditor
     remedies = {
         "supply sheets, or shorten creation.attributes and creation.species": not scenario.sheets,
@@ -41,14 +43,20 @@ def what_to_shrink(adventure: Adventure) -> str:
         "list fewer domains": len(scenario.domains) > 1,
         "raise auditor.skill_floor to skill_cap": scenario.domains
         and auditor.skill_floor < auditor.skill_cap,
+        "set auditor.common=[]": scenario.domains and auditor.common != [],
         "set foresight=0": scenario.foresight,
         "set track_length=0": scenario.track_length,
         "set death.ghosts=false": scenario.death.ghosts
         and any(each.stakes == "death" for each in scenario.scenes),
-        "drop injuries.severity": any(scenario.injuries.severity.values()),
+        "set injuries.severity={}": any(scenario.injuries.severity.values()),
         "set care.chances=0": scenario.care.chances,
         "lower sessions or scenes_per_session": scenario.total_scenes > 1,
         "list fewer scenes": len(scenario.scenes) > 1,
         "raise --max-states": True,
     }
-    return "You can: " + "; ".join(remedy for remedy, applies in remedies.items() if applies) + "."
+    return TooLargeError(
+        f"the scenario is too large to solve: it has more than {max_states:,} states, or more than "
+        f"{STEPS_PER_STATE} times as many steps. You can: "
+        + "; ".join(remedy for remedy, applies in remedies.items() if applies)
+        + "."
+    )

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import fields, replace
+from functools import lru_cache
 from typing import Any
 
-from morpork.agents._narrative.playouts import mean_score
+from morpork.agents._narrative.playouts import dealt_games, mean_score
 from morpork.agents._narrative.scripted import Threshold
 from morpork.envs import GameBatch
+from morpork.envs.internal.narrative import Adventure
+
+_TUNING_SCENES, _MOST_GAMES = 8000, 1000  # in all the games on which each setting is tried
 
 GRID: dict[str, list[float]] = {
     "keep": [0, 1, 2, 3, 4, 5],
@@ -46,3 +50,9 @@ def tuned(agent: Threshold, games: GameBatch, names: Iterable[str] = GRID, round
 def variations(agent: Threshold, name: str) -> list[Threshold]:
     changes: list[dict[str, Any]] = [{name: value} for value in GRID[name] if value != getattr(agent, name)]
     return [replace(agent, **change) for change in changes]
+
+
+@lru_cache(maxsize=8)
+def tuned_threshold(adventure: Adventure, num_players: int) -> Threshold:
+    count = min(_TUNING_SCENES // adventure.scenario.total_scenes, _MOST_GAMES)
+    return tuned(Threshold(), dealt_games(adventure, num_players, count, seed=1))

@@ -24,6 +24,7 @@ from morpork.envs._core.agent_protocol import (
     tell_rules,
 )
 from morpork.envs._core.answers import answered_id, describe, log_line
+from morpork.envs._core.arrays import joined
 from morpork.envs._core.batch import (
     MAX_ENVS,
     MAX_RULESETS,

@@ -4,7 +4,18 @@ from morpork.envs._core.jit import record
 from morpork.envs._narrative import book, engine, story, view
 from morpork.envs._narrative.adventure import Adventure
 from morpork.envs._narrative.branches import distances
-from morpork.envs._narrative.engine import actions, dice, events, flow, layout, observation
+from morpork.envs._narrative.engine import (
+    actions,
+    agenda,
+    auditor,
+    dice,
+    events,
+    flow,
+    layout,
+    observation,
+    purse,
+    sheet,
+)
 from morpork.envs._narrative.engine.entry import SOURCES, work_out_options
 from morpork.envs._narrative.engine.layout import DEAL_GOAL, FACE_SCENE, FOR_SCENE, NONE, ROLL_DICE
 from morpork.envs._narrative.engine.observation import CAST_WAY, COUNT_SCALE, MILLION_WAY, ROLL_WAY, SKILL_WAY

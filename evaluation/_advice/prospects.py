@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.agents.internal.narrative import Solution, Threshold, keys_of, playing_out, tuned
+from morpork.agents.internal.narrative import Solution, Threshold, outcomes_in, playing_out, tuned
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import ask_one, states_of
 from morpork.envs.internal.narrative import Adventure, layout
-from morpork.evaluation._study.chronicle import deaths_in, outcomes_in
 
 _TUNED = ("bar", "reserve")  # the settings that matter most, since somebody is waiting
 _TUNING_GAMES = 200
@@ -25,24 +24,20 @@ class Prospects(NamedTuple):
 
 def exact(solution: Solution, games: list[Game]) -> Prospects:
     """`games` are the solution's roots."""
-    dying = deaths_in(solution.news["event"])
-    later, scores, deaths = solution.chance_of(dying), [], []
-    for root, game in enumerate(games):
-        options, steps = solution.choices(root)
-        steps = steps[np.argsort(options)]
-        scores.append(game.returns()[game.to_move] + solution.worth(steps))
-        deaths.append(np.where(dying[steps], 1.0, later[solution.targets[steps]]))
+    outlooks = [list(solution.outlooks(game).values()) for game in games]
+    scores = games[0].returns()[games[0].to_move] + np.array(
+        [[each.value for each in row] for row in outlooks]
+    )
+    deaths = np.array([[each.death for each in row] for row in outlooks])
 
     def choose(game: Game) -> int:
-        position = solution.find(states_of(game))
-        assert position is not None
-        return solution.best_action(position)
+        return int(solution.best_actions(states_of(game))[0])
 
-    return Prospects(np.mean(scores, axis=0)[:, None], np.mean(deaths, axis=0)[:, None], choose)
+    return Prospects(scores.mean(axis=0)[:, None], deaths.mean(axis=0)[:, None], choose)
 
 
 def roots_of(games: list[Game]) -> np.ndarray:
-    return np.concatenate([keys_of(states_of(game)) for game in games])
+    return np.concatenate([states_of(game) for game in games], dtype=layout.STATE)
 
 
 def _worlds(games: list[Game], count: int, seed: int) -> GameBatch:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morpork.agents.internal.narrative import END, Solution
+from morpork.agents.internal.narrative import END, Course, deaths_in, outcomes_in
 from morpork.envs import BatchEnv
 from morpork.envs.internal import states_of
 from morpork.envs.internal.narrative import events, layout
@@ -27,40 +27,27 @@ class Chronicle(NamedTuple):
     unspent: list[Figure]  # what each seat holds at the end
 
 
-def outcomes_in(story: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which of some events settle a scene, and which win it."""
-    kind, _, first, second = story.T
-    is_won = (np.isin(kind, (events.ROLLED, events.CAST)) & (second > 0)) | (
-        (kind == events.MILLION) & (first > 0)
-    )
-    return np.isin(kind, (events.ROLLED, events.CAST, events.MILLION, events.GAVE_IN, events.GAVE_UP)), is_won
-
-
-def deaths_in(story: np.ndarray) -> np.ndarray:
-    return np.isin(story[:, 0], (events.HAUNTED, events.DIED))
-
-
-def of_best_policy(solution: Solution) -> Chronicle:
-    news, taken, ends_game = solution.news, solution.best_flow.taken, solution.targets == END
+def of_course(course: Course, seats: int) -> Chronicle:
+    news, taken, ends_game = course.news, course.taken, course.targets == END
     settles, is_won = outcomes_in(news["event"])
-    steps = np.flatnonzero(settles & (taken > 0))
-    plots, after = solution.plots(solution.owners(steps)), solution.targets[steps]
+    steps = np.flatnonzero(settles)
+    plots, after = course.positions["plot"][course.owners[steps]], course.targets[steps]
 
     def ever(rows: np.ndarray) -> Figure:
         hits = np.zeros(len(taken), np.bool_)
         hits[steps[rows]] = True
-        return Figure(float(solution.chance_of(hits)[0]))
+        return Figure(float(course.chance_of(hits)[0]))
 
-    unspent = taken[ends_game] @ news["purses"][ends_game, : solution.rules.num_players]
+    unspent = taken[ends_game] @ news["purses"][ends_game, :seats]
     return Chronicle(
         Weights(taken[steps]),
         plots["scenes"][:, 0],
         plots["scenes_played"],
         plots["actor"],
         is_won[steps],
-        died=solution.chance_of(deaths_in(news["event"]), settles)[after],
-        last=solution.chance_of(ends_game & ~settles, settles)[after] + (after == END),
-        party_died=solution.chance_of(ends_game & (news["ending"] == layout.PARTY_DEAD), settles)[after],
+        died=course.chance_of(deaths_in(news["event"]), settles)[after],
+        last=course.chance_of(ends_game & ~settles, settles)[after] + (after == END),
+        party_died=course.chance_of(ends_game & (news["ending"] == layout.PARTY_DEAD), settles)[after],
         ever=ever,
         unspent=[Figure(float(points)) for points in unspent],
     )

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.narrative import Solution, Threshold, UnsolvableError, keys_of, settings_of
-from morpork.envs.internal.narrative import Adventure, layout, load_adventure
+from morpork.agents.internal.narrative import Solution, Threshold, UnsolvableError, begins_scene, settings_of
+from morpork.envs.internal.narrative import Adventure, load_adventure
 from morpork.evaluation._reporting.tables import Finding, Row
 from morpork.evaluation._study.figures import Figure, mean_of
+from morpork.evaluation._study.objectives import MEASURES
 from morpork.evaluation._study.plays import USES, Play, among, give_point, sampled
 from morpork.evaluation._study.self_interest import self_interested
 from morpork.evaluation._study.subject import Subject
@@ -58,9 +59,10 @@ def strategies(subject: Subject) -> Finding:
             }
         )
     yardstick = "the optimum" if subject.solution else subject.reference
+    in_force = f", which here is the {MEASURES[subject.objective]}" * (subject.objective != "score")
     explanation = (
-        f"The mean score of a seat, and its regret against {yardstick}. The scripted strategies were tuned "
-        "to this scenario on other deals."
+        f"The mean score of a seat{in_force}, and its regret against {yardstick}. The scripted strategies "
+        "were tuned to this scenario on other deals."
     )
     return Finding("strategies", "How much is good spending worth?", explanation, rows)
 
@@ -106,41 +108,31 @@ def scenes(subject: Subject) -> Finding:
 
 
 def _exact_point_worth(solution: Solution) -> Iterator[tuple[int, Figure]]:
-    positions = np.flatnonzero(solution.best_flow.reached)
-    plots = solution.plots(positions)
-    is_new = (
-        (plots["phase"] == layout.FACE_SCENE) & ~plots["has_created"] & (plots["actor"] == plots["spotlight"])
-    )
-    positions = positions[is_new]
-    if not len(positions):
-        return
-    chances = solution.best_flow.reached[positions]
-    adventure, keys = solution.rules.adventure, []
-    for seat in range(solution.rules.num_players):
-        states = solution.states(positions)
-        give_point(adventure, states, seat)
-        keys.append(keys_of(states))
-    roots, order = np.unique(np.concatenate(keys), axis=0, return_inverse=True)
-    richer = Solution(adventure, roots, solution.max_states)
-    gains = richer.values[order.reshape(len(keys), -1)].mean(axis=0) - solution.values[positions]
-    played = states["plot"]["scenes_played"]
+    course, seats = solution.best_course, solution.rules.num_players
+    begins = begins_scene(course.positions)
+    positions, chances = course.positions[begins], course.reached[begins]
+    gains = -solution.values(positions)
+    for seat in range(seats):
+        richer = positions.copy()
+        give_point(solution.rules, richer, seat)
+        gains += solution.values(richer) / seats
+    played = positions["plot"]["scenes_played"]
     for number in np.unique(played):
         yield int(number), Figure(float(gains[played == number] @ chances[played == number]))
 
 
 def point_worth(subject: Subject) -> Finding:
     adventure, name, worths = subject.adventure, subject.best, None
-    total = adventure.scenario.total_scenes
     if subject.solution:
         try:
             worths = list(_exact_point_worth(subject.solution))
         except UnsolvableError:
             worths = None
     if not worths:
-        name = next(each for each in subject.plays if each in subject.strategies)
-        deals = adventure, [subject.strategies[name]], subject.games, subject.seed
+        deals = adventure, [subject.agents[name]], subject.games, subject.seed
         plain = sampled(*deals)
-        numbers = range(0, total, -(-total // _MOST_GIFTS))
+        longest = int(plain.decisions.scenes_played.max()) + 1
+        numbers = range(0, longest, -(-longest // _MOST_GIFTS))
         worths = [(number, _gap(sampled(*deals, gift_at=number), plain)) for number in numbers]
     rows = [{"scene": number + 1, "strategy": name, **worth.columns("worth")} for number, worth in worths]
     explanation = (
@@ -164,8 +156,11 @@ def uses(subject: Subject) -> Finding:
 def creation(subject: Subject) -> Finding:
     scenario = subject.adventure.scenario
     rows: list[Row] = []
-    strongest = next(each for each in subject.plays if each in subject.strategies)
-    names = [] if subject.solution else list(dict.fromkeys([strongest, "threshold"]))
+    names = (
+        []
+        if subject.solution
+        else [each for each in subject.strategies if each in (subject.best, "threshold")]
+    )
     choices = [] if scenario.sheets else sorted(scenario.creation.kept)
     variants = [{"creation.kept": [kept]} for kept in choices]
     for kept, scores in zip(choices, subject.only(names).variant_scores(variants, _RETUNED[1:]), strict=True):

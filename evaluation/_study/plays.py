@@ -1,27 +1,49 @@
 """How a strategy plays a scenario, followed exactly or sampled, in one form that the analyses share."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from morpork.agents import Agent
 from morpork.agents.internal import RandomAgent
-from morpork.agents.internal.narrative import Flow, Optimal, Solution
+from morpork.agents.internal.narrative import (
+    Course,
+    Optimal,
+    Solution,
+    Tuned,
+    actions_in,
+    certainly,
+    fails_on_purpose,
+    positions_of,
+)
 from morpork.common import InputError
-from morpork.envs import BatchEnv, BatchStep, Game
-from morpork.envs.internal import ask, ask_each, remembers, reset_to, states_of, tell_rules
-from morpork.envs.internal.narrative import NONE, Adventure, NarrativeRules, engine, layout, work_out_options
+from morpork.envs import BatchEnv, BatchStep, GameBatch
+from morpork.envs.internal import (
+    ask,
+    ask_each,
+    ask_many,
+    follows_games,
+    joined,
+    keep_logs,
+    reset_to,
+    seen_by,
+    states_of,
+    takes_batches,
+    tell_rules,
+)
+from morpork.envs.internal.compiled import SLOT
+from morpork.envs.internal.narrative import NONE, Adventure, NarrativeRules, layout, work_out_options
 from morpork.envs.internal.narrative import actions as act
 from morpork.evaluation._arguments import dealing_seed
 from morpork.evaluation._blocks import seeded_agents
 from morpork.evaluation._study.chronicle import Chronicle, Chronicler
 from morpork.evaluation._study.figures import Figure, Weights, mean_of
+from morpork.evaluation._study.mirrors import Mirrors
 
 MAX_GAMES = 50_000
 USES = {"million to one": "million_to_one", "spells": "cast", "cheating Death": "cheat_death"}
-_OF_DECIDER = ("narrativium", "goal", "triumphs")
 
 
 def among(actions: np.ndarray, *blocks: str) -> np.ndarray:
@@ -40,6 +62,7 @@ class Decisions(NamedTuple):
     held: np.ndarray  # the decider's narrativium
     for_goal: np.ndarray  # the scene would meet the decider's goal
     was_passed: np.ndarray  # the decider does not have the spotlight
+    throws: np.ndarray  # the scene is failed on purpose
 
     def spent_on(self, use: str) -> Figure:
         """Points in a game."""
@@ -53,23 +76,25 @@ class Play:
     returns: np.ndarray | None = None  # by game and seat, if sampled
     chronicle: Chronicle | None = None
     lead: Figure | None = None  # to add to `returns`, if those are of another player
+    earned: Mapping[str, Figure] = field(default_factory=dict)  # by objective, where that was measured
 
 
-def _decisions(adventure: Adventure, weights: Weights, action: Any, plot: np.ndarray, hero: Any) -> Decisions:
-    """`hero` has the decider's narrativium, goal and triumphs."""
-    scene = plot["scenes"][:, 0]
-    tag = adventure.setup[0].scenes["goal"][scene]
+def _columns(rules: NarrativeRules, positions: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Those of `Decisions` after its weights."""
+    plot = positions["plot"]
+    hero, scene = positions["party"][np.arange(len(plot)), plot["actor"]], plot["scenes"][:, 0].copy()
+    tag = rules.setup[0].scenes["goal"][scene]
     for_goal = (tag != NONE) & (tag == hero["goal"]) & (hero["triumphs"] >> np.maximum(tag, 0) & 1 == 0)
-    return Decisions(
-        weights,
+    return (
         action,
-        adventure.costs[action],
-        plot["actor"],
-        plot["scenes_played"],
+        rules.adventure.costs[action],
+        plot["actor"].copy(),
+        plot["scenes_played"].copy(),
         scene,
-        hero["narrativium"],
+        hero["narrativium"].copy(),
         for_goal,
         plot["actor"] != plot["spotlight"],
+        fails_on_purpose(rules, positions, action),
     )
 
 
@@ -77,50 +102,54 @@ class UnsteadyError(InputError):
     """An agent remembers, or chooses at random without saying how, so it has no policy to follow exactly."""
 
 
-def exact_flow(solution: Solution, agent: Agent) -> Flow:
+def exact_course(solution: Solution, agent: Any) -> Course:
     """An agent that chooses at random must have `probabilities(observation, action_mask)`."""
     if isinstance(agent, Optimal):
-        return solution.best_flow
+        return solution.best_course
     if isinstance(agent, RandomAgent):
-        return solution.uniform_flow()
-    if hasattr(agent, "act_games") or remembers(agent):
+        return solution.course(None)
+    if follows_games(agent) or (hasattr(agent, "act_games") and not isinstance(agent, Tuned)):
         raise UnsteadyError(f"{type(agent).__name__} does not choose by the position alone")
-    tell_rules(agent, solution.rules)
+    rules = solution.rules
+    tell_rules(agent, rules)
 
-    def choices(games: list[Game], observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        if hasattr(agent, "act_batch"):
-            return np.asarray(agent.act_batch(observations.copy(), masks.copy()))
-        return np.array([agent.act(game.view(game.to_move)) for game in games])
+    def choices(games: GameBatch) -> np.ndarray:
+        if takes_batches(agent):
+            return np.asarray(actions_in(games, agent))
+        return ask_many(agent, [games.game(row) for row in range(len(games))])
 
-    def policy(games: list[Game], observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def policy(states: np.ndarray) -> np.ndarray:
+        games = seen_by(agent, GameBatch([rules], rules.setup, states, np.zeros(len(states), SLOT)))
         if hasattr(agent, "probabilities"):
-            return np.asarray(agent.probabilities(observations, masks))
-        chosen = choices(games, observations, masks)
-        if (chosen != choices(games, observations, masks)).any():
+            return np.asarray(agent.probabilities(games.observe(), games.action_mask))
+        chosen = choices(games)
+        if not isinstance(agent, Tuned) and (chosen != choices(games)).any():
             raise UnsteadyError(
                 f"{type(agent).__name__} gave two answers to one position. For an exact value, make it "
                 "deterministic or give it a method probabilities(observation, action_mask)"
             )
-        return chosen[:, None] == np.arange(engine.NUM_ACTIONS)
+        return certainly(chosen)
 
-    return solution.flow(policy, agent)
+    return solution.course(policy)
 
 
 def followed(solution: Solution, agent: Agent) -> Play:
-    flow = exact_flow(solution, agent)
-    plot = solution.plots(flow.positions)
-    hero = solution.parties(flow.positions)[np.arange(len(plot)), plot["actor"]]
-    weights = Weights(flow.chances)
-    return Play(Figure(flow.value), _decisions(solution.rules.adventure, weights, flow.actions, plot, hero))
+    course = exact_course(solution, agent)
+    steps = np.flatnonzero(course.is_decision[course.owners])
+    columns = _columns(solution.rules, course.positions[course.owners[steps]], course.options[steps])
+    earned = {objective: Figure(course.earned(objective)) for objective in course.payoffs}
+    return Play(Figure(course.value), Decisions(Weights(course.taken[steps]), *columns), earned=earned)
 
 
 def _dealt(
-    adventure: Adventure, agents: Sequence[Agent], games: int, seed: int
+    adventure: Adventure, agents: Sequence[Agent], games: int, seed: int, with_logs: bool = True
 ) -> tuple[BatchEnv, BatchStep]:
     """It also reseeds the agents, so that nothing that they played before has a part."""
     batch = BatchEnv("narrative", games, scenario=adventure, threads=1, copy=False)
     seeded_agents(agents, NarrativeRules(adventure), seed, 0)
-    return batch, reset_to(batch, dealing_seed(seed), np.arange(games))
+    step = reset_to(batch, dealing_seed(seed), np.arange(games))
+    keep_logs(batch, agents if with_logs else [])
+    return batch, step
 
 
 def sampled(
@@ -131,17 +160,20 @@ def sampled(
     *,
     gift_at: int | None = None,
     scored_as: Adventure | None = None,
+    measured_by: Mapping[str, Adventure] | None = None,
     with_chronicle: bool = False,
     before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
 ) -> Play:
     """Plays `games` deals. With two agents, the second has seat `game % seats` and the first all the others.
 
     `gift_at` hands that seat one more point as that scene begins or, if it is forced, the next that is not.
-    `scored_as` pays the same games by another scenario, which may differ only in its scores.
+    `scored_as` pays the same games by another scenario, which may differ only in its scores. Or else those
+    of `measured_by` do, for what the play has `earned`.
     """
-    batch, step = _dealt(adventure, agents, games, seed)
-    scorer = scored_as and _dealt(scored_as, [], games, seed)[0]
-    active, states = np.arange(games), states_of(batch)
+    batch, step = _dealt(adventure, agents, games, seed, with_logs=gift_at is None)  # no log tells of a gift
+    rules, active, states = NarrativeRules(adventure), np.arange(games), states_of(batch)
+    payers = {"own": scored_as} if scored_as else measured_by or {}
+    mirrors = Mirrors(payers, batch.num_players, dealing_seed(seed), active)
     chronicler = Chronicler(batch) if with_chronicle else None
     returns, rows = np.zeros((games, batch.num_players)), []
     owed = np.full(games, gift_at is not None)
@@ -151,22 +183,25 @@ def sampled(
         if due.any():
             _give_points(adventure, batch, step, active[due])
             owed[active[due]] = False
-        seats = step.to_move[active]
-        which = (seats == active % batch.num_players) * (len(agents) - 1)
+        which = (step.to_move[active] == active % batch.num_players) * (len(agents) - 1)
         actions = ask_each(agents, which, batch, step, active)
-        rows.append((active, actions, plot, *(states["party"][key][active, seats] for key in _OF_DECIDER)))
+        rows.append((active, *_columns(rules, positions_of(states)[active], actions)))
         if before_step:
             before_step(batch, actions, active)
         if chronicler:
             chronicler.before_step(actions, active)
         step = batch.step(actions, active)
-        returns += (scorer.step(actions, active) if scorer else step).rewards
+        mirrors.step(actions, active)
+        returns += step.rewards
         active = active[~step.done[active]]
-    game, actions, plot, *hero = (np.concatenate(column) for column in zip(*rows, strict=True))
-    decider = dict(zip(_OF_DECIDER, hero, strict=True))
-    decisions = _decisions(adventure, Weights.sampled(game, games), actions, plot, decider)
+    returns = mirrors.returns.pop("own", returns)
+    game, *columns = (np.concatenate(column) for column in zip(*rows, strict=True))
     return Play(
-        mean_of(returns.mean(axis=1)), decisions, returns, chronicler.chronicle() if chronicler else None
+        mean_of(returns.mean(axis=1)),
+        Decisions(Weights.sampled(game, games), *columns),
+        returns,
+        chronicler.chronicle() if chronicler else None,
+        earned={name: mean_of(paid.mean(axis=1)) for name, paid in mirrors.returns.items()},
     )
 
 
@@ -175,21 +210,21 @@ def regret_by_play(solution: Solution, agent: Agent, games: int, seed: int) -> F
     batch, step = _dealt(solution.rules.adventure, [agent], games, seed)
     active, losses = np.arange(games), np.zeros(games)
     while len(active):
-        actions = ask(agent, batch, step, active)
-        for slot, action in zip(active, actions, strict=True):
-            position = solution.find(states_of(batch)[slot : slot + 1])
-            assert position is not None
-            options, steps = solution.choices(position)
-            losses[slot] += solution.values[position] - solution.worth(steps[options == action]).sum()
+        actions, before = ask(agent, batch, step, active), batch.games()[active]
+        after = [before.game(row) for row in range(len(before))]
+        for game, action in zip(after, actions.tolist(), strict=True):
+            game.apply(action)
+        for sign, states in ((1, states_of(before)), (-1, joined([states_of(game) for game in after]))):
+            losses[active] += sign * (states["returns"][:, 0] + solution.values(states))
         step = batch.step(actions, active)
         active = active[~step.done[active]]
     return mean_of(np.maximum(losses, 0))
 
 
-def give_point(adventure: Adventure, states: np.ndarray, seat: int) -> None:
-    """In each of the games. Their options are then out of date."""
-    economy, purses = adventure.scenario.narrativium, states["party"]["narrativium"]
-    holders = slice(states["num_players"][0]) if economy.shared_pool else seat
+def give_point(rules: NarrativeRules, states: np.ndarray, seat: int) -> None:
+    """In each of the games or positions. A game's options are then out of date."""
+    economy, purses = rules.adventure.scenario.narrativium, states["party"]["narrativium"]
+    holders = slice(rules.num_players) if economy.shared_pool else seat
     purses[:, holders] = np.minimum(purses[:, holders] + 1, economy.cap)
 
 
@@ -197,7 +232,7 @@ def _give_points(adventure: Adventure, batch: BatchEnv, step: Any, slots: np.nda
     rules = NarrativeRules(adventure)
     for slot in slots:
         state = states_of(batch)[slot : slot + 1]
-        give_point(adventure, state, slot % batch.num_players)
+        give_point(rules, state, slot % batch.num_players)
         work_out_options(state, rules.setup)
         rules.kernels.observe(
             state, rules.setup, step.to_move[slot], step.observation[slot], step.action_mask[slot]

@@ -13,6 +13,7 @@ from morpork.evaluation._reporting.plotting import as_png, short
 from morpork.evaluation._reporting.tables import Finding, Row, column, groups
 from morpork.evaluation._study.findings import MOST_HELD
 from morpork.evaluation._study.graph import draw_graph
+from morpork.evaluation._study.objectives import MEASURES
 
 _COLOURS = {
     "roll": "#BBBBBB",
@@ -54,16 +55,39 @@ def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, a
     return axes
 
 
-def _bars(amount: str, axis: str, label: str, figure: Figure, rows: list[Row]) -> None:
-    """`label` is a template of a row's columns."""
-    axes, is_share = figure.subplots(), amount in ("chance", "share")
-    figure.set_figheight(1.1 + 0.35 * len(rows))
-    bars = axes.barh(range(len(rows)), column(rows, amount), xerr=_margins(rows, amount))
+def _draw_bars(axes: Axes, rows: list[Row], amount: str, labels: list[str], is_share: bool) -> None:
+    margins = _margins(rows, amount)
+    bars = axes.barh(range(len(rows)), column(rows, amount), xerr=margins)
     axes.bar_label(bars, fmt="{:.1%}" if is_share else "{:.2f}", padding=4)
-    axes.set_yticks(range(len(rows)), [short(label.format_map(row)) for row in rows])
-    axes.set(xlabel=axis, xlim=(0, None), ylim=(len(rows) - 0.4, -0.6))
+    axes.set_yticks(range(len(rows)), labels)
+    longest = (column(rows, amount) + margins[1]).max() or 1
+    narrow = axes.get_gridspec().ncols > 1  # type: ignore[union-attr]
+    axes.set(
+        xlim=(0, longest * (1.35 if narrow else 1.15)), ylim=(len(rows) - 0.4, -0.6)
+    )  # with room for a label
+    ticks = MaxNLocator(3 if narrow else 6, steps=[1, 2, 5, 10]).tick_values(0, longest)
+    axes.set_xticks(ticks[(ticks >= 0) & (ticks <= longest * 1.1)])
     if is_share:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _bars(amount: str, axis: str, label: str, figure: Figure, rows: list[Row]) -> None:
+    """`label` is a template of a row's columns."""
+    axes, labels = figure.subplots(), [short(label.format_map(row), 44) for row in rows]
+    figure.set_figheight(1.1 + 0.35 * len(rows))
+    _draw_bars(axes, rows, amount, labels, is_share=amount in ("chance", "share"))
+    axes.set_xlabel(axis)
+
+
+def _objectives(figure: Figure, rows: list[Row]) -> None:
+    panels = groups(rows, "measure")
+    figure.set_figheight(2.4)
+    for axes, (measure, group) in zip(
+        figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True
+    ):
+        labels = [f"{row['strategy']}, for {row['played_for']}" for row in group]
+        _draw_bars(axes, group, "value", labels, is_share=measure != "score")
+        axes.set_xlabel(MEASURES[measure])
 
 
 def _spend_or_save(figure: Figure, rows: list[Row]) -> None:
@@ -134,6 +158,8 @@ def _sweep(figure: Figure, rows: list[Row]) -> None:
 
 _PLOTS: dict[str, Callable[[Figure, list[Row]], None]] = {
     "strategies": partial(_bars, "score", "mean score", "{strategy}"),
+    "objectives": _objectives,
+    "on_purpose": partial(_bars, "times", "times in a game", "{name}"),
     "finale": partial(_bars, "chance", "chance", "{finale}: {measure}"),
     "endings": partial(_bars, "chance", "chance", "{ending}"),
     "branches": draw_graph,
@@ -160,5 +186,5 @@ def method_of(rows: list[Row]) -> str:
 
 
 def png(finding: Finding) -> bytes:
-    title = f"{short(finding.title)} ({method_of(finding.rows)})"
+    title = f"{short(finding.title, 48)} ({method_of(finding.rows)})"
     return as_png(lambda figure: _PLOTS[finding.name](figure, finding.rows), title)

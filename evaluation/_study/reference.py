@@ -40,6 +40,6 @@ def searched(adventure: Adventure, guide: Guide, games: int, search_games: int, 
         leads[slots] += _gains(batch.games()[slots], actions, guide.agent, rng)
 
     player = Search(seed, _PLAYOUTS, guide)
-    play = sampled(adventure, [player], search_games, seed, with_chronicle=True, before_step=measure)
+    play = sampled(adventure, [player], search_games, seed, before_step=measure)
     guided, lead = sampled(adventure, [guide.agent], games, seed), mean_of(leads)
     return replace(play, score=guided.score.plus(lead), returns=guided.returns, lead=lead)

@@ -4,9 +4,18 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from morpork.agents import Agent
 from morpork.agents.internal import as_agent
-from morpork.agents.internal.narrative import MAX_STATES, Optimal, Solution, checked_max_states, solved
+from morpork.agents.internal.narrative import (
+    MAX_STATES,
+    Solution,
+    UnsolvableError,
+    checked_max_states,
+    fails_on_purpose,
+    solved,
+)
 from morpork.common import refuse_to_overwrite, user_path, whole_number
 from morpork.envs.internal.narrative import (
     ScenarioSource,
@@ -21,21 +30,31 @@ from morpork.evaluation._arguments import by_label, listed, required_seed
 from morpork.evaluation._reporting.tables import Row, write_csv
 from morpork.evaluation._setting import what_was_played
 from morpork.evaluation._study.figures import Figure
+from morpork.evaluation._study.objectives import price_of_failing
 from morpork.evaluation._study.plays import (
     MAX_GAMES,
     USES,
     UnsteadyError,
-    exact_flow,
-    followed,
+    exact_course,
     regret_by_play,
 )
+from morpork.evaluation._study.subject import Subject
+
+_GAMES_FOR_FINALE = 4000  # if play for the finale must be estimated
 
 
 def _policy_rows(solution: Solution) -> Iterator[Row]:
-    adventure, flow = solution.rules.adventure, solution.best_flow
-    plots, parties = view.fields(solution.plots(flow.positions)), solution.parties(flow.positions)
-    for position, action, chance, plot, party in zip(
-        flow.positions, flow.actions.tolist(), flow.chances, plots, map(view.fields, parties), strict=True
+    adventure, course = solution.rules.adventure, solution.best_course
+    steps = np.flatnonzero(course.is_decision[course.owners])
+    places, actions = course.owners[steps], course.options[steps]
+    positions, values = (
+        course.positions[places],
+        course.expected(course.payoffs[adventure.scenario.score.objective]),
+    )
+    throws = fails_on_purpose(solution.rules, positions, actions).tolist()
+    parties = map(view.fields, positions["party"][:, : solution.rules.num_players])
+    for place, action, is_thrown, plot, party in zip(
+        places, actions.tolist(), throws, view.fields(positions["plot"]), parties, strict=True
     ):
         actor, hero = plot["actor"], party[plot["actor"]]
         sheet = view.adventurer(adventure, hero)
@@ -60,16 +79,17 @@ def _policy_rows(solution: Solution) -> Iterator[Row]:
                 for key in ("skills", "spells", "tracks", "injuries")
             },
             "action": action_name(adventure, action, plot["phase"], actor, len(party)),
-            "value": float(solution.values[position]),
-            "chance_reached": float(chance),
+            "value": float(values[place]),
+            "chance_reached": float(course.reached[place]),
             **({"character": adventure.who(actor), "others": " ".join(others)} if len(party) > 1 else {}),
+            "fails_on_purpose": is_thrown,
         }
 
 
 def _shortfall(solution: Solution, agent: Agent, games: int, seed: int) -> Row:
     try:
-        regret = Figure(max(solution.value - exact_flow(solution, agent).value, 0.0))
-    except UnsteadyError:
+        regret = Figure(max(solution.value - exact_course(solution, agent).value, 0.0))
+    except (UnsteadyError, UnsolvableError):
         regret = regret_by_play(solution, agent, games, seed)
     return {"value": solution.value - regret.value, "regret": regret.value, "regret_ci95": regret.interval}
 
@@ -86,8 +106,12 @@ def solve(
 ) -> dict[str, Any]:
     """Solves a scenario, and gives the exact value of `agents` (names or objects).
 
-    `policy` is a new CSV file to write, with a row for each position that the best policy can reach. An agent
-    that has no exact value, such as `search`, plays `games` deals of `seed` for an estimate.
+    A `value` is of the scenario's `objective`, and `earned` has what the best policy gets of each objective.
+    If it fails on purpose on the way to a written finale, `fails_on_purpose` says where, and at what price.
+
+    `policy` is a new CSV file to write, with a row for each position that the best policy can reach. One row
+    stands for all that differ from it only in what can no longer matter. An agent that has no exact value,
+    such as `search`, plays `games` deals of `seed` for an estimate.
 
     A value is exact if the agent is deterministic or has `probabilities`. One that reads views is shown each
     position without its story or its score so far. An estimated regret is the mean sum of what each choice
@@ -99,14 +123,18 @@ def solve(
         refuse_to_overwrite(user_path(policy))
     players = {name: as_agent(agent, "narrative", seed) for name, agent in by_label(listed(agents)).items()}
     solution = solved(adventure, checked_max_states(max_states), adventure.scenario.num_players)
-    decisions = followed(solution, Optimal()).decisions
+    subject = Subject(adventure, {}, frozenset(), _GAMES_FOR_FINALE, seed, solution.max_states)
+    play = subject.plays[subject.best]
     rows = [{"agent": name, **_shortfall(solution, player, games, seed)} for name, player in players.items()]
     if policy is not None:
         write_csv(user_path(policy), list(_policy_rows(solution)))
     return {
         **what_was_played(solution.rules),
+        "objective": subject.objective,
         "value": solution.value,
+        "earned": {objective: figure.value for objective, figure in play.earned.items()},
+        "fails_on_purpose": price_of_failing(subject),
         "states": solution.num_states,
-        "points_spent": {use: decisions.spent_on(use).value for use in USES},
+        "points_spent": {use: play.decisions.spent_on(use).value for use in USES},
         "agents": rows,
     }

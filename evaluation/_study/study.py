@@ -7,16 +7,16 @@ from typing import Any
 
 from morpork.agents import load
 from morpork.agents.internal import as_agent
-from morpork.agents.internal.narrative import GRID, MAX_STATES, checked_max_states
+from morpork.agents.internal.narrative import GRID, MAX_STATES, OPTIMAL, checked_max_states
 from morpork.common import InputError, Workers, claimed, distinct, quoted, whole_number
 from morpork.envs.internal.narrative import NarrativeRules, ScenarioSource, load_adventure
 from morpork.evaluation._arguments import OnProgress, by_label, listed, required_seed
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Finding
 from morpork.evaluation._setting import what_was_played
-from morpork.evaluation._study import findings, game_master
+from morpork.evaluation._study import findings, game_master, objectives
 from morpork.evaluation._study.plays import MAX_GAMES
-from morpork.evaluation._study.subject import OPTIMAL, SEARCH, Subject
+from morpork.evaluation._study.subject import SEARCH, Subject
 
 MAX_SWEPT_VALUES = 20
 _SEARCH_EFFORT = 4000  # games times their scenes squared: 12 games of `default`
@@ -54,6 +54,8 @@ def _sweeps(subject: Subject, sweep: Any) -> list[Sweep]:
 def _questions(sweeps: list[Sweep]) -> list[Callable[[Subject], Finding]]:
     return [
         findings.strategies,
+        objectives.objectives,
+        objectives.on_purpose,
         *game_master.QUESTIONS,
         findings.spend_or_save,
         findings.scenes,
@@ -88,19 +90,22 @@ def study(
 ) -> dict[str, Any]:
     """Writes report.html to `out`, with a CSV file and a PNG for each of its sections. Returns the tables.
 
-    `agents` (names or objects) are compared with the built-in strategies. `sweep` is a dotted key of the
-    scenario and the values to try, or a list of such pairs. `games` and `seed` are for whatever cannot be
-    solved exactly. The reference is then `search`, which plays `search_games` of those deals. `workers` share
-    the tuning and the variants of the scenario.
+    The best player within reach, `optimal` or else `tuned`, is compared with the built-in strategies and
+    `agents` (names or objects). `sweep` is a dotted key of the scenario and the values to try, or a list of
+    such pairs. `games` and `seed` are for whatever cannot be solved exactly. `search` then also plays
+    `search_games` of those deals. `workers` share the tuning and the variants of the scenario.
 
     The default `search_games` is 4,000 divided by the square of the number of scenes, from 2 to 50. The score
     of `search` is its guide's on all the deals, plus the mean sum of what its own choices gain. Each row's
     `method` says whether it is exact. Several sweeps, of up to 20 values each, change one key at a time.
 
-    The sections after the first describe the best strategy that played every deal. Each is there if it
-    applies:
+    The result's `agent` is the best strategy that played every deal. The tables describe its play, and a
+    score in them is of the scenario's `objective`. Each is there if it applies. The report leaves out those
+    that say nothing, such as one of zeros.
 
     - `strategies`: each one's score and regret. The scripted ones are tuned first, on other deals.
+    - `objectives`: for a written adventure with a finale, each objective's value in play for each.
+    - `on_purpose`: how often each scene of such an adventure is failed on purpose.
     - `finale`, `endings`, `branches`, `deaths`: how likely each is.
     - `spotlight`, `unspent`: each character's share of the scenes and the spending, and its points at the
       end.
@@ -136,4 +141,9 @@ def study(
         # A table is empty if its question does not arise, as that of a party does not for one adventurer.
         answers = [answer for answer in answers if answer.rows]
         path = write_report(folder, report.of_study(subject, answers, played))
-    return played | {"report": path, "tables": {answer.name: answer.rows for answer in answers}}
+    return played | {
+        "agent": subject.best,
+        "objective": subject.objective,
+        "report": path,
+        "tables": {answer.name: answer.rows for answer in answers},
+    }

@@ -9,23 +9,24 @@ from typing import Any
 from morpork.agents import Agent
 from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import (
-    Optimal,
+    Player,
     Solution,
     Threshold,
     UnsolvableError,
     best_guide,
+    best_player,
     dealt_games,
-    solved,
     tuned,
 )
 from morpork.common import Workers
-from morpork.envs.internal.narrative import Adventure, load_adventure
-from morpork.evaluation._study.chronicle import Chronicle, of_best_policy
+from morpork.envs.internal.narrative import Adventure, load_adventure, with_objective
+from morpork.evaluation._study.chronicle import Chronicle, of_course
 from morpork.evaluation._study.figures import Figure
+from morpork.evaluation._study.mirrors import for_each_objective
 from morpork.evaluation._study.plays import Play, UnsteadyError, followed, sampled
 from morpork.evaluation._study.reference import searched
 
-OPTIMAL, SEARCH = "optimal", "search"
+SEARCH = "search"
 _TUNING_SHARE = 4  # each setting is tried on one game in so many
 
 
@@ -46,24 +47,36 @@ class Subject:
         """How many, and a seed other than the report's."""
         return max(self.games // _TUNING_SHARE, 2), self.seed ^ 1
 
+    @property
+    def objective(self) -> str:
+        return self.adventure.scenario.score.objective
+
     @cached_property
+    def player(self) -> Player:
+        return best_player(self.adventure, max_states=self.max_states)
+
+    @property
     def solution(self) -> Solution | None:
-        with suppress(UnsolvableError):
-            return solved(self.adventure, self.max_states, self.adventure.scenario.num_players)
-        return None
+        return self.player.solution
+
+    @property
+    def agents(self) -> dict[str, Agent]:
+        """The best player within reach, and the strategies."""
+        return {self.player.name: self.player.agent, **self.strategies}
 
     @cached_property
     def plays(self) -> dict[str, Play]:
-        """The reference, and then the others from the best down."""
-        plays = {name: self._play(agent) for name, agent in self.strategies.items()}
-        ranked = dict(sorted(plays.items(), key=lambda item: -item[1].score.value))
-        if self.solution:
-            return {OPTIMAL: self._play(Optimal())} | ranked
-        if not self.search_games:
-            return ranked
-        scripted = [self.strategies[name] for name in ranked if name in self.tunable]
-        guide = best_guide(self.adventure, self.adventure.scenario.num_players, scripted)
-        return {SEARCH: searched(self.adventure, guide, self.games, self.search_games, self.seed)} | ranked
+        """The optimum if it is known, and otherwise from the best down."""
+        plays = {name: self._play(agent) for name, agent in self.agents.items()}
+        if self.search_games and not self.solution:
+            scripted = [agent for name, agent in self.strategies.items() if name in self.tunable]
+            guide = best_guide(self.adventure, self.adventure.scenario.num_players, scripted)
+            plays[SEARCH] = searched(self.adventure, guide, self.games, self.search_games, self.seed)
+
+        def rank(name: str) -> tuple[bool, float]:
+            return not (self.solution and name == self.player.name), -round(plays[name].score.value, 9)
+
+        return {name: plays[name] for name in sorted(plays, key=rank)}
 
     @property
     def reference(self) -> str:
@@ -72,17 +85,27 @@ class Subject:
 
     @property
     def best(self) -> str:
-        """Whose play the report describes. A reference that played fewer deals would give loose figures."""
-        return next(name for name, play in self.plays.items() if play.score.games in (0, self.games))
+        """Whose play the report describes. That is never `search`, whose few deals give loose figures."""
+        return next(name for name in self.plays if name != SEARCH)
 
     @cached_property
     def chronicle(self) -> Chronicle | None:
         if self.solution:
-            return of_best_policy(self.solution)
-        if self.best == SEARCH:
-            return self.plays[SEARCH].chronicle
-        player = self.strategies[self.best]
-        return sampled(self.adventure, [player], self.games, self.seed, with_chronicle=True).chronicle
+            return of_course(self.solution.best_course, self.adventure.scenario.num_players)
+        return self.plays[self.best].chronicle
+
+    def best_for(self, objective: str) -> tuple[str, Play]:
+        """The best player when the party plays for this, and its play."""
+        if objective not in self._by_objective:
+            other = replace(
+                self.only([]), adventure=with_objective(self.adventure, objective), search_games=0
+            )
+            self._by_objective[objective] = other.best, other.plays[other.best]
+        return self._by_objective[objective]
+
+    @cached_property
+    def _by_objective(self) -> dict[str, tuple[str, Play]]:
+        return {self.objective: (self.best, self.plays[self.best])}
 
     def varied(self, settings: Mapping[str, Any]) -> "Subject":
         """With no search, which is too slow to repeat for each variant."""
@@ -112,9 +135,12 @@ class Subject:
 
     def _play(self, agent: Agent) -> Play:
         if self.solution:
-            with suppress(UnsteadyError):
+            with suppress(UnsteadyError, UnsolvableError):
                 return followed(self.solution, agent)
-        return sampled(self.adventure, [agent], self.games, self.seed)
+        payers = for_each_objective(self.adventure)
+        return sampled(
+            self.adventure, [agent], self.games, self.seed, measured_by=payers, with_chronicle=True
+        )
 
 
 def _tuned(adventure: Adventure, deals: tuple[int, int], settings: Sequence[str], agent: Any) -> Threshold:

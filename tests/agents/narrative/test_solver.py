@@ -11,7 +11,7 @@ from morpork.agents._narrative.solver import Solution
 from morpork.common import InputError, with_settings
 from morpork.envs import narrative_v0, new_game
 from morpork.envs._narrative.loading import load_adventure
-from morpork.evaluation._study.plays import UnsteadyError, exact_flow, regret_by_play, sampled
+from morpork.evaluation._study.plays import UnsteadyError, exact_course, regret_by_play, sampled
 from support.narrative_play import PLACES, WALL, play, scenario
 from support.narrative_reference import Reference, heist
 
@@ -61,7 +61,7 @@ def drill():
 def test_the_drill_has_the_reference_values(points):
     solution = Solution(load_adventure("drill", {"starting_narrativium": points}))
     assert solution.value == pytest.approx(DRILL_VALUES[points], abs=1e-9)
-    assert solution.best_flow.value == pytest.approx(DRILL_VALUES[points], abs=1e-9)
+    assert solution.best_course.value == pytest.approx(DRILL_VALUES[points], abs=1e-9)
 
 
 def test_merging_positions_loses_nothing():
@@ -73,7 +73,7 @@ def test_fixed_policies_have_the_values_worked_out_by_hand(drill):
     roll, lucky = 2 * (0.4 + 0.3 + 0.2 + 0.1 + 0) / 5, 0.9 * 2
     random_spends = sum(min(heads, 3) * comb(10, heads) for heads in range(11)) / 2**10
     for name, spends in {"hoarder": 0, "spendthrift": 3, "random": random_spends}.items():
-        value = exact_flow(drill, agents.load(name, "narrative")).value
+        value = exact_course(drill, agents.load(name, "narrative")).value
         assert value == pytest.approx(spends * lucky + (10 - spends) * roll, abs=1e-12)
 
 
@@ -84,7 +84,7 @@ class LastMinute:
 
 
 def test_an_agent_that_reads_views_has_an_exact_value(drill):
-    assert exact_flow(drill, LastMinute()).value == pytest.approx(7 * 0.4 + 3 * 1.8, abs=1e-12)
+    assert exact_course(drill, LastMinute()).value == pytest.approx(7 * 0.4 + 3 * 1.8, abs=1e-12)
 
 
 def test_an_agent_with_no_fixed_policy_has_none(drill):
@@ -99,9 +99,9 @@ def test_an_agent_with_no_fixed_policy_has_none(drill):
             return 0
 
     with pytest.raises(UnsteadyError, match="two answers"):
-        exact_flow(drill, Fickle())
+        exact_course(drill, Fickle())
     with pytest.raises(InputError, match="illegal action"):
-        exact_flow(drill, Cheat())
+        exact_course(drill, Cheat())
 
 
 def test_optimal_earns_its_value_through_pettingzoo():
@@ -118,7 +118,7 @@ def test_the_exact_value_of_a_policy_on_solo_agrees_with_playing_it():
     adventure, agent = load_adventure("solo"), agents.load("threshold", "narrative")
     solution, played = Solution(adventure), sampled(adventure, [agent], 40_000, 0).score
     # One 95% interval in twenty misses, so this allows twice its width.
-    assert abs(exact_flow(solution, agent).value - played.value) < 2 * played.margin < 0.1
+    assert abs(exact_course(solution, agent).value - played.value) < 2 * played.margin < 0.1
     assert played.value + played.margin < solution.value
 
 
@@ -183,7 +183,7 @@ def test_a_party_that_plays_the_best_policy_has_no_regret():
     assert regret_by_play(solution, agents.load("optimal", "narrative"), 10, 0).value == pytest.approx(0)
     hoarder = agents.load("hoarder", "narrative")
     regret = regret_by_play(solution, hoarder, 400, 0)
-    assert abs(solution.value - exact_flow(solution, hoarder).value - regret.value) < 2 * regret.margin < 1
+    assert abs(solution.value - exact_course(solution, hoarder).value - regret.value) < 2 * regret.margin < 1
 
 
 def test_a_large_scenario_is_refused_with_what_to_shrink(drill):

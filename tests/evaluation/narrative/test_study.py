@@ -98,9 +98,13 @@ def test_the_files_are_self_contained_and_keep_text_as_text(exact, folder):
     tags, links = [], []
     Page().feed((folder / "report.html").read_text(encoding="utf-8"))
     assert "script" not in tags
-    assert len(links) == len(exact)
+    # Every point is spent, and on a million to one, so the report leaves out the rest.
+    shown = {name: rows for name, rows in exact.items() if name != "unspent"}
+    shown["uses"] = [row for row in exact["uses"] if row["use"] == "million to one"]
+    shown["scenes"] = [row for row in exact["scenes"] if row["way"] in ("roll", "million to one")]
+    assert len(links) == len(shown) == len(list(folder.glob("*.csv")))
     assert all(link.startswith("data:image/png;base64,") for link in links)
-    for name, rows in exact.items():
+    for name, rows in shown.items():
         with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
             written = list(csv.DictReader(file))
         assert [list(row) for row in written] == [list(row) for row in rows]
@@ -255,7 +259,7 @@ def test_the_game_masters_questions(tmp_path, max_states, tolerance):
     tables = study(FORK, tmp_path, games=600, max_states=max_states)["tables"]
     for (name, value, *keys), expected in ANSWERS.items():
         assert cells(tables[name], value, *keys) == pytest.approx(expected, abs=tolerance), name
-    assert tables["strategies"][0]["strategy"] == ("search" if max_states == 1 else "optimal")
+    assert tables["strategies"][0]["strategy"] == ("tuned" if max_states == 1 else "optimal")
     assert "party" not in tables  # there is nothing to be selfish about
     for row in (row for name in ("finale", "endings", "branches") for row in tables[name] if row["games"]):
         assert 0 <= row["ci95_low"] < row["chance"] < row["ci95_high"] <= 1
