@@ -33,6 +33,18 @@ def checked_mask(action_mask: Any) -> np.ndarray:
     return mask
 
 
+def checked_history(history: Any, rows: int, turns: int, width: int) -> np.ndarray:
+    """Its latest `turns`, as float32."""
+    shape = np.shape(history)
+    if len(shape) != 3 or shape[::2] != (rows, width) or shape[1] < turns:
+        raise InputError(
+            f"this agent reads history, so it cannot decide from one position alone. Give it `history=` of "
+            f"shape {(rows, turns, width)}, as a BatchEnv with history={turns} does"
+            + ("" if history is None else f", and not {shape}")
+        )
+    return np.require(np.asarray(history)[:, -turns:], np.float32, ["C", "W"])
+
+
 def checked_arrays(
     observation: Any, action_mask: Any, observation_size: int, num_actions: int, what: str
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -81,5 +81,12 @@ class RandomAgent(ObservingAgent):
     """Every legal action is as likely as any other."""
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        mask = checked_mask(action_mask)
+        mask = self._candidates(observation, action_mask)
         return _pick_evenly(mask, self._rng.random(len(mask)))
+
+    def probabilities(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        is_candidate = self._candidates(observation, action_mask) != 0
+        return is_candidate / is_candidate.sum(1, keepdims=True)
+
+    def _candidates(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        return checked_mask(action_mask)

@@ -26,8 +26,8 @@ def export(
     - `.wasm` is the board game with `champion` or a run of `td`, and has `tables`, a JavaScript `wrapper` and
       its `types`. It holds the shipped rulesets, those that a run trained on, and `rules`: one or a list.
     - `.onnx` is a policy, with its `tables` and test `vectors`. The `model` maps `observation` and
-      `action_mask` to `probabilities` and `value`. A recurrent one also maps `memory` to `next_memory`. A
-      network with `set_rules` is exported under `rules`, or else the first of its training.
+      `action_mask` to `probabilities` and `value`. A recurrent one also maps `memory` to `next_memory`, and
+      one with `history_turns` takes `history`. One with `set_rules` is exported under `rules`, or else the first of its training.
 
     The game is by default the one that a run was trained on.
     """
@@ -101,8 +101,9 @@ def _onnx_files(player: Any, table: Rules) -> dict[str, bytes]:
     rules = rules_class(player.environment)
     tell_rules(player, table)
     policy = Policy(player, rules.engine.OBSERVATION_SIZE)
-    model, vectors = onnx_model(player, policy, rules.engine.OBSERVATION_SIZE), vectors_of(player, policy)
+    model, vectors = onnx_model(policy), vectors_of(player, policy)
     tables = {"version": TABLES_VERSION, "environment": rules.env_id(), "temperature": player.temperature}
+    tables |= {"history": rules.history_layout()} if player.history_turns else {}
     return {
         "model": model,
         "tables": json.dumps(tables | rules.layout(), indent=1).encode(),

@@ -3,15 +3,17 @@
 import pickle
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
+from scipy.special import softmax
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
 from stable_baselines3.common.vec_env import VecNormalize
 
-from morpork.agents._arrays import checked_arrays
+from morpork.agents._arrays import checked_arrays, checked_history
 from morpork.agents._base import ObservingAgent
 from morpork.agents._files import SB3_MODEL_FILE
 from morpork.agents._torch.perceptron import inputs_read
@@ -125,14 +127,27 @@ class Sb3Agent(ObservingAgent):
         self._layout = rules.engine.OBSERVATION_SIZE, rules.engine.NUM_ACTIONS, rules.env_id()
         self._policy = model.policy
         self._policy.set_training_mode(False)
+        self._spaces = getattr(self._policy.observation_space, "spaces", {})
+        self.history_turns = self._spaces["history"].shape[0] if "history" in self._spaces else 0
 
-    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray, history: Any = None) -> np.ndarray:
+        logits = self._logits(observation, action_mask, history)
+        return (logits + self._rng.gumbel(size=logits.shape)).argmax(1)
+
+    def probabilities(
+        self, observation: np.ndarray, action_mask: np.ndarray, history: Any = None
+    ) -> np.ndarray:
+        return softmax(self._logits(observation, action_mask, history).astype(float), 1)
+
+    def _logits(self, observation: np.ndarray, action_mask: np.ndarray, history: Any) -> np.ndarray:
         observation, action_mask = checked_arrays(observation, action_mask, *self._layout)
-        takes_dict = isinstance(self._policy.observation_space, spaces.Dict)
-        inputs = {"observation": observation, "action_mask": action_mask} if takes_dict else observation
+        seen = {"observation": observation, "action_mask": action_mask}
+        if self.history_turns:
+            seen["history"] = checked_history(history, len(observation), *self._spaces["history"].shape)
+        inputs = seen if self._spaces else observation
         if self._normaliser:
             inputs = self._normaliser.normalize_obs(inputs)
         with inference(len(observation)):
             distribution = self._policy.get_distribution(self._policy.obs_to_tensor(inputs)[0])
         logits = distribution.distribution.logits.cpu().numpy()  # type: ignore[union-attr]
-        return np.where(action_mask, logits + self._rng.gumbel(size=logits.shape), -np.inf).argmax(1)
+        return np.where(action_mask, logits, -np.inf)

@@ -73,7 +73,7 @@ def collect(
     return load_dataset(folder)
 
 
-def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisions":
+def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history: int = 0) -> "Decisions":
     """A PyTorch dataset of the decisions in collected games. `agents` keeps only theirs, by name or place.
 
     Rows are in the order of play, and each is a dict of tensors:
@@ -82,6 +82,8 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisio
     - `game`, `seat`, `agent`: the game's number, the seat, and its agent's place in the list.
     - `personality`, `personalities`: those held then by that seat and by each; -1 in the narrative game.
     - `outcome`, `returns`, `ending`: what the whole game paid that seat and each, and how it ended.
+    - `history`: with `history=16` or another number, the board game's latest turns, as a `BatchEnv` gives them.
+      Any stored dataset has these, and they take 0.6 KB of memory for each turn of its games.
 
     The dataset's `summary` has the `agents`, `personality_names` and `endings` that those numbers stand for,
     and the counts of `games` and `decisions`. Its first use plays all the games again, and keeps every eighth
@@ -90,7 +92,7 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None) -> "Decisio
     """
     from morpork.evaluation._dataset import Decisions  # loads PyTorch
 
-    return Decisions(folder, agents)
+    return Decisions(folder, agents, history)
 
 
 def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:

@@ -14,7 +14,7 @@ from torch.utils.data._utils.collate import default_collate_fn_map
 
 from morpork.common import InputError, quoted, user_path
 from morpork.envs import GameBatch
-from morpork.envs.internal import Rules, make_rules, states_of
+from morpork.envs.internal import Rules, checked_turns, history_width, make_rules, states_of
 from morpork.envs.internal.compiled import arrays_of
 from morpork.evaluation._arguments import listed
 from morpork.evaluation._dataset_files import (
@@ -27,6 +27,7 @@ from morpork.evaluation._dataset_files import (
     seated_agents,
     shard_path,
 )
+from morpork.evaluation._dataset_history import PastTurns
 from morpork.evaluation._setting import what_was_played
 
 _LEAST_INTERVAL = 8  # decisions between keyframes; more saves memory, and makes a row slower to reach
@@ -36,10 +37,13 @@ _MOST_KEYFRAME_BYTES = 2**31
 class Decisions(Dataset):
     """Rows are in the order of play, game after game. Its first use plays all the games again, once."""
 
-    def __init__(self, folder: str | os.PathLike[str], agents: Any = None) -> None:
+    def __init__(self, folder: str | os.PathLike[str], agents: Any = None, history: int = 0) -> None:
         self._folder = user_path(folder)
         self._manifest = manifest = read_manifest(self._folder)
         self._rules = make_rules(manifest.environment, **manifest.options)
+        self._history_turns = checked_turns(history)
+        if self._history_turns:
+            history_width(self._rules)  # refuses a game that has none
         self._places = None if agents is None else _places_of(listed(agents), manifest.agents)
         self.summary: dict[str, Any] = manifest.model_dump(
             mode="json", exclude={"version", "options", "skipped"}
@@ -65,6 +69,11 @@ class Decisions(Dataset):
     @cached_property
     def _replay(self) -> "_Replay":
         return _Replay(self._folder, self._manifest, self._rules)
+
+    @cached_property
+    def _past(self) -> PastTurns:
+        replay, seed = self._replay, self._manifest.seed
+        return PastTurns(self._rules, seed, replay.deals, replay.games, replay.parts, self._history_turns)
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -95,6 +104,8 @@ class Decisions(Dataset):
             "returns": returns,
             "ending": replay.games.endings[game].astype(np.int64),
         }
+        if self._history_turns:
+            columns["history"] = self._past.at(rows, game, seat)
         return {name: torch.from_numpy(column) for name, column in columns.items()}
 
 
@@ -111,6 +122,7 @@ class _Replay:
     def __init__(self, folder: Path, manifest: Manifest, rules: Rules) -> None:
         self._rules, self.deals = rules, manifest.deals()
         numbers = np.split(np.arange(manifest.games), range(GAMES_PER_SHARD, manifest.games, GAMES_PER_SHARD))
+        self.parts = numbers
         shards = [read_shard(shard_path(folder, each[0]), len(each), rules.num_players) for each in numbers]
         self.games = Shard.joined(shards)
         self.seats = np.zeros(len(self.games.actions), np.int8)

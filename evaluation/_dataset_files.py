@@ -68,9 +68,9 @@ def lasting_options(rules: Rules) -> dict[str, Any]:
     return rules.options() | ({"rules": rules.for_agents} if "rulings" in (rules.for_agents or ()) else {})
 
 
-def dealt_batch(rules: Rules, seed: int, numbers: np.ndarray) -> tuple[BatchEnv, BatchStep]:
+def dealt_batch(rules: Rules, seed: int, numbers: np.ndarray, history: int = 0) -> tuple[BatchEnv, BatchStep]:
     # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.env_id(), len(numbers), threads=1, copy=False, **rules.options())
+    batch = BatchEnv(rules.env_id(), len(numbers), threads=1, copy=False, history=history, **rules.options())
     return batch, batch.reset(seed, deals=_FIRST_DEAL + numbers)
 
 

@@ -12,6 +12,9 @@ if __name__ == "__main__":
     batch = BatchEnv("ankh_morpork", 1)
     batch.reset()
     agents.beliefs(batch)
+    batch = BatchEnv("ankh_morpork", 1, history=1)
+    batch.reset()
+    batch.history()
     with tempfile.TemporaryDirectory() as folder:  # a second round labels the games of the first
         training.train("tuning", folder, settings={"games": 32, "num_envs": 32, "decisions": 10_000})
         agents.export("champion", f"{folder}/morpork.wasm")

@@ -21,7 +21,7 @@ class TrainingGames:
     finished: np.ndarray  # games, in each slot
     _age: np.ndarray  # steps of each slot's present game
 
-    def __init__(self, recipe: NetworkRecipe, rank: int) -> None:
+    def __init__(self, recipe: NetworkRecipe, rank: int, history: int = 0) -> None:
         self._recipe = recipe
         self._slots = slots = np.arange(recipe.num_envs)
         self.deals = _FIRST_DEAL + rank * recipe.num_envs + slots
@@ -42,6 +42,7 @@ class TrainingGames:
             personalities=castings,
             threads=threads,
             copy=False,
+            history=history,
             scenario=recipe.scenario,
             rules=list(recipe.rules) or None,
         )
@@ -71,15 +72,15 @@ class TrainingGames:
     def take(self, actions: np.ndarray) -> BatchStep:
         self.latest_decisions = self.step.to_move.copy(), actions  # the seats, and their actions
         step = self.step = self.batch.step(actions)
-        self._history.append(actions.astype(np.int16))
+        self._actions.append(actions.astype(np.int16))
         self._age += 1
         if step.done.any():
             self.finished += step.done
             self._age[step.done] = 0
             self.opponents.begin_games(np.flatnonzero(step.done))
             self.endings.update(self.batch.endings[ending] for ending in step.ending[step.done].tolist())
-            for _ in range(len(self._history) - self._age.max()):
-                self._history.popleft()
+            for _ in range(len(self._actions) - self._age.max()):
+                self._actions.popleft()
         return step
 
     def state_dict(self) -> dict[str, np.ndarray]:
@@ -88,7 +89,7 @@ class TrainingGames:
             "finished": self.finished.copy(),
             "age": self._age.copy(),
             # Back to the start of the oldest game.
-            "actions": np.array(self._history, np.int16).reshape(-1, len(self._slots)),
+            "actions": np.array(self._actions, np.int16).reshape(-1, len(self._slots)),
             "snapshot": self.opponents.snapshot.copy(),
         }
 
@@ -109,7 +110,7 @@ class TrainingGames:
                 self._start(state["finished"] + 1)
                 return False
         self._age = state["age"].copy()
-        self._history.extend(state["actions"])
+        self._actions.extend(state["actions"])
         return True
 
     def _remind_opponents(self, slots: np.ndarray) -> None:
@@ -125,4 +126,4 @@ class TrainingGames:
         self.step = skip_deals(self.batch, finished)
         self.finished = finished.copy()
         self._age = np.zeros(len(finished), np.int64)
-        self._history: deque[np.ndarray] = deque()
+        self._actions: deque[np.ndarray] = deque()

@@ -88,6 +88,11 @@ class Champion:
         actions[rows] = self._decide(games, rows, needs_value=False)["moves"][:, 0]
         return actions
 
+    def probabilities_in_games(self, games: GameBatch) -> np.ndarray:
+        """For `agents.policy`, which passes no finished game."""
+        check_board_games(games)
+        return self._decide(games, np.arange(len(games)), needs_value=True)["probabilities"]
+
     def win_estimates(self, games: GameBatch) -> np.ndarray:
         """Of the seat to move in each game, none of which is over."""
         rows = np.arange(len(games))

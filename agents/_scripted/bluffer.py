@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from morpork.agents._scripted.compiled import checked_batch
 from morpork.agents._scripted.heuristic import HeuristicAgent
 from morpork.envs.internal.board_game import NUM_PERSONALITIES, PER_TURN, data
 
@@ -23,8 +22,9 @@ _DECOYS = np.eye(NUM_PERSONALITIES)[_DECOY]  # as an observation has them
 class BlufferAgent(HeuristicAgent):
     """Plays its first turns as `heuristic` would with another personality, and the rest as its own."""
 
-    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        seen = checked_batch(observation, action_mask)[0].copy()
+    def _as_played(self, observation: np.ndarray, action_mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        seen, masks = super()._as_played(observation, action_mask)
+        seen = seen.copy()
         is_early = seen["players"]["turns_taken"][:, 0] < _TURNS_OF_BLUFF * PER_TURN
         seen["personality"][is_early] = _DECOYS[seen["personality"][is_early].argmax(1)]
-        return super().act_batch(seen.view(np.float32).reshape(np.shape(observation)), action_mask)
+        return seen, masks

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from morpork.agents._base import RandomAgent
 from morpork.agents._scripted.compiled import ENGINE_SOURCES, ScriptedAgent, checked_batch
 from morpork.envs.internal import MAX_SEATS
 from morpork.envs.internal.board_game import (
@@ -48,30 +49,24 @@ def _rank(seen: Any, effects: np.ndarray, action: int) -> int:
 
 
 @kernel("the eager player", Path(__file__), *ENGINE_SOURCES)
-def _choose(
-    observations: np.ndarray, masks: np.ndarray, effects: np.ndarray, uniforms: np.ndarray
-) -> np.ndarray:
-    actions = np.zeros(len(masks), np.int64)
-    favoured = np.zeros(NUM_ACTIONS, np.int64)
+def _favoured(observations: np.ndarray, masks: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    favoured = np.full(masks.shape, -1, np.int8)
     for row in range(len(masks)):
-        count, highest = 0, -1
+        highest = 0
         for action in range(NUM_ACTIONS):
             if masks[row, action]:
-                rank = _rank(observations[row], effects, action)
-                if rank > highest:
-                    count, highest = 0, rank
-                if rank == highest:
-                    favoured[count] = action
-                    count += 1
-        actions[row] = favoured[int(uniforms[row] * count)]
-    return actions
+                favoured[row, action] = rank = _rank(observations[row], effects, action)
+                highest = max(highest, rank)
+        for action in range(NUM_ACTIONS):
+            favoured[row, action] = favoured[row, action] == highest
+    return favoured
 
 
-class EagerAgent(ScriptedAgent):
+class EagerAgent(ScriptedAgent, RandomAgent):
     """Plays at random, but avoids skipping, plays loans first (last as Chrysoprase), and as the Dragon King
     of Arms avoids clearing trouble."""
 
-    def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+    def _candidates(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
         observations, masks = checked_batch(observation, action_mask)
         effects = self._ruleset.setup(MAX_SEATS).effect.copy()
-        return _choose(observations, masks, effects, self._rng.random(len(masks)))
+        return _favoured(observations, masks, effects)

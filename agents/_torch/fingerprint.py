@@ -14,7 +14,14 @@ import safetensors.numpy
 import torch
 from torch import Tensor, nn
 
-from morpork.agents._torch.network import NetworkTable, device_of, new_network
+from morpork.agents._torch.network import (
+    NetworkTable,
+    device_of,
+    forward,
+    new_network,
+    of_hidden_state,
+    perceived,
+)
 from morpork.agents._torch.threads import plain_torch
 from morpork.common import Model
 from morpork.envs.internal import Rules, make_rules, tell_rules
@@ -31,7 +38,7 @@ _LARGEST_SIZE = 100  # a network may rule an action out with a huge logit
 class Probe(NamedTuple):
     """A few decisions of real games, as the network is given them."""
 
-    inputs: Arrays  # "observation", and perhaps "memory" and "hidden_state"
+    inputs: Arrays  # "observation", and perhaps "memory", "history" and "hidden_state"
     rules: Rules | None  # for a network that has `set_rules`
     has_critic: bool
 
@@ -88,23 +95,17 @@ class Blueprint(NamedTuple):
 
 
 def outputs_of(network: Any, given: Mapping[str, Tensor], has_critic: bool = False) -> dict[str, Tensor]:
-    inputs = [given[name] for name in ("observation", "memory") if name in given]
-    outputs = dict(zip(_OUTPUTS, network(*inputs), strict=False))
+    outputs = dict(zip(_OUTPUTS, forward(network, given["observation"], given), strict=False))
     if has_critic:
-        outputs["seat_values"] = network.seat_values(perceived(network, given), given["hidden_state"])
+        outputs["seat_values"] = of_hidden_state(network.seat_values, perceived(network, given), given)
     return outputs
-
-
-def perceived(network: Any, given: Mapping[str, Tensor]) -> Any:
-    """What the critic and the auxiliary losses get as their observation."""
-    return network.perceive(given["observation"]) if hasattr(network, "perceive") else given["observation"]
 
 
 def every_pass(network: Any, given: Mapping[str, Tensor], has_critic: bool) -> None:
     """Runs each part that training would."""
     outputs_of(network, given, has_critic)
     if "hidden_state" in given and hasattr(network, "auxiliary_losses"):
-        network.auxiliary_losses(perceived(network, given), given["hidden_state"])
+        of_hidden_state(network.auxiliary_losses, perceived(network, given), given)
 
 
 def answers(network: nn.Module, probe: Probe) -> Arrays:

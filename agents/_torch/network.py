@@ -5,7 +5,7 @@ docs/networks.md says what a network must and may have.
 
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from morpork.agents._torch.perceptron import BoardShape, PerceptronShape
 from morpork.agents._torch.threads import plain_torch
 from morpork.common import InputError, Model, Names, quoted, validated, value_of, whole_number
 from morpork.envs import GameBatch
-from morpork.envs.internal import Rules
+from morpork.envs.internal import Rules, history_turns
 
 NetworkTable = dict[str, Any]
 
@@ -125,6 +125,43 @@ def new_network(
 def memory_size(network: nn.Module) -> int:
     """0 unless it is recurrent."""
     return whole_number("memory_size", getattr(network, "memory_size", None) or 0, 0, _MAX_MEMORY_SIZE)
+
+
+def turns_read(network: nn.Module) -> int:
+    """0 unless it reads history."""
+    if (turns := history_turns(network)) and not _takes_history(network.forward):
+        raise InputError(
+            f"{type(network).__name__} has `history_turns`, so its `forward` must take `history`"
+        )
+    return turns
+
+
+def _takes_history(member: Callable[..., Any]) -> bool:
+    parameters = inspect.signature(member).parameters
+    return "history" in parameters or any(each.kind == each.VAR_KEYWORD for each in parameters.values())
+
+
+def _history_for(member: Callable[..., Any], given: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The keyword for one of a network's optional methods, if there is history and the method takes it."""
+    return {"history": given["history"]} if "history" in given and _takes_history(member) else {}
+
+
+def forward(network: nn.Module, observation: Any, given: Mapping[str, Tensor]) -> Any:
+    """With the "memory" and the "history" that are given."""
+    memory = [given["memory"]] if "memory" in given else []
+    return network(observation, *memory, **{name: given[name] for name in given.keys() & {"history"}})
+
+
+def perceived(network: Any, given: Mapping[str, Tensor]) -> Any:
+    """What the critic and the auxiliary losses get as their observation."""
+    if not hasattr(network, "perceive"):
+        return given["observation"]
+    return network.perceive(given["observation"], **_history_for(network.perceive, given))
+
+
+def of_hidden_state(member: Callable[..., Any], observation: Any, given: Mapping[str, Tensor]) -> Any:
+    """Calls a network's `seat_values` or `auxiliary_losses`."""
+    return member(observation, given["hidden_state"], **_history_for(member, given))
 
 
 def observation_prefix(network: nn.Module, size: int) -> int:

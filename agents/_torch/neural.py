@@ -3,20 +3,22 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from morpork.agents._arrays import checked_arrays
+from morpork.agents._arrays import checked_arrays, checked_history
 from morpork.agents._base import ObservingAgent, checked_temperature, game_to_play
 from morpork.agents._torch.network import (
     checked_outputs,
     device_of,
+    forward,
     looked_ahead,
     memory_size,
     observation_prefix,
+    turns_read,
 )
 from morpork.agents._torch.sampling import sample_actions
 from morpork.agents._torch.threads import inference
@@ -25,6 +27,7 @@ from morpork.common import InputError
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import (
     View,
+    history_width,
     resampled,
     rules_class,
     rules_of,
@@ -33,6 +36,14 @@ from morpork.envs.internal import (
     versions_of,
     win_share,
 )
+
+
+class Recall(NamedTuple):
+    """What an agent is given of each game's past, not yet checked."""
+
+    ids: Any = None
+    first: Any = None
+    history: Any = None
 
 
 def tempered(logits: Tensor, mask: Tensor, temperature: float) -> Tensor:
@@ -67,22 +78,34 @@ class NetworkAgent(ObservingAgent):
         self._device = device_of(self.network)
         self.memory_size = memory_size(self.network)
         self.remembers = self.memory_size > 0
+        self.history_turns = turns_read(self.network)
+        self.history_width = history_width(rules) if self.history_turns else 0
         self._memories: dict[int, np.ndarray] = {}
         if hasattr(self.network, "set_rules"):  # without one, a batch need not be split by its rulesets
             self.set_rules = self.network.set_rules
 
     def act_batch(
-        self, observation: np.ndarray, action_mask: np.ndarray, ids: Any = None, first: Any = None
+        self,
+        observation: np.ndarray,
+        action_mask: np.ndarray,
+        ids: Any = None,
+        first: Any = None,
+        history: Any = None,
     ) -> np.ndarray:
         seen, mask = self._checked(observation, action_mask)
-        return self._sample(self._predict(seen, mask, ids, first)[0], mask)
+        return self._sample(self._predict(seen, Recall(ids, first, history))[0], mask)
 
     def probabilities(
-        self, observation: np.ndarray, action_mask: np.ndarray, ids: Any = None, first: Any = None
+        self,
+        observation: np.ndarray,
+        action_mask: np.ndarray,
+        ids: Any = None,
+        first: Any = None,
+        history: Any = None,
     ) -> np.ndarray:
         """The chance with which `act_batch` takes each action. Like it, this moves a memory on."""
         seen, mask = self._checked(observation, action_mask)
-        return self._probabilities(self._predict(seen, mask, ids, first)[0], mask)
+        return self._probabilities(self._predict(seen, Recall(ids, first, history))[0], mask)
 
     def forget(self, ids: Iterable[int]) -> None:
         for each in ids:
@@ -98,7 +121,7 @@ class NetworkAgent(ObservingAgent):
         mask = np.zeros((1, self.num_actions), np.int8)
         mask[0, game.legal_actions()] = 1
         game = Game(rules_of(game).seen_by(self), states_of(game))
-        logits, values = self._predict_game(game, mask)
+        logits, values = self._predict_game(game)
         chances = self._probabilities(logits, mask)[0]
         advice = {
             "action": int(self._sample(logits, mask)[0]),
@@ -108,8 +131,8 @@ class NetworkAgent(ObservingAgent):
             advice["win_estimate"] = win_estimate(values[0], game.num_players)
         return advice
 
-    def _predict_game(self, game: Game, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._predict(game.observe(game.to_move)[None, : self._prefix], mask, None, None)
+    def _predict_game(self, game: Game) -> tuple[np.ndarray, np.ndarray]:
+        return self._predict(game.observe(game.to_move)[None, : self._prefix], Recall())
 
     def _sample(self, logits: np.ndarray, mask: np.ndarray) -> np.ndarray:
         if self.temperature == 0:
@@ -130,13 +153,16 @@ class NetworkAgent(ObservingAgent):
         )
         return seen[:, : self._prefix], mask
 
-    def _predict(
-        self, seen: np.ndarray, mask: np.ndarray, ids: Any, first: Any
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _predict(self, seen: np.ndarray, recall: Recall) -> tuple[np.ndarray, np.ndarray]:
         """The logits and the values."""
-        inputs = [seen, self._recalled(ids, first, len(seen))] if self.remembers else [seen]
+        inputs, (ids, first, history) = {"observation": seen}, recall
+        if self.remembers:
+            inputs["memory"] = self._recalled(ids, first, len(seen))
+        if self.history_turns:
+            inputs["history"] = checked_history(history, len(seen), self.history_turns, self.history_width)
         with inference(len(seen)):
-            outputs = self.network(*(torch.from_numpy(each).to(self._device) for each in inputs))
+            given = {name: torch.from_numpy(each).to(self._device) for name, each in inputs.items()}
+            outputs = forward(self.network, given["observation"], given)
             logits, values, *memory = (
                 each.float().cpu()
                 for each in checked_outputs(self.network, outputs, len(seen), self.num_actions)
@@ -162,19 +188,23 @@ class NetworkAgent(ObservingAgent):
 class LookAheadAgent(NetworkAgent):
     """Plays a network that makes its own inputs, by `look_ahead`."""
 
-    def act_games(self, games: GameBatch, ids: Any = None, first: Any = None) -> np.ndarray:
+    def act_games(
+        self, games: GameBatch, ids: Any = None, first: Any = None, history: Any = None
+    ) -> np.ndarray:
         mask = games.action_mask  # first, since the network may play the games on
-        return self._sample(self._predict_games(games, mask, ids, first)[0], mask)
+        return self._sample(self._predict_games(games, Recall(ids, first, history))[0], mask)
 
-    def _predict_game(self, game: Game, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._predict_games(resampled(GameBatch.from_games([game])), mask, None, None)
+    def probabilities_in_games(self, games: GameBatch, history: Any = None) -> np.ndarray:
+        mask = games.action_mask
+        return self._probabilities(self._predict_games(games, Recall(history=history))[0], mask)
 
-    def _predict_games(
-        self, games: GameBatch, mask: np.ndarray, ids: Any, first: Any
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _predict_game(self, game: Game) -> tuple[np.ndarray, np.ndarray]:
+        return self._predict_games(resampled(GameBatch.from_games([game])), Recall())
+
+    def _predict_games(self, games: GameBatch, recall: Recall) -> tuple[np.ndarray, np.ndarray]:
         with inference(len(games)):
             seen = looked_ahead(self.network, games)
-        return self._predict(seen, mask, ids, first)
+        return self._predict(seen, recall)
 
     def _checked(self, observation: Any, action_mask: Any) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(

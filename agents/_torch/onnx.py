@@ -9,7 +9,7 @@ import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
-from morpork.agents._torch.network import observation_prefix
+from morpork.agents._torch.network import forward, observation_prefix
 from morpork.agents._torch.neural import NetworkAgent, tempered
 
 # Left to PyTorch, it would rise with each release, past what runtimes in the field can load.
@@ -23,33 +23,36 @@ class Policy(nn.Module):
         super().__init__()
         self.network = copy.deepcopy(agent.network).cpu()
         self._agent, self._prefix = agent, observation_prefix(agent.network, observation_size)
-        self.inputs = ["observation", "action_mask", *["memory"] * agent.remembers]
+        # The shape of one row of each.
+        self.inputs: dict[str, tuple[int, ...]] = {
+            "observation": (observation_size,),
+            "action_mask": (agent.num_actions,),
+        }
+        if agent.remembers:
+            self.inputs["memory"] = (agent.memory_size,)
+        if agent.history_turns:
+            self.inputs["history"] = (agent.history_turns, agent.history_width)
         self.outputs = ["probabilities", "value", *["next_memory"] * agent.remembers]
         self.eval()
 
-    def forward(
-        self, observation: Tensor, action_mask: Tensor, memory: Tensor | None = None
-    ) -> tuple[Tensor, ...]:
-        seen, agent = observation[:, : self._prefix], self._agent
-        logits, *rest = self.network(seen) if memory is None else self.network(seen, memory)
-        mask = action_mask.float()  # ONNX Runtime 1.20 cannot compare int8
-        return tempered(logits, mask, agent.temperature), *rest
+    def forward(self, given: dict[str, Tensor]) -> tuple[Tensor, ...]:
+        logits, *rest = forward(self.network, given["observation"][:, : self._prefix], given)
+        mask = given["action_mask"].float()  # ONNX Runtime 1.20 cannot compare int8
+        return tempered(logits, mask, self._agent.temperature), *rest
 
 
-def onnx_model(agent: NetworkAgent, policy: Policy, observation_size: int) -> bytes:
+def onnx_model(policy: Policy) -> bytes:
     rows = 17  # not the size of any other axis
-    example = (
-        torch.zeros(rows, observation_size),
-        torch.ones(rows, agent.num_actions, dtype=torch.int8),
-        *[torch.zeros(rows, agent.memory_size)] * agent.remembers,
-    )
+    example = {name: torch.zeros(rows, *shape) for name, shape in policy.inputs.items()}
+    example["action_mask"] = torch.ones_like(example["action_mask"], dtype=torch.int8)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists the libraries that it does not find
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
             policy,
-            example,
+            (example,),
+            input_names=list(example),
             output_names=policy.outputs,
-            dynamic_shapes=({0: "batch"},) * len(example),
+            dynamic_shapes=({name: {0: "batch"} for name in example},),
             opset_version=OPSET,
             dynamo=True,
             verbose=False,

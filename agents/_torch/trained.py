@@ -2,12 +2,12 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 import numpy as np
 from torch import Tensor
 
-from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent, network_agent
+from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent, Recall, network_agent
 from morpork.agents._torch.threads import inference
 from morpork.agents._torch.weights import Weights, read_weights
 from morpork.envs import Game, GameBatch
@@ -47,9 +47,7 @@ class BoardAgent(NetworkAgent):
 
 
 class PlannerAgent(BoardAgent, LookAheadAgent):
-    def _predict_games(
-        self, games: GameBatch, mask: np.ndarray, ids: Any, first: Any
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _predict_games(self, games: GameBatch, recall: Recall) -> tuple[np.ndarray, np.ndarray]:
         with inference(len(games)):
             logits, values = cast(_BoardGameNetwork, self.network).decide(games)
             return logits.cpu().numpy(), values.cpu().numpy()

@@ -8,13 +8,13 @@ from morpork.agents._torch.fingerprint import (
     are_alike,
     every_pass,
     is_function_of_each_row,
-    perceived,
 )
 from morpork.agents._torch.network import (
     NetworkTable,
     checked_outputs,
     class_name,
     device_of,
+    forward,
     is_users,
     looked_ahead,
     memory_size,
@@ -22,6 +22,9 @@ from morpork.agents._torch.network import (
     network_table,
     new_network,
     observation_prefix,
+    of_hidden_state,
+    perceived,
+    turns_read,
 )
 from morpork.agents._torch.neural import NetworkAgent
 from morpork.agents._torch.perceptron import Shape

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.common import InputError, distinct, quoted
+from morpork.common import InputError, distinct, quoted, whole_number
 from morpork.envs._ankh_morpork.engine.data import NUM_PERSONALITIES
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
 from morpork.envs._core.contract import MAX_SEATS
@@ -68,13 +68,44 @@ def _near_one(weights: np.ndarray) -> np.ndarray:
     return np.maximum(scaled, _FLOOR * (weights > 0))
 
 
-def _rivals(games: tuple[np.ndarray, ...], rows: np.ndarray, seat: np.ndarray) -> tuple[np.ndarray, ...]:
+def _allowed(fixed: Any, players: int) -> np.ndarray:
+    """As (seat, personality): whether the seat may be given it."""
+    if isinstance(fixed, list | tuple):
+        fixed = dict(enumerate(fixed))
+    if not isinstance(fixed, Mapping):
+        raise InputError(f'personalities must map seats to names, as {{1: "Lord Rust"}}, not {quoted(fixed)}')
+    allowed = np.ones((MAX_SEATS, NUM_PERSONALITIES), bool)
+    for seat, name in fixed.items():
+        if name is not None:
+            seat = whole_number("a seat in personalities", seat, 0, players - 1)
+            allowed[seat] = np.arange(NUM_PERSONALITIES) == PERSONALITIES.number(name)
+    return allowed
+
+
+def _own(
+    games: tuple[np.ndarray, ...], rows: np.ndarray, seat: np.ndarray, allowed: np.ndarray
+) -> np.ndarray:
+    """For a column of seats: the personality that each is to have."""
+    states, setups, slots = games
+    own = np.where(allowed.all(1)[seat], states["personality"][rows, seat], allowed.argmax(1)[seat])
+    possible = setups["personalities"][slots["setup"][rows]] & ~states["ruled_out"][rows, seat]
+    for place in np.flatnonzero(~possible >> own & 1):
+        raise InputError(
+            f"game {rows[place, 0]}: the table knows that seat {seat[place, 0]} is not "
+            f"{PERSONALITIES[own[place, 0]]}"
+        )
+    return own
+
+
+def _rivals(
+    games: tuple[np.ndarray, ...], rows: np.ndarray, seat: np.ndarray, own: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """For a column of seats: their rivals clockwise, which are seated, and what is not ruled out for each."""
     states, setups, slots = games
     players, places = states["num_players"][rows], np.arange(1, MAX_SEATS)
     rivals = (seat + places) % players
     excluded = states["ruled_out"][rows, rivals] | states["seen_unused"][rows, seat, rivals]
-    excluded |= 1 << states["personality"][rows, seat]
+    excluded |= 1 << own
     suspects = setups["personalities"][slots["setup"][rows]] & ~excluded
     return rivals, places < players, suspects[..., None] >> np.arange(NUM_PERSONALITIES) & 1
 
@@ -85,19 +116,35 @@ def _with_empty_seats(weights: np.ndarray, is_seated: np.ndarray) -> np.ndarray:
     return np.where(is_seated[..., None], padded, _EMPTY_SEATS)
 
 
-def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
-    states = games[0]
-    table = _table(beliefs, len(states), states["num_players"].max(initial=0))
+def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any, fixed: Any) -> np.ndarray:
+    """As `Rules.sampling_weights`. Beliefs are fitted first, and then conditioned on what is fixed."""
+    states, counts = games[0], games[0]["num_players"]
+    table = None if beliefs is None else _table(beliefs, len(states), counts.max(initial=0))
+    allowed = _allowed({} if fixed is None else fixed, counts.min(initial=MAX_SEATS))
     rows = np.flatnonzero(states["to_move"] >= 0)[:, None]
-    rivals, is_seated, is_possible = _rivals(games, rows, states["to_move"][rows])
-    wanted = _with_empty_seats(_near_one(table[rows, rivals] * is_possible), is_seated)
-    for row in rows[~_chances(wanted, 0).any(1), 0]:
-        raise InputError(
-            f"game {row}: the beliefs leave no deal of personalities that its seat has not ruled out"
-        )
+    seat = states["to_move"][rows]
+    own = _own(games, rows, seat, allowed)
+    rivals, is_seated, is_possible = _rivals(games, rows, seat, own)
+
+    def checked(by_rival: np.ndarray, cause: str) -> np.ndarray:
+        by_rival = _with_empty_seats(by_rival, is_seated)
+        for row in rows[~_chances(by_rival, 0).any(1), 0]:
+            raise InputError(
+                f"game {row}: {cause} leave no deal of personalities that its seat has not ruled out"
+            )
+        return by_rival
+
+    odds = is_possible
+    if table is not None:
+        wanted = checked(_near_one(table[rows, rivals] * is_possible), "the beliefs")
+        odds = _fitted(_normalised(wanted))[..., :NUM_PERSONALITIES]
+    if fixed is not None:
+        is_free = allowed.all(1)[rivals, None]
+        odds = checked(np.where(is_free, odds, allowed[rivals] * is_possible), "the fixed ones")
+        states["personality"][rows, seat] = own
     weights = np.ones((len(states), MAX_SEATS, NUM_PERSONALITIES))
     seats = np.broadcast_to(rows, rivals.shape)[is_seated], rivals[is_seated]
-    weights[seats] = _fitted(_normalised(wanted))[is_seated][:, :NUM_PERSONALITIES]
+    weights[seats] = odds[is_seated][:, :NUM_PERSONALITIES]
     return weights
 
 

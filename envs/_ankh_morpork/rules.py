@@ -12,6 +12,7 @@ from morpork.envs._ankh_morpork import engine
 from morpork.envs._ankh_morpork.belief_weights import sampling_weights
 from morpork.envs._ankh_morpork.engine.data import MAX_MINIONS, MAX_TURNS, NUM_CARDS
 from morpork.envs._ankh_morpork.engine.flow import complete
+from morpork.envs._ankh_morpork.engine.history import HISTORY_ROW
 from morpork.envs._ankh_morpork.engine.observation import OBSERVATION
 from morpork.envs._ankh_morpork.fields import fields_of
 from morpork.envs._ankh_morpork.layout import layout, spans
@@ -25,7 +26,7 @@ from morpork.envs._ankh_morpork.wording import reminder
 from morpork.envs._ankh_morpork.writing import entry as written
 from morpork.envs._core.contract import CHANCE, MAX_SEATS
 from morpork.envs._core.dealing import sampling_slots
-from morpork.envs._core.rules import Personalities, Rules, View
+from morpork.envs._core.rules import Personalities, Rules, View, block_table
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -89,12 +90,16 @@ class AnkhMorporkRules(Rules):
         return cls(states["num_players"].item(), ruleset), states
 
     @classmethod
-    def sampling_weights(cls, games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
-        return sampling_weights(games, beliefs)
+    def sampling_weights(cls, games: tuple[np.ndarray, ...], beliefs: Any, fixed: Any) -> np.ndarray:
+        return sampling_weights(games, beliefs, fixed)
 
     @classmethod
     def layout(cls) -> dict[str, Any]:
         return layout()
+
+    @classmethod
+    def history_layout(cls) -> list[dict[str, Any]]:
+        return block_table(spans(HISTORY_ROW))
 
     def option_name(self, states: np.ndarray, option: int) -> str:
         """An option on offer is named by what it does; any other, by what it points at."""

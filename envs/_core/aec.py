@@ -13,6 +13,7 @@ from morpork.common import InputError, Names, checked_seed, distinct, quoted, un
 from morpork.envs._core.contract import FEATURE_LIMIT, OVER
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game, option_id
+from morpork.envs._core.history import History, checked_turns, history_width
 from morpork.envs._core.rules import Rules, View, make_rules
 
 ILLEGAL_MODES = Names("illegal mode", ["raise", "forfeit"])
@@ -26,14 +27,16 @@ _FORFEITED = (
 )
 
 
-def feature_space(size: int) -> spaces.Box:
-    return spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (size,), np.float32)
+def feature_space(*shape: int) -> spaces.Box:
+    return spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, shape, np.float32)
 
 
-def observation_space(rules: Rules) -> spaces.Dict:
+def observation_space(rules: Rules, turns: int) -> spaces.Dict:
+    history: dict[str, Any] = {"history": feature_space(turns, history_width(rules))} if turns else {}
     return spaces.Dict(
         observation=feature_space(rules.engine.OBSERVATION_SIZE),
         action_mask=spaces.Box(0, 1, (rules.engine.NUM_ACTIONS,), np.int8),
+        **history,
     )
 
 
@@ -70,6 +73,7 @@ class GameEnv(AECEnv):
         *,
         illegal: str = "raise",
         max_cycles: int | None = None,
+        history: int = 0,
         **options: Any,
     ) -> None:
         super().__init__()
@@ -85,7 +89,8 @@ class GameEnv(AECEnv):
         self.agents: list[str] = []
         engine = rules.engine
         self.action_spaces = {agent: spaces.Discrete(engine.NUM_ACTIONS) for agent in self.possible_agents}
-        self.observation_spaces = {agent: observation_space(rules) for agent in self.possible_agents}
+        self._turns_shown = turns = checked_turns(history)
+        self.observation_spaces = {agent: observation_space(rules, turns) for agent in self.possible_agents}
         self.state_space = feature_space(engine.HIDDEN_STATE_SIZE)
         self._rules = rules
         self._num_actions: int = engine.NUM_ACTIONS
@@ -96,6 +101,7 @@ class GameEnv(AECEnv):
         self._slots = new_slots(None, [0])
         self._opening = Game(rules, rules.opening())
         self._game: Game | None = None
+        self._keep_history(turns)
         # As elsewhere in PettingZoo, a cycle is as many steps as there are agents.
         cycles = 0 if max_cycles is None else whole_number("max_cycles", max_cycles, 1, 10**9)
         self._max_steps = cycles * rules.num_players
@@ -121,9 +127,7 @@ class GameEnv(AECEnv):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        to_move, _ = game._kernels.advance(
-            game._states, self._rules.setup, self._slots, game._kernels.RESTART, False
-        )
+        to_move, _ = self._advance(game, game._kernels.RESTART, False)
         self.agent_selection = self.possible_agents[to_move]
         if self.render_mode == "human":
             self.render()
@@ -144,11 +148,8 @@ class GameEnv(AECEnv):
         if self.terminations[actor] or self.truncations[actor]:
             self._was_dead_step(action)
             return
-        kernels, option = game._kernels, option_id(action, self._num_actions)
-        to_move, is_paid = kernels.advance(
-            game._states, self._rules.setup, self._slots, option, self._refuses_illegal
-        )
-        if to_move == kernels.REFUSED:
+        to_move, is_paid = self._advance(game, option_id(action, self._num_actions), self._refuses_illegal)
+        if to_move == game._kernels.REFUSED:
             raise game._illegal(action)
         self._cumulative_rewards[actor] = 0.0
         if is_paid:
@@ -173,7 +174,10 @@ class GameEnv(AECEnv):
         observation, mask = game._observe(seat)
         if self._cut_short:
             mask.fill(0)
-        return {"observation": observation, "action_mask": mask}
+        seen = {"observation": observation, "action_mask": mask}
+        if self._turns_shown:
+            seen["history"] = self._read_history(seat, self._turns_shown)
+        return seen
 
     def view(self, agent: str) -> View:
         """What `agent` knows, as our agents take it."""
@@ -202,6 +206,22 @@ class GameEnv(AECEnv):
         if self._game is None:
             raise InputError(_NOT_STARTED)
         return self._game
+
+    def _keep_history(self, turns: int) -> None:
+        self._history = History(self._rules, self._rules.setup, 1, turns) if turns else None
+
+    def _read_history(self, seat: int, turns: int) -> np.ndarray:
+        assert self._history is not None
+        return self._history.read_one(seat, turns)
+
+    def _advance(self, game: Game, option: int, refuses_illegal: bool) -> tuple[int, bool]:
+        if (history := self._history) is None:
+            return game._kernels.advance(
+                game._states, self._rules.setup, self._slots, option, refuses_illegal
+            )
+        return game._kernels.advance_noting(
+            game._states, history.setups, self._slots, option, refuses_illegal, history.arrays
+        )
 
     def _seat(self, agent: str) -> int:
         if agent not in self._seats:

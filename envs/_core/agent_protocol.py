@@ -3,19 +3,21 @@
 import inspect
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol, runtime_checkable
+from functools import partial
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from morpork.common import InputError
 from morpork.envs._core.answers import answered_id, checked_ids
-from morpork.envs._core.batch import BatchEnv, BatchStep
+from morpork.envs._core.batch import BatchEnv, BatchStep, history_of
 from morpork.envs._core.game import Game
 from morpork.envs._core.game_batch import GameBatch
-from morpork.envs._core.logs import DealtLog
+from morpork.envs._core.history import history_turns, longest_history
+from morpork.envs._core.logs import Log
 from morpork.envs._core.records import Record
 from morpork.envs._core.rules import Rules, View
 from morpork.envs._core.seat_ids import SeatIds
@@ -40,18 +42,30 @@ class Agent(Protocol):
     stored: after a restart the agent is shown its earlier decisions again, and its answers to those are
     ignored. Whatever starts from one position alone, such as `advise`, `tactics` and `/v1/act`, refuses it.
 
-    An `act` with an argument `log` is also given its seat's log so far, as `Record.log` gives it. Whatever
-    starts from one position alone refuses that agent too.
+    An `act` with an argument `log` is also given its seat's log so far, as `Record.log` gives it. An agent
+    with `history_turns` is given `history=`: so many turns for each game, as `BatchEnv.history` gives them, or
+    for `act` those of its one game. Whatever starts from one position alone refuses these agents too.
 
     `set_rules` gets the whole ruleset or scenario as a mapping. The other optional methods are:
 
     - `reseed(seed)`, which makes seeded resets and resumed runs repeat exactly;
-    - `probabilities(observation, action_mask)`, which lets the solver value a random policy exactly;
+    - `probabilities(observation, action_mask)`, the chance of each action in each row, for `agents.policy` and
+      the solver. Beside `act_games`, it is `probabilities_in_games(games)`;
     - `advise(view)`, which returns the keys that `agents.advise` describes.
     """
 
     def act(self, view: View) -> int | str:
         """Returns the id or the name of one of `view["legal"]`."""
+
+
+class Past(NamedTuple):
+    """How to read what has happened in one game, as far as that was kept."""
+
+    log: Callable[[int], Log] | None = None  # for a seat
+    history: Callable[[int, int], np.ndarray] | None = None  # for a seat, and a number of turns
+
+
+_NO_PAST = Past()
 
 
 def is_agent(thing: Any) -> bool:
@@ -82,11 +96,12 @@ def reads_log(agent: Any) -> bool:
 
 def follows_games(agent: Any) -> bool:
     """Whether it must sit through a game, and so cannot decide from one position alone."""
-    return remembers(agent) or reads_log(agent)
+    return remembers(agent) or reads_log(agent) or history_turns(agent) > 0
 
 
-def keep_logs(batch: BatchEnv, agents: Iterable[Any]) -> None:
-    """For a batch at which these agents will sit, before its first step. It costs nothing if none reads."""
+def keep_logs(batch: BatchEnv, agents: Sequence[Any]) -> None:
+    """Has a batch that has not begun keep the logs and the history that these agents read, if they do."""
+    batch._keep_history(longest_history(agents))
     if any(map(reads_log, agents)):
         batch._keep_logs()
 
@@ -139,6 +154,8 @@ def _ask_slots(
     if remembers(agent):
         batch._seat_ids = batch._seat_ids or SeatIds()
         recall = batch._seat_ids.arguments(agent, slots.tolist(), step.to_move[slots].tolist())
+    if turns := history_turns(agent):
+        recall["history"] = history_of(batch, slots, turns)
     if hasattr(agent, "act_games"):
         answer = agent.act_games(resampled(seen_by(agent, batch._live[slots])), **recall)
     elif hasattr(agent, "act_batch"):
@@ -150,8 +167,8 @@ def _ask_slots(
     else:
         answer = np.full(len(slots), _NO_ACTION)
         for place, slot in enumerate(slots.tolist()):
-            game = batch._game(slot)
-            said = _act(agent, game, batch._logs.get(slot))
+            game, kept = batch._game(slot), batch._logs.get(slot)
+            said = _act(agent, game, kept.log if kept else None, recall, place)
             try:
                 answer[place] = answered_id(agent, said, game)
             except InputError as error:
@@ -161,15 +178,17 @@ def _ask_slots(
     return checked_ids(agent, answer, len(slots))
 
 
-def _act(agent: Any, game: Game, past: Record | DealtLog | None) -> Any:
-    view = game.view(game.to_move)
-    if not reads_log(agent):
-        return agent.act(view)
-    if past is None:
-        raise InputError(
-            f"{type(agent).__name__} reads a game's log, so it cannot decide from one position alone"
-        )
-    return agent.act(view, log=past.log(game.to_move))
+def _act(agent: Any, game: Game, log: Callable[[int], Log] | None, recall: dict[str, Any], row: int) -> Any:
+    given = {name: rows[row] for name, rows in recall.items()}
+    if reads_log(agent):
+        if log is None:
+            raise needs_the_past(agent, "reads a game's log")
+        given["log"] = log(game.to_move)
+    return agent.act(game.view(game.to_move), **given)
+
+
+def needs_the_past(agent: Any, habit: str) -> InputError:
+    return InputError(f"{type(agent).__name__} {habit}, so it cannot decide from one position alone")
 
 
 def resampled(games: GameBatch) -> GameBatch:
@@ -203,21 +222,22 @@ def observe_batch(games: Sequence[Game]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def ask_many(
-    agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None, past: Record | DealtLog | None = None
+    agent: Any, games: Sequence[Game], seat_ids: SeatIds | None = None, past: Past = _NO_PAST
 ) -> np.ndarray:
     """The agent's action for the seat that must decide in each. The games are under one ruleset.
 
     An agent that remembers needs `seat_ids` that have followed these games, in this order, from their start.
-    One that reads the log needs the `past` of the game, of which there is then only one.
+    One that reads the log or history needs the `past` of the game, of which there is then only one.
     """
     recall = {}
     if remembers(agent):
         if seat_ids is None:
-            raise InputError(
-                f"{type(agent).__name__} remembers a game's earlier decisions, so it cannot decide from one "
-                "position alone"
-            )
+            raise needs_the_past(agent, "remembers a game's earlier decisions")
         recall = seat_ids.arguments(agent, range(len(games)), [game.to_move for game in games])
+    if turns := history_turns(agent):
+        if past.history is None:
+            raise needs_the_past(agent, "reads a game's history")
+        recall["history"] = past.history(games[0].to_move, turns)[None]
     with playing_by(agent, games[0]._rules):
         games = [Game(game._rules.seen_by(agent), game._states) for game in games]
         if hasattr(agent, "act_games"):
@@ -225,13 +245,11 @@ def ask_many(
         elif hasattr(agent, "act_batch"):
             answer = agent.act_batch(*observe_batch(games), **recall)
         else:
-            answer = [answered_id(agent, _act(agent, game, past), game) for game in games]
+            answer = [answered_id(agent, _act(agent, game, past.log, recall, 0), game) for game in games]
     return checked_ids(agent, answer, len(games))
 
 
-def ask_one(
-    agent: Agent, game: Game, seat_ids: SeatIds | None = None, past: Record | DealtLog | None = None
-) -> int:
+def ask_one(agent: Agent, game: Game, seat_ids: SeatIds | None = None, past: Past = _NO_PAST) -> int:
     return ask_many(agent, [game], seat_ids, past).item()
 
 
@@ -242,7 +260,7 @@ def ask_in_record(agent: Agent, record: Record, seat_ids: SeatIds) -> int:
     """
     seat = record.game.to_move
     if remembers(agent) and not seat_ids.knows(agent, 0, seat):
-        for game, _ in record.positions():
+        for steps, (game, _) in enumerate(record.positions()):
             if game.to_move == seat:
-                ask_one(agent, game, seat_ids)
-    return ask_one(agent, record.game, seat_ids, record)
+                ask_one(agent, game, seat_ids, Past(history=partial(record._history_after, steps)))
+    return ask_one(agent, record.game, seat_ids, Past(record.log, record.history))

@@ -12,7 +12,8 @@ from morpork.envs._core.aec import ILLEGAL_MODES
 from morpork.envs._core.arrays import MAX_GAMES, action_ids, chosen_rows, integers, joined
 from morpork.envs._core.dealing import new_slots
 from morpork.envs._core.game import Game
-from morpork.envs._core.game_batch import GameBatch
+from morpork.envs._core.game_batch import GameBatch, observing_seats
+from morpork.envs._core.history import History, checked_turns
 from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.rules import Rules, View, make_rules
 from morpork.envs._core.seat_ids import SeatIds
@@ -65,6 +66,9 @@ class BatchEnv:
 
     Each step has arrays of its own. `copy=False` is quicker, and writes every step over the one before.
 
+    `history` is how many turns of each board game to keep for `history()`: up to 256, at 0.6 KB each, and up
+    to 2**24 in the whole batch.
+
     `illegal` is "raise" or "forfeit". `final_observations` fills a step's `final_observation`. The other
     options are the game's: up to 256 `rules`, or a `scenario`. A game takes at most 8 KB, without its final
     observations, and with `copy` 4 KB more for each further step that is in use.
@@ -74,6 +78,7 @@ class BatchEnv:
     """
 
     _seat_ids: SeatIds | None = None  # once an agent that remembers has played here
+    _history: History | None = None
 
     def __init__(
         self,
@@ -87,6 +92,7 @@ class BatchEnv:
         final_observations: bool = False,
         threads: int | None = None,
         copy: bool = True,
+        history: int = 0,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
@@ -123,6 +129,8 @@ class BatchEnv:
         self._results = rules.kernels.new_results(
             self.num_envs, self.num_players, self.observation_size, final_observations
         )
+        self._keeps_finals = final_observations
+        self._keep_history(checked_turns(history))
         self._started = False
         self._logs: dict[int, DealtLog] = {}  # by slot, if an agent that reads them plays here
 
@@ -162,6 +170,17 @@ class BatchEnv:
         self._check_started()
         return self._live.observe(seat)
 
+    def history(self, seat: Any = None) -> np.ndarray:
+        """Each game's latest finished turns, as (envs, turns, width): newest last, zeros before the first.
+
+        It is seen by the seat to move, or by `seat` as in `observe`. `layout(game, "history")` names a row's
+        blocks.
+        """
+        self._check_started()
+        history = kept_history(self)
+        with self._lock:
+            return history.read(self._all_slots, observing_seats(self._live, seat), history.turns)
+
     def games(self) -> GameBatch:
         """Copies of the games, with their secrets and with the luck that they are about to have."""
         self._check_started()
@@ -192,7 +211,7 @@ class BatchEnv:
         """With the games as they are between two steps. A lock cannot be copied."""
         with self._lock:
             games = {"_states": joined([self._states]), "_slots": joined([self._slots])}
-            return vars(self) | games | {"_lock": None}
+            return vars(self) | games | {"_lock": None, "_history": copy.deepcopy(self._history)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
@@ -226,6 +245,11 @@ class BatchEnv:
     def _choose_opening(self, slot: int, casting: int) -> None:
         """With one player count: which of the lists of `personalities` the slot's next game takes."""
         self._slots["opening"][slot] = casting
+
+    def _keep_history(self, turns: int) -> None:
+        """At least so many turns of it. For a batch that has not begun."""
+        if turns > (self._history.turns if self._history else 0):
+            self._history = History(self._rules, self._setups, self.num_envs, turns, self._keeps_finals)
 
     def _keep_logs(self) -> None:
         self._begin_logs(self._all_slots)
@@ -277,10 +301,13 @@ class BatchEnv:
 
     def _run(self, rows: np.ndarray, chosen: np.ndarray, is_reset: bool) -> BatchStep:
         actions = chosen if is_reset else action_ids(chosen, self.num_actions)
-        games = (self._states, self._setups, self._slots)
+        setups, history = (
+            (self._history.setups, self._history.arrays) if self._history else (self._setups, None)
+        )
+        games = (self._states, setups, self._slots)
         results = self._new_results(rows) if self._copies else self._results
         refuses_illegal = not (is_reset or self._forfeits)
-        refused = self._call_kernel(rows, actions, games, self._openings, results, refuses_illegal)
+        refused = self._call_kernel(rows, actions, games, self._openings, results, history, refuses_illegal)
         if refused < len(rows):
             raise self._live._illegal(rows[refused], chosen[refused])
         self._results = results
@@ -318,6 +345,19 @@ def openings_of(batch: BatchEnv) -> np.ndarray:
 def rulesets_of(batch: BatchEnv, slots: np.ndarray) -> list[tuple[Rules, Any]]:
     """The rules of these slots, each with an index that picks its own from among them."""
     return batch._rulesets(slots)
+
+
+def kept_history(batch: BatchEnv, turns: int = 1) -> History:
+    """The live one, which must reach so far back."""
+    if batch._history is None or batch._history.turns < turns:
+        raise InputError(f"this batch keeps too little history; make it with history={turns} or more")
+    return batch._history
+
+
+def history_of(batch: BatchEnv, slots: np.ndarray, turns: int) -> np.ndarray:
+    """As the seats to move in these slots see it."""
+    with batch._lock:
+        return kept_history(batch, turns).read(slots, batch._states["to_move"][slots].astype(np.int64), turns)
 
 
 def states_of(games: Game | GameBatch | BatchEnv) -> np.ndarray:

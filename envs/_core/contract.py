@@ -18,6 +18,14 @@ for a whole game, its scenario or its ruleset, is one record of type `SETUP`. Th
                                           leaves no byte that depends on it. `weights[seat, personality]`
                                           says how likely each is
 
+A game that has a history of its turns also exports:
+
+    TURN, TURN_SIZE                       a turn's record, with its `number` from 1, and its size in int16
+    apply_noting(state, setup, option, history)
+                                          `apply`, with a setup that is `stepwise`. The history has a row for
+                                          the turn under way, and then a ring of those before it
+    write_history(history, seat, out)     overwrites the rows of floats with the latest finished turns
+
 A game never ends before its first decision.
 """
 

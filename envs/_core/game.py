@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from morpork.common import InputError, quoted, value_of, whole_number
+from morpork.common import InputError, Names, quoted, value_of, whole_number
 from morpork.envs._core.arrays import joined
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.rules import Personalities, Rules, View, make_rules, rules_class
 from morpork.envs._core.viewing import game_of
 
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+_LAYOUTS = Names("layout", ["observation", "history"])
 
 
 def option_id(given: Any, count: int) -> int:
@@ -202,10 +203,12 @@ def encode(view: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
     return seen_game(view)._observe(value_of(view, "seat"))
 
 
-def layout(game: str) -> dict[str, slice]:
-    """Where each named block of floats lies in the game's observation.
+def layout(game: str, part: str = "observation") -> dict[str, slice]:
+    """Where each named block of floats lies in the game's "observation", or in a row of its "history".
 
     It maps names such as "areas.minions" and "players.1.money" to slices.
     """
-    blocks = rules_class(game).layout()["observation"]
+    rules = rules_class(game)
+    is_history = _LAYOUTS.spelled(part) == "history"
+    blocks = rules.history_layout() if is_history else rules.layout()["observation"]
     return {block["name"]: slice(block["start"], block["start"] + block["size"]) for block in blocks}

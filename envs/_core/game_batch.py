@@ -117,7 +117,7 @@ class GameBatch:
         with self._lock:
             return self._game(whole_number("row", row, 0, len(self) - 1)).clone()
 
-    def resample(self, seed: int | None = 0, beliefs: Any = None) -> None:
+    def resample(self, seed: int | None = 0, beliefs: Any = None, *, personalities: Any = None) -> None:
         """Deals anew all that the seat to move cannot know, luck included.
 
         A row then depends on that seat's view, the seed and the row's number, and on nothing else. `beliefs`
@@ -126,12 +126,18 @@ class GameBatch:
         Unseen cards and goals are dealt evenly, and so are personalities without `beliefs`. An array of
         beliefs is (seats, 7), in the order of `BatchEnv.personality_names`. What the seat has ruled out stays
         ruled out, and beliefs that no deal can meet are followed as nearly as they can be.
+
+        `personalities`, such as `{1: "Lord Rust"}`, fixes those of some seats, also that of the seat to move.
+        One that the seat to move has ruled out is an error, and then no game has changed.
         """
         rules, slots = self._tables[0], sampling_slots(checked_seed(seed), len(self))
         slots["setup"] = self._slots["setup"]
         with self._lock:
+            is_even = beliefs is None and personalities is None
             weights = (
-                rules.even_weights() if beliefs is None else rules.sampling_weights(self._games, beliefs)
+                rules.even_weights()
+                if is_even
+                else rules.sampling_weights(self._games, beliefs, personalities)
             )
             self._slots = slots
             self._kernels.resample(self._games, self.to_move, weights)
@@ -211,6 +217,12 @@ def as_they_stand(games: Sequence[Game], seed: int | None = 0) -> GameBatch:
     slots = sampling_slots(checked_seed(seed), len(games))
     slots["setup"] = [places[key] for key in keys]
     return _with_setups(list(tables.values()), joined([game._states for game in games]), slots)
+
+
+def by_table(games: GameBatch) -> list[tuple[Rules, np.ndarray]]:
+    """Each of the rules in use, with the numbers of its rows."""
+    tables = games._slots["setup"]
+    return [(games._tables[each], np.flatnonzero(tables == each)) for each in np.unique(tables)]
 
 
 def observing_seats(games: GameBatch, seat: Any) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 Python passes a single record as an array of one, and many games as `games`: their states, the setups that
 they choose from, and their slots. Callers check every index before it gets here.
+
+`history` is a `History`'s arrays, or None. Numba compiles each case apart, so None costs nothing.
 """
 
 from pathlib import Path
@@ -25,19 +27,31 @@ RESTART = -1  # in place of an action: begin the slot's next deal
 REFUSED = -3  # in place of who is to move
 
 
+@rule
+def _resolve_chance_noting(state: State, setup: Setup, slot: Any, history: np.ndarray) -> None:
+    while state.to_move == CHANCE:
+        engine.apply_noting(state, setup, model.sample_outcome(state, setup, slot), history)
+
+
 @inlined
-def _act(state: State, setup: Setup, slot: Any, action: int) -> None:
+def _act(state: State, setup: Setup, slot: Any, action: int, history: Any, row: int) -> None:
     """An illegal action forfeits."""
-    if model.is_option(state, action):
+    if not model.is_option(state, action):
+        engine.forfeit(state, setup, state.to_move)
+    elif history is None:
         model.step(state, setup, slot, action)
     else:
-        engine.forfeit(state, setup, state.to_move)
+        engine.apply_noting(state, setup, action, history[0][row])
+        _resolve_chance_noting(state, setup, slot, history[0][row])
 
 
 @inlined
-def _deal(state: State, setup: Setup, slot: Any) -> None:
+def _deal(state: State, setup: Setup, slot: Any, history: Any, row: int) -> None:
     next_deal(slot)
-    model.resolve_chance(state, setup, slot)
+    if history is None:
+        model.resolve_chance(state, setup, slot)
+    else:
+        _resolve_chance_noting(state, setup, slot, history[0][row])
     for seat in range(MAX_SEATS):
         slot.dealt[seat] = state.personality[seat]
 
@@ -54,23 +68,43 @@ def apply(states: np.ndarray, setups: np.ndarray, option: int) -> bool:
     return True
 
 
-@brief_entry
-def advance(
-    states: np.ndarray, setups: np.ndarray, slots: np.ndarray, action: int, refuse_illegal: bool
+@inlined
+def _advance(
+    state: State, setup: Setup, slot: Any, action: int, refuse_illegal: bool, history: Any
 ) -> tuple[int, bool]:
-    """One game's step, on the slot's deal. Returns who is to move, and whether the returns have changed."""
-    state, setup, slot = states[0], setups[0], slots[0]
     if action == RESTART:
-        _deal(state, setup, slot)
+        _deal(state, setup, slot, history, 0)
         return state.to_move + 0, False
     if refuse_illegal and not model.is_option(state, action):
         return REFUSED, False
-    _act(state, setup, slot, action)
+    _act(state, setup, slot, action, history, 0)
     is_paid = False
     for seat in range(state.num_players):
         is_paid |= state.returns[seat] != slot.paid[seat]
         slot.paid[seat] = state.returns[seat]
     return state.to_move + 0, is_paid
+
+
+@brief_entry
+def advance(
+    states: np.ndarray, setups: np.ndarray, slots: np.ndarray, action: int, refuse_illegal: bool
+) -> tuple[int, bool]:
+    """One game's step, on the slot's deal. Returns who is to move, and whether the returns have changed."""
+    return _advance(states[0], setups[0], slots[0], action, refuse_illegal, None)
+
+
+@brief_entry
+def advance_noting(
+    states: np.ndarray, setups: np.ndarray, slots: np.ndarray, action: int, refuse_illegal: bool, history: Any
+) -> tuple[int, bool]:
+    return _advance(states[0], setups[0], slots[0], action, refuse_illegal, history)
+
+
+@brief_entry
+def replay_noting(states: np.ndarray, setups: np.ndarray, options: np.ndarray, history: Any) -> None:
+    """Takes options that are known to be on offer, each in its turn."""
+    for option in options:
+        engine.apply_noting(states[0], setups[0], option, history[0][0])
 
 
 @brief_entry
@@ -103,6 +137,12 @@ def observe_all(games: Any, seats: np.ndarray, out: np.ndarray) -> None:
             model.observe(states[row], setups[slots[row].setup], seats[row], out[row])
         else:
             out[row].fill(0)
+
+
+@entry
+def write_histories(histories: np.ndarray, rows: np.ndarray, seats: np.ndarray, out: np.ndarray) -> None:
+    for index in range(len(rows)):
+        engine.write_history(histories[rows[index]], seats[index], out[index])
 
 
 @entry
@@ -164,27 +204,37 @@ def _clear_outcomes(results: Any) -> None:
     dealt.fill(-1)
 
 
+@rule
+def _keep_final_history(history: Any, row: int) -> None:
+    if history is not None:
+        live, finals = history
+        for turn in range(live.shape[1] if len(finals) else 0):
+            for index in range(live.shape[2]):
+                finals[row, turn, index] = live[row, turn, index]
+
+
 @inlined
-def _step_slot(row: int, action: int, games: Any, openings: np.ndarray, results: Any) -> None:
+def _step_slot(row: int, action: int, games: Any, openings: np.ndarray, results: Any, history: Any) -> None:
     states, setups, slots = games
     observation, mask, to_move, rewards, done, ending, personalities, final_observation, dealt = results
     state, slot = states[row], slots[row]
     setup = setups[slot.setup]
     if action != RESTART:
-        _act(state, setup, slot, action)
+        _act(state, setup, slot, action, history, row)
         for seat in range(state.num_players):
             rewards[row, seat] = state.returns[seat] - slot.paid[seat]
             slot.paid[seat] = state.returns[seat]
         if state.to_move == OVER:
             done[row] = True
             ending[row] = state.ending
+            _keep_final_history(history, row)
             for seat in range(state.num_players):
                 personalities[row, seat], dealt[row, seat] = state.personality[seat], slot.dealt[seat]
                 if len(final_observation):
                     model.observe(state, setup, seat, final_observation[row, seat])
     if action == RESTART or state.to_move == OVER:
         model.copy(openings[slot.opening], state)
-        _deal(state, setup, slot)
+        _deal(state, setup, slot, history, row)
     to_move[row] = state.to_move
     model.observe(state, setup, state.to_move, observation[row])
     model.write_mask(state, state.to_move, mask[row])
@@ -197,11 +247,12 @@ def _step_slots(
     games: Any,
     openings: np.ndarray,
     results: Any,
+    history: Any,
     start: int,
     stop: int,
 ) -> None:
     for index in range(start, stop):
-        _step_slot(rows[index], actions[index], games, openings, results)
+        _step_slot(rows[index], actions[index], games, openings, results, history)
 
 
 @entry
@@ -211,13 +262,14 @@ def step(
     games: Any,
     openings: np.ndarray,
     results: Any,
+    history: Any,
     refuse_illegal: bool,
 ) -> int:
     """Returns the place of the first action that it refuses, having changed nothing, or else `len(rows)`."""
     refused = _first_illegal(rows, actions, games[0], 0, len(rows)) if refuse_illegal else len(rows)
     if refused == len(rows):
         _clear_outcomes(results)
-        _step_slots(rows, actions, games, openings, results, 0, len(rows))
+        _step_slots(rows, actions, games, openings, results, history, 0, len(rows))
     return refused
 
 
@@ -233,6 +285,7 @@ def step_in_parallel(
     games: Any,
     openings: np.ndarray,
     results: Any,
+    history: Any,
     refuse_illegal: bool,
     threads: int,
 ) -> int:
@@ -245,7 +298,7 @@ def step_in_parallel(
         _clear_outcomes(results)
         for thread in prange(threads):
             start, stop = _share(int64(thread), threads, len(rows))
-            _step_slots(rows, actions, games, openings, results, start, stop)
+            _step_slots(rows, actions, games, openings, results, history, start, stop)
     return refused
 
 
@@ -269,7 +322,7 @@ def _signatures() -> dict[Any, tuple[Any, ...]]:
     results = new_results(1, 1, 1, False)
     floats, masks, rows = results[:3]
     games = (states, setups, slots)
-    batch = (rows, rows, games, states, results, False)
+    batch = (rows, rows, games, states, results, None, False)
     examples: dict[Any, tuple[Any, ...]] = {
         apply: (states, setups, 0),
         advance: (states, setups, slots, 0, False),
@@ -299,6 +352,9 @@ def __getattr__(name: str) -> Any:
 
 
 def compile_all() -> None:
-    """For a process that must not pause later. It is also quicker than compiling each in another process."""
+    """For a process that must not pause later. It is also quicker than compiling each in another process.
+
+    It leaves out history, which few use.
+    """
     for function, signature in () if config.DISABLE_JIT else _SIGNATURES.items():
         function.compile(signature)

@@ -1,4 +1,4 @@
-"""A game together with its history, which can be told, saved and played again."""
+"""A game together with its steps, which can be told, saved and played again."""
 
 import copy
 import json
@@ -18,11 +18,13 @@ from morpork.common import (
     user_path,
     validated,
     value_of,
+    whole_number,
     write_atomically,
 )
 from morpork.envs._core import record_format
 from morpork.envs._core.dealing import new_slots, next_deal
 from morpork.envs._core.game import Game
+from morpork.envs._core.history import MAX_HISTORY_TURNS, History
 from morpork.envs._core.narrator import Entry, Narrator
 from morpork.envs._core.rules import Personalities, load_forward_model, make_rules
 
@@ -30,7 +32,7 @@ _RETURNS_TOLERANCE = 1e-6
 
 
 class Record:
-    """A game with its history, which can be saved and played again. It starts before the deal.
+    """A game with all its steps, which can be saved and played again. It starts before the deal.
 
     Read the current position from `game`. Move it on through the record, which refuses to go on from a step
     that it missed. `names` has a name of up to 200 characters, or None, for each seat. A record holds every
@@ -93,6 +95,18 @@ class Record:
         if seat is not None:
             seat = self.game._checked(seat)
         return self._caught_up().log(seat)
+
+    def history(self, seat: int, turns: int = 16) -> np.ndarray:
+        """The latest finished turns of a board game, as `BatchEnv.history` gives them for one game."""
+        turns = whole_number("turns", turns, 1, MAX_HISTORY_TURNS)
+        return self._history_after(len(self._options), self.game._checked(seat), turns)
+
+    def _history_after(self, steps: int, seat: int, turns: int) -> np.ndarray:
+        game = self._opening.clone()
+        history = History(game._rules, game._rules.setup, 1, turns)
+        options = np.array(self._options[:steps], np.int64)
+        game._kernels.replay_noting(game._states, history.setups, options, history.arrays)
+        return history.read_one(seat, turns)
 
     def _caught_up(self) -> Narrator:
         if self._narrator is None:

@@ -76,9 +76,12 @@ class Rules(ABC):
         return np.ones((1, MAX_SEATS, len(cls.personalities)))
 
     @classmethod
-    def sampling_weights(cls, games: tuple[np.ndarray, ...], beliefs: Any) -> np.ndarray:
-        """The weights with which the engine's `resample` follows these beliefs of the seats to move."""
-        raise InputError(f"the {cls.name} game has no personalities, so it takes no beliefs")
+    def sampling_weights(cls, games: tuple[np.ndarray, ...], beliefs: Any, fixed: Any) -> np.ndarray:
+        """The weights with which the engine's `resample` follows these beliefs of the seats to move.
+
+        `fixed` has the personalities that some seats must get. A seat to move is given its own at once.
+        """
+        raise InputError(f"the {cls.name} game has no personalities, so it takes none, and no beliefs")
 
     @abstractmethod
     def option_name(self, states: np.ndarray, option: int) -> str:
@@ -108,6 +111,11 @@ class Rules(ABC):
     @abstractmethod
     def layout(cls) -> dict[str, Any]:
         """For JSON: each block of the `observation` and of the `actions`, with its start and size."""
+
+    @classmethod
+    def history_layout(cls) -> list[dict[str, Any]]:
+        """The same for a row of history."""
+        raise InputError(f"the {cls.name} game has no history of turns; only ankh_morpork has")
 
     @classmethod
     def env_id(cls) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 
 from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered, reset_options
-from morpork.envs._core.agent_protocol import Agent, ask_one, reads_log
+from morpork.envs._core.agent_protocol import Agent, Past, ask_one, reads_log
+from morpork.envs._core.history import longest_history
 from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.rules import View
 from morpork.envs._core.seat_assignment import LEARNER, PLACEHOLDER_ACTION, Opponent, SeatAssignment
@@ -39,6 +40,7 @@ class SingleSeatEnv(gymnasium.Env):
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
         self._table = GameEnv(game, illegal=illegal, **options)
         self._assignment = SeatAssignment(self._table._rules, opponents, seat, personality)
+        self._table._keep_history(max(self._table._turns_shown, longest_history(self._assignment.agents)))
         self.observation_space = self._table.observation_space("player_0")
         self.action_space = self._table.action_space("player_0")
         self._seat, self._name = 0, "player_0"
@@ -105,10 +107,13 @@ class SingleSeatEnv(gymnasium.Env):
         return self._table.terminations[self._name] or self._table.truncations[self._name]
 
     def _play_opponents(self) -> None:
-        game = self._table._started()
+        game, past = (
+            self._table._started(),
+            Past(self._log.log if self._log else None, self._table._read_history),
+        )
         while not self._is_over() and (player := self._players[game.to_move]) != LEARNER:
             agent: Agent = self._assignment.agents[player]
-            self._take(ask_one(agent, game, self._seat_ids, self._log))
+            self._take(ask_one(agent, game, self._seat_ids, past))
 
     def _take(self, action: Any) -> None:
         self._table.step(action)

@@ -11,7 +11,8 @@ from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import observation_space
 from morpork.envs._core.agent_protocol import ask_each, keep_logs
 from morpork.envs._core.arrays import integers
-from morpork.envs._core.batch import BatchEnv, BatchStep
+from morpork.envs._core.batch import BatchEnv, BatchStep, history_of, kept_history
+from morpork.envs._core.history import checked_turns
 from morpork.envs._core.rules import make_rules
 from morpork.envs._core.seat_assignment import LEARNER, PLACEHOLDER_ACTION, Opponent, SeatAssignment
 
@@ -36,12 +37,14 @@ class SingleSeatVecEnv(VecEnv):
         seed: int | None = None,
         illegal: str = "raise",
         threads: int | None = None,
+        history: int = 0,
         **options: Any,
     ) -> None:
         rules = make_rules(game, **options)
         self._assignment = SeatAssignment(rules, opponents, seat, personality)
         castings = [self._assignment.personalities(each) for each in range(rules.num_players)]
         self._fixes_personality = personality is not None
+        self._turns_shown = turns = checked_turns(history)
         self._batch = BatchEnv(
             game,
             num_envs,
@@ -50,11 +53,12 @@ class SingleSeatVecEnv(VecEnv):
             final_observations=True,
             threads=threads,
             copy=False,  # only what the learner is shown is copied
+            history=turns,
             **options,
         )
         keep_logs(self._batch, self._assignment.agents)
         super().__init__(
-            self._batch.num_envs, observation_space(rules), spaces.Discrete(self._batch.num_actions)
+            self._batch.num_envs, observation_space(rules, turns), spaces.Discrete(self._batch.num_actions)
         )
         self._all_slots = np.arange(self.num_envs)
         self._rng = np.random.default_rng()
@@ -174,14 +178,19 @@ class SingleSeatVecEnv(VecEnv):
     def _outcome(self, step: BatchStep, slot: int, by_learner: bool) -> Outcome:
         assert step.final_observation is not None
         seat, ending = int(self._seats[slot]), self._batch.endings[step.ending[slot]]
+        last_seen = {
+            "observation": step.final_observation[slot, seat].copy(),
+            "action_mask": np.zeros(self._batch.num_actions, np.int8),
+        }
+        if self._turns_shown:
+            last_seen["history"] = kept_history(self._batch).read_one(
+                seat, self._turns_shown, slot, final=True
+            )
         info = {
             "seat": seat,
             "ending": ending,
             "TimeLimit.truncated": bool(step.truncated[slot]),
-            "terminal_observation": {
-                "observation": step.final_observation[slot, seat].copy(),
-                "action_mask": np.zeros(self._batch.num_actions, np.int8),
-            },
+            "terminal_observation": last_seen,
         }
         if ending == "forfeit":
             info["illegal_action"] = by_learner
@@ -191,9 +200,12 @@ class SingleSeatVecEnv(VecEnv):
         return float(self._unpaid[slot, seat]), info
 
     def _observe(self, step: BatchStep) -> dict[str, np.ndarray]:
-        observation, mask = step.observation.copy(), step.action_mask.copy()
+        seen = {"observation": step.observation.copy(), "action_mask": step.action_mask.copy()}
+        if self._turns_shown:
+            seen["history"] = history_of(self._batch, self._all_slots, self._turns_shown)
         for slot, (_, info) in self._unplayed.items():
-            observation[slot] = info["terminal_observation"]["observation"]
-            mask[slot] = np.arange(mask.shape[1]) == PLACEHOLDER_ACTION
-        self._mask = mask.astype(bool)
-        return {"observation": observation, "action_mask": mask}
+            for key, last_seen in info["terminal_observation"].items():
+                seen[key][slot] = last_seen
+            seen["action_mask"][slot, PLACEHOLDER_ACTION] = 1
+        self._mask = seen["action_mask"].astype(bool)
+        return seen

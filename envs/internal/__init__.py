@@ -14,6 +14,7 @@ from morpork.envs._core.agent_protocol import (
     follows_games,
     is_agent,
     keep_logs,
+    needs_the_past,
     observe_batch,
     playing_by,
     reads_log,
@@ -28,6 +29,8 @@ from morpork.envs._core.arrays import joined
 from morpork.envs._core.batch import (
     MAX_ENVS,
     MAX_RULESETS,
+    history_of,
+    kept_history,
     openings_of,
     reset_to,
     rulesets_of,
@@ -36,7 +39,8 @@ from morpork.envs._core.batch import (
 )
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.game import deciding_game, described, rules_of, seen_game
-from morpork.envs._core.game_batch import as_they_stand, luck_used, observing_seats
+from morpork.envs._core.game_batch import as_they_stand, by_table, luck_used, observing_seats
+from morpork.envs._core.history import History, checked_turns, history_turns, history_width, longest_history
 from morpork.envs._core.narrator import player, with_players
 from morpork.envs._core.record_format import FIRST_RULINGS, as_name
 from morpork.envs._core.record_format import MAX_BYTES as MAX_RECORD_BYTES

@@ -84,7 +84,9 @@ def test_the_update_unrolls_the_same_memories_as_the_rollout_had():
     assert sorted(np.concatenate([each.rows for each in minibatches])) == rollout.usable.tolist()
     for rows, lengths in minibatches:
         seen, memory = torch.from_numpy(rollout.observation[rows]), torch.from_numpy(rollout.memory[rows])
-        torch.testing.assert_close(unrolled(network, seen, memory, lengths)[0], network(seen, memory)[0])
+        torch.testing.assert_close(
+            unrolled(network, {"observation": seen, "memory": memory}, lengths)[0], network(seen, memory)[0]
+        )
 
 
 class Diarist:

@@ -14,13 +14,25 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from morpork.agents.internal.networks import (
     checked_outputs,
     device_of,
+    forward,
     looked_ahead,
     memory_size,
     observation_prefix,
+    of_hidden_state,
+    perceived,
     sample_actions,
+    turns_read,
 )
 from morpork.common import InputError
-from morpork.envs.internal import MAX_SEATS, rules_class, rulesets_of, states_of, tell_rules, win_share
+from morpork.envs.internal import (
+    MAX_SEATS,
+    history_of,
+    rules_class,
+    rulesets_of,
+    states_of,
+    tell_rules,
+    win_share,
+)
 from morpork.training._games import TrainingGames
 from morpork.training._ppo.advantages import advantages, table_advantages
 from morpork.training._ppo.buffer import RolloutBuffer
@@ -47,7 +59,7 @@ class Rollout(NamedTuple):
     - `usable`: the numbers of the rows that have those two. A seat's last decision in an unfinished game has
       neither.
     - `slot`, `trajectory`: its table, and a number that is equal for the rows of one seat in one game.
-    - `memory`, `hidden_state`, `critic_target`: for a network's optional members, or None.
+    - `memory`, `history`, `hidden_state`, `critic_target`: for a network's optional members, or None.
     - `statistics`: figures by the tags that a run logs them under.
     """
 
@@ -64,6 +76,7 @@ class Rollout(NamedTuple):
     hidden_state: np.ndarray | None  # for a critic or an auxiliary loss
     critic_target: np.ndarray | None  # for each seat, counted from the one that decides
     statistics: dict[str, float]  # by the tags that a run logs them under
+    history: np.ndarray | None = None
 
 
 class Collector:
@@ -101,7 +114,8 @@ class Collector:
         self._recipe: Recipe = recipe
         self._network: Any = network
         self._rules = rules_class(recipe.game)
-        self._games = games = TrainingGames(recipe, rank)
+        self._history_turns = turns_read(network)
+        self._games = games = TrainingGames(recipe, rank, self._history_turns)
         self._reward = ExtraReward(recipe, recipe.reward) if recipe.reward else None
         self._rng = np.random.default_rng([recipe.seed, rank, 0, 2])
         self._prefix = observation_prefix(network, games.batch.observation_size)
@@ -176,6 +190,8 @@ class Collector:
         }
         if self._memory.size:
             inputs["memory"] = self._memory[slots, step.to_move[slots]]
+        if self._history_turns:
+            inputs["history"] = history_of(batch, slots, self._history_turns)
         if self._recipe.critic or hasattr(network, "auxiliary_losses"):
             read = getattr(network, "read_hidden_state", None)
             inputs["hidden_state"] = np.asarray(read(batch, slots)) if read else batch.state()[chosen]
@@ -214,14 +230,11 @@ class Collector:
     def _predict(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         network, device, rows = self._network, device_of(self._network), len(inputs["observation"])
         given = {name: torch.from_numpy(values).to(device) for name, values in inputs.items()}
-        seen = given["observation"]
-        if self._recipe.critic and hasattr(network, "perceive"):
-            seen = network.perceive(seen)
-        answer = network(seen, given["memory"]) if "memory" in given else network(seen)
-        parts = checked_outputs(network, answer, rows, self._games.batch.num_actions)
+        seen = perceived(network, given) if self._recipe.critic else given["observation"]
+        parts = checked_outputs(network, forward(network, seen, given), rows, self._games.batch.num_actions)
         outputs = dict(zip(("logits", "value", "memory"), parts, strict=False))
         if self._recipe.critic:
-            values = network.seat_values(seen, given["hidden_state"])
+            values = of_hidden_state(network.seat_values, seen, given)
             if values.shape != (rows, MAX_SEATS):
                 raise InputError(
                     f"seat_values must give shape {(rows, MAX_SEATS)}, not {tuple(values.shape)}"
@@ -283,6 +296,7 @@ class Collector:
             hidden_state=buffer.column("hidden_state"),
             critic_target=critic_target,
             statistics=statistics,
+            history=buffer.column("history"),
         )
 
     def _by_the_critic(

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from morpork.agents.internal.networks import device_of, every_pass, perceived
+from morpork.agents.internal.networks import device_of, every_pass, forward, of_hidden_state, perceived
 from morpork.envs.internal import rules_class
 from morpork.training._ppo.collector import Rollout, precision
 from morpork.training._ppo.minibatches import Minibatch, sequences, split
@@ -54,12 +54,14 @@ def policy_terms(
     }
 
 
-def unrolled(network: nn.Module, observation: Tensor, memory: Tensor, lengths: list[int]) -> list[Tensor]:
+def unrolled(network: nn.Module, batch: Tensors, lengths: list[int]) -> list[Tensor]:
     """A recurrent network's logits and values along sequences, laid out as in a `Minibatch`."""
-    steps = []
-    memory = memory[: lengths[0]]
-    for seen in observation.split(lengths):
-        logits, value, memory = network(seen, memory[: len(seen)].float())  # as the rollout stored it
+    steps, memory = [], batch["memory"][: lengths[0]]
+    by_step = {name: batch[name].split(lengths) for name in batch.keys() & {"observation", "history"}}
+    for step, length in enumerate(lengths):
+        given = {name: parts[step] for name, parts in by_step.items()}
+        given["memory"] = memory[:length].float()  # as the rollout stored it
+        logits, value, memory = forward(network, given["observation"], given)
         steps.append((logits, value))
     return [torch.cat(each) for each in zip(*steps, strict=True)]
 
@@ -82,9 +84,9 @@ class Losses(nn.Module):
         terms["other_losses"] = sum(terms.values())
 
         if lengths is None:
-            logits, value = network(batch["observation"])
+            logits, value = forward(network, batch["observation"], batch)
         else:
-            logits, value = unrolled(network, batch["observation"], batch["memory"], lengths)
+            logits, value = unrolled(network, batch, lengths)
         errors = (value - batch["target"]).square()
         taken = [logits.float(), *(batch[name] for name in _DECISION)]
         if "is_kept" in batch:
@@ -98,10 +100,10 @@ class Losses(nn.Module):
         network, terms = self.network, {}
         seen = perceived(network, sample)
         if hasattr(network, "auxiliary_losses"):
-            for name, loss in network.auxiliary_losses(seen, sample["hidden_state"]).items():
+            for name, loss in of_hidden_state(network.auxiliary_losses, seen, sample).items():
                 terms[f"{name}_loss"] = loss
         if self._recipe.critic:
-            values = network.seat_values(seen, sample["hidden_state"]).float()
+            values = of_hidden_state(network.seat_values, seen, sample).float()
             if self._is_competitive:
                 terms["critic_loss"] = -(values.T.log_softmax(0).T * sample["critic_target"]).sum(1).mean()
             else:
@@ -140,7 +142,7 @@ class Ppo:
             advantage = (advantage - advantage[kept].mean()) / (advantage[kept].std() + 1e-8)
 
         columns = rollout._asdict() | {"advantage": advantage}
-        names = ["observation", "memory", *_DECISION, "target"]
+        names = ["observation", "memory", "history", *_DECISION, "target"]
         units = kept if rollout.memory is None else sequences(rollout, recipe.sequence_length)
         others = None
         if len(kept) < len(usable):
@@ -149,7 +151,7 @@ class Ppo:
         for_policy = self._on_device(columns, names)
         for_critic = {}
         if rollout.hidden_state is not None:
-            for_critic = self._on_device(columns, ["observation", "hidden_state", "critic_target"])
+            for_critic = self._on_device(columns, ["observation", "history", "hidden_state", "critic_target"])
 
         steps = []
         for _ in range(recipe.epochs):
@@ -191,7 +193,7 @@ class Ppo:
         if not saved:
             return {}
         before = {name: each.clone() for name, each in statistics_of(network).items()}
-        columns = self._on_device(rollout._asdict(), ["observation", "memory", "hidden_state"])
+        columns = self._on_device(rollout._asdict(), ["observation", "memory", "history", "hidden_state"])
         with training_only(network, lambda module: bool(statistics_of(module))), precision(recipe, network):
             for minibatch in split(rng.permutation(len(rollout.action)), recipe.minibatches):
                 every_pass(

@@ -39,7 +39,9 @@ def _probe(recipe: Recipe, network: nn.Module) -> Probe:
         torch.default_generator.manual_seed(0)
         rollout = Collector(recipe.model_copy(update=_PROBE_GAMES | table), network).collect()._asdict()
     rows = np.linspace(0, len(rollout["action"]) - 1, _PROBE_ROWS).astype(int)
-    names = [name for name in ("observation", "memory", "hidden_state") if rollout[name] is not None]
+    names = [
+        name for name in ("observation", "memory", "history", "hidden_state") if rollout[name] is not None
+    ]
     rules = recipe.tables()[0] if hasattr(network, "set_rules") else None
     return Probe({name: rollout[name][rows] for name in names}, rules, recipe.critic)
 

@@ -39,6 +39,8 @@ _NEVER_DECLINED = np.isin(
 )
 _TIE_BREAK = 1e-9
 _FEWEST_PLAYERS = 2
+# Draws spread over one period of the tie-break. Under the first the highest id wins, under the last the lowest.
+_DRAWS = (np.arange(256) + 0.5) / 256 / 1009
 
 
 @rule
@@ -108,9 +110,28 @@ class HeuristicAgent(ScriptedAgent):
     illegal_choices = 0  # so far
 
     def act_batch(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
-        observations, masks = checked_batch(observation, action_mask)
+        observations, masks = self._as_played(observation, action_mask)
+        return self._decide(observations, masks, self._rng.random(len(masks)))
+
+    def probabilities(self, observation: np.ndarray, action_mask: np.ndarray) -> np.ndarray:
+        """It is sure of its move, but for ties. Their chances are counted over 256 even draws."""
+        observations, masks = self._as_played(observation, action_mask)
+        highest, lowest = (
+            self._decide(observations, masks, np.full(len(masks), each)) for each in _DRAWS[[0, -1]]
+        )
+        chances = np.eye(NUM_ACTIONS)[highest]
+        for row in np.flatnonzero(highest != lowest):
+            again = np.full(len(_DRAWS), row)
+            actions = self._decide(observations.take(again), masks[again], _DRAWS)
+            chances[row] = np.bincount(actions, minlength=NUM_ACTIONS) / len(_DRAWS)
+        return chances
+
+    def _as_played(self, observation: np.ndarray, action_mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return checked_batch(observation, action_mask)
+
+    def _decide(self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
         # Also working space, so each call has its own. Nothing is remembered between decisions.
         minds = np.frombuffer(bytearray(_blank_minds(self._ruleset)), MIND)
-        actions, replaced = _decide_all(observations, masks, minds, self._rng.random(len(masks)))
+        actions, replaced = _decide_all(observations, masks, minds, uniforms)
         self.illegal_choices += replaced
         return actions

@@ -3,6 +3,7 @@
 from morpork.envs._ankh_morpork.engine.actions import NUM_ACTIONS
 from morpork.envs._ankh_morpork.engine.data import NUM_CARDS as NUM_OUTCOMES
 from morpork.envs._ankh_morpork.engine.flow import TITLE, apply, forfeit, probability
+from morpork.envs._ankh_morpork.engine.history import TURN, TURN_SIZE, apply_noting, write_history
 from morpork.envs._ankh_morpork.engine.observation import HIDDEN_STATE_SIZE, OBSERVATION_SIZE, observe, reveal
 from morpork.envs._ankh_morpork.engine.setup import SETUP
 from morpork.envs._ankh_morpork.engine.state import STATE
@@ -19,10 +20,14 @@ __all__ = [
     "SETUP",
     "STATE",
     "TITLE",
+    "TURN",
+    "TURN_SIZE",
     "apply",
+    "apply_noting",
     "forfeit",
     "observe",
     "probability",
     "resample",
     "reveal",
+    "write_history",
 ]

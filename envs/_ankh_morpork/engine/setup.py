@@ -18,7 +18,7 @@ SETUP = record(
     open_personalities=np.bool_,
     events=np.int16,
     first_rulings=np.bool_,  # Wallace Sonky lasts a whole scroll, and a payee may play it
-    stepwise=np.bool_,  # in no ruleset: a narrator sets it in a copy, to stop at forced steps too
+    stepwise=np.bool_,  # in no ruleset: the log and history set it in a copy, to stop at forced steps too
     # Goals.
     areas_to_occupy=np.int16,
     areas_to_control=np.int16,
