@@ -27,7 +27,8 @@ def export(
       its `types`. It holds the shipped rulesets, those that a run trained on, and `rules`: one or a list.
     - `.onnx` is a policy, with its `tables` and test `vectors`. The `model` maps `observation` and
       `action_mask` to `probabilities` and `value`. A recurrent one also maps `memory` to `next_memory`, and
-      one with `history_turns` takes `history`. One with `set_rules` is exported under `rules`, or else the first of its training.
+      one with `history_turns` takes `history`. One with `set_rules` is exported under `rules`, or else
+      the first of its training.
 
     The game is by default the one that a run was trained on.
     """

@@ -74,7 +74,7 @@ def _checked(agent: Any, answer: Any, mask: np.ndarray) -> np.ndarray:
         and np.allclose([chances.sum(1), (chances * mask).sum(1)], 1, atol=1e-3)
     ):
         raise InputError(
-            f"{type(agent).__name__} must give a row of {mask.shape[1]} chances for each game, which add up to "
-            f"1 over its legal actions; not {quoted(answer)}"
+            f"{type(agent).__name__} must give a row of {mask.shape[1]} chances for each game, which add "
+            f"up to 1 over its legal actions; not {quoted(answer)}"
         )
     return chances

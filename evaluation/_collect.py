@@ -10,7 +10,7 @@ import numpy as np
 
 from morpork.agents.internal import as_agent
 from morpork.common import InputError, Workers, claimed, whole_number
-from morpork.envs.internal import Rules, ask_each, keep_logs
+from morpork.envs.internal import Rules, ask_each, keep_logs, longest_history
 from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
@@ -82,8 +82,8 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history:
     - `game`, `seat`, `agent`: the game's number, the seat, and its agent's place in the list.
     - `personality`, `personalities`: those held then by that seat and by each; -1 in the narrative game.
     - `outcome`, `returns`, `ending`: what the whole game paid that seat and each, and how it ended.
-    - `history`: with `history=16` or another number, the board game's latest turns, as a `BatchEnv` gives them.
-      Any stored dataset has these, and they take 0.6 KB of memory for each turn of its games.
+    - `history`: with `history=16` or another number, the board game's latest turns, as a `BatchEnv` gives
+      them. Any stored dataset has these, and they take 0.6 KB of memory for each turn of its games.
 
     The dataset's `summary` has the `agents`, `personality_names` and `endings` that those numbers stand for,
     and the counts of `games` and `decisions`. Its first use plays all the games again, and keeps every eighth
@@ -97,7 +97,7 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history:
 
 def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:
     agents, numbers = seeded_agents(sources, rules, seed, block.start), np.array(block)
-    batch, step = dealt_batch(rules, seed, numbers)
+    batch, step = dealt_batch(rules, seed, numbers, longest_history(agents))
     keep_logs(batch, agents)
     playing, slots, actions = np.arange(len(numbers)), [], []
     returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)

@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 from torch import Tensor

@@ -43,14 +43,14 @@ class Agent(Protocol):
     ignored. Whatever starts from one position alone, such as `advise`, `tactics` and `/v1/act`, refuses it.
 
     An `act` with an argument `log` is also given its seat's log so far, as `Record.log` gives it. An agent
-    with `history_turns` is given `history=`: so many turns for each game, as `BatchEnv.history` gives them, or
-    for `act` those of its one game. Whatever starts from one position alone refuses these agents too.
+    with `history_turns` is given `history=`: so many turns for each game, as `BatchEnv.history` gives them,
+    or for `act` those of its one game. Whatever starts from one position alone refuses these agents too.
 
     `set_rules` gets the whole ruleset or scenario as a mapping. The other optional methods are:
 
     - `reseed(seed)`, which makes seeded resets and resumed runs repeat exactly;
-    - `probabilities(observation, action_mask)`, the chance of each action in each row, for `agents.policy` and
-      the solver. Beside `act_games`, it is `probabilities_in_games(games)`;
+    - `probabilities(observation, action_mask)`, the chance of each action in each row, for `agents.policy`
+      and the solver. Beside `act_games`, it is `probabilities_in_games(games)`;
     - `advise(view)`, which returns the keys that `agents.advise` describes.
     """
 

@@ -129,9 +129,9 @@ class BatchEnv:
         self._results = rules.kernels.new_results(
             self.num_envs, self.num_players, self.observation_size, final_observations
         )
+        self._started = False
         self._keeps_finals = final_observations
         self._keep_history(checked_turns(history))
-        self._started = False
         self._logs: dict[int, DealtLog] = {}  # by slot, if an agent that reads them plays here
 
     def reset(self, seed: int | None = None, *, deals: Sequence[int] | np.ndarray | None = None) -> BatchStep:
@@ -247,8 +247,9 @@ class BatchEnv:
         self._slots["opening"][slot] = casting
 
     def _keep_history(self, turns: int) -> None:
-        """At least so many turns of it. For a batch that has not begun."""
+        """At least so many turns of it."""
         if turns > (self._history.turns if self._history else 0):
+            assert not self._started, "history is kept from the deal on"
             self._history = History(self._rules, self._setups, self.num_envs, turns, self._keeps_finals)
 
     def _keep_logs(self) -> None:

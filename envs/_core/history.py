@@ -67,7 +67,7 @@ class History:
         return self.arrays[0][rows, 1 + (numbers - 1) % self.turns]
 
     def fill(self, finished: np.ndarray, counts: np.ndarray) -> None:
-        """Gives each game the first `counts` of its `finished` turns, as that method gave them, oldest first."""
+        """Gives each game the first `counts` of a row of `finished` turns, which are oldest first."""
         live = self.arrays[0]
         live[:, 1:], live[:, 0] = finished, finished[:, 0]
         live.view(self._rules.engine.TURN)["number"][:, 0, 0] = counts + 1

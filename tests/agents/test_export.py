@@ -74,6 +74,16 @@ def test_onnx_runtime_gives_pytorchs_probabilities(name, game, tmp_path):
         assert covered == list(range(size))
 
 
+def test_a_network_that_reads_history_is_exported_with_it_and_its_layout(tmp_path):
+    recipe = TINY | {"decisions": 1024, "network": {"class": "support.networks:RecurrentChronicler"}}
+    training.train(recipe, tmp_path / "run")
+    written = agents.export(tmp_path / "run", tmp_path / "policy.onnx")
+    history = np.array(check_vectors(written)[-1]["history"])
+    first, *_, last = json.loads(Path(written["tables"]).read_text())["history"]
+    assert history.shape == (2, last["start"] + last["size"])
+    assert (first["name"], history[:, : first["size"]].sum()) == ("player", 2)
+
+
 def test_a_recurrent_networks_vectors_carry_its_memory(tmp_path):
     recipe = TINY | {"decisions": 1024, "network": {"class": "support.networks:Counting"}}
     training.train(recipe, tmp_path / "run")

@@ -113,6 +113,41 @@ def test_samples_follow_the_beliefs_and_what_the_seat_knows():
     assert len(GameBatch.from_view(view, 2, beliefs=agents.beliefs(view))) == 2
 
 
+def test_fixed_personalities_are_kept_and_the_others_are_dealt_round_them():
+    worlds = GameBatch.from_view(Position(hands={0: FILLER}).view(0), 600)  # seat 0 is Lord Selachii
+    worlds.resample(1, personalities={1: "lord rust"})
+    assert rival_personalities(worlds, 1) == {"Lord Rust": 600}
+    assert list(rival_personalities(worlds, 2).values()) == pytest.approx([600 / 5] * 5, abs=30)
+
+    beliefs = [{"Lord Selachii": 1}, {"Lord Rust": 1}, {"Commander Vimes": 0.75, "Chrysoprase": 0.25}]
+    worlds.resample(2, beliefs, personalities=["Lord Vetinari", "Lord Selachii", None])
+    assert rival_personalities(worlds, 0) == {"Lord Vetinari": 600}
+    assert rival_personalities(worlds, 1) == {"Lord Selachii": 600}
+    assert rival_personalities(worlds, 2) == pytest.approx(
+        {"Commander Vimes": 450, "Chrysoprase": 150}, abs=35
+    )
+
+
+@pytest.mark.parametrize(
+    ("fixed", "cause"),
+    [
+        ({1: "Lord Selachii"}, "game 0: the fixed ones leave no deal"),
+        ({0: "Lord Rust", 2: "Lord Rust"}, "leave no deal"),
+        ({0: "Chrysoprase"}, "game 0: the table knows that seat 0 is not Chrysoprase"),
+        ({3: "Lord Rust"}, "a seat in personalities must be .* 0 to 2"),
+        ({1: "Rust"}, "Lord Rust"),
+        ("Lord Rust", "must map seats to names"),
+    ],
+)
+def test_a_personality_that_a_seat_cannot_have_is_refused_and_changes_nothing(fixed, cause):
+    worlds = GameBatch.from_view(Position(hands={0: FILLER}).view(0), 2)
+    worlds._states["ruled_out"][:, 0] = 1 << 5
+    before = worlds._states.tobytes()
+    with pytest.raises(InputError, match=cause):
+        worlds.resample(personalities=fixed)
+    assert worlds._states.tobytes() == before
+
+
 def test_unseen_cards_are_dealt_evenly():
     view = Position(hands={0: FILLER, 1: ["Dr Cruces", "Drumknott"]}).view(0)
     held = Counter(card for each in views(GameBatch.from_view(view, 2150), 1) for card in each["hand"])

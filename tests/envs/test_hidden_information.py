@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from morpork import agents
-from morpork.envs import GameBatch, encode, from_view
+from morpork.envs import BatchEnv, GameBatch, ankh_morpork_v0, encode, from_view
 from morpork.envs._ankh_morpork.engine.data import NUM_GREEN, NUM_PERSONALITIES
 from morpork.envs._ankh_morpork.engine.flow import complete
 from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS
 from morpork.envs._ankh_morpork.engine.state import DECK, HAND, LOAN
 from morpork.envs._narrative.engine.layout import NONE, NUM_DECISION_PHASES
 from morpork.sb3 import make_vec_env
+from support.history_from_log import Onlooker
 from support.tables import TABLES, after_decisions, both_games, every_table, is_over, random_actions
 
 WITH_SECRETS = [table for table in TABLES if table.players > 1]
@@ -146,6 +147,88 @@ def test_no_adapter_tells_a_seat_more(table):
     for game, *_ in positions(table).values():
         for seat in range(table.players):
             assert told(change_secrets(table, game, seat, rng), seat) == told(game, seat)
+
+
+class Noting:
+    """Plays at random, and notes each action."""
+
+    def __init__(self):
+        self.actions, self._rng = [], np.random.default_rng(0)
+
+    def act_batch(self, observation, action_mask):
+        self.actions += random_actions(action_mask, self._rng).tolist()
+        return self.actions[-len(action_mask) :]
+
+    def choose(self, mask):
+        return self.act_batch(None, mask[None])[0]
+
+
+# Each plays the first deal of seed 0, and yields a seat with the history that it has just been given.
+
+
+def histories_of_batch(player, **options):
+    batch = BatchEnv("ankh_morpork", 1, seed=0, **options)
+    step = batch.reset()
+    while not step.done[0]:
+        yield from ((seat, batch.history(seat)[0]) for seat in range(3))
+        step = batch.step([player.choose(step.action_mask[0])])
+
+
+def histories_of_aec(player, **options):
+    env = ankh_morpork_v0.env(**options)
+    env.reset(seed=0)
+    while not is_over(env):
+        env.step(player.choose(env.last()[0]["action_mask"]))
+        seen = [env.observe(agent) for agent in env.possible_agents]
+        assert env.observation_space("player_0").contains(seen[0])
+        yield from enumerate(each["history"] for each in seen)
+
+
+def histories_of_parallel(player, **options):
+    env = ankh_morpork_v0.parallel_env(**options)
+    seen, _ = env.reset(seed=0)
+    while env.agents:
+        seen, *_ = env.step(
+            dict.fromkeys(seen, player.choose(seen[env.aec_env.agent_selection]["action_mask"]))
+        )
+        yield from enumerate(each["history"] for each in seen.values())
+
+
+def histories_of_gymnasium(player, **options):
+    env = gymnasium.make("morpork/AnkhMorpork-v0", opponents=player, seat=1, **options)
+    (seen, _), is_done = env.reset(seed=0), False
+    while not is_done:
+        seen, _, is_done, *_ = env.step(player.choose(seen["action_mask"]))
+        yield 1, seen["history"]
+
+
+def histories_of_vec_env(player, **options):
+    env = make_vec_env(
+        "ankh_morpork", 1, player, seat=0, seed=0, **options
+    )  # so nobody moves in the next game
+    seen, dones = env.reset(), [False]
+    while not dones[0]:
+        seen, _, dones, infos = env.step(np.array([player.choose(seen["action_mask"][0])]))
+        yield 0, infos[0]["terminal_observation"]["history"] if dones[0] else seen["history"][0]
+
+
+@pytest.mark.parametrize(
+    "adapter",
+    [
+        histories_of_batch,
+        histories_of_aec,
+        histories_of_parallel,
+        histories_of_gymnasium,
+        histories_of_vec_env,
+    ],
+)
+def test_history_holds_only_what_an_onlooker_reads_in_the_log(adapter):
+    player = Noting()
+    given = [(len(player.actions), *each) for each in adapter(player, num_players=3, history=5)]
+    onlooker = Onlooker.of_deal(0, 0, player.actions, num_players=3)
+    assert given[-1][-1].any(1).all()
+    for decision, seat, history in given:
+        assert np.array_equal(history, onlooker.history(decision, seat, 5))
 
 
 @both_games

@@ -20,12 +20,12 @@ class Witness:
 
     remembers = True
 
-    def __init__(self):
-        self.seats, self._player = {}, agents.load("random", seed=0)
+    def __init__(self, history_turns=0):
+        self.seats, self._player, self.history_turns = {}, agents.load("random", seed=0), history_turns
 
-    def act_batch(self, observation, action_mask, ids, first):
+    def act_batch(self, observation, action_mask, ids, first, **history):
         actions = self._player.act_batch(observation, action_mask)
-        for each, *row in zip(ids, observation, action_mask, actions, strict=True):
+        for each, *row in zip(ids, observation, action_mask, actions, *history.values(), strict=True):
             self.seats.setdefault(each, []).append(row)
         return actions
 
@@ -38,19 +38,23 @@ def collected(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"rules": {"starting_money": 4}}, {"game": "narrative", "num_players": 3}],
-    ids=["board game", "narrative"],
+    ("options", "turns"),
+    [
+        ({"rules": {"starting_money": 4}}, 5),
+        ({"rules": {"hand_size": 1}}, 1),
+        ({"game": "narrative", "num_players": 3}, 0),
+    ],
+    ids=["board game", "many turns with no decision", "narrative"],
 )
-def test_every_decision_comes_back_as_its_agent_met_it(options, tmp_path, monkeypatch):
+def test_every_decision_comes_back_as_its_agent_met_it(options, turns, tmp_path, monkeypatch):
     for module in (_dataset_files, _dataset):
         monkeypatch.setattr(module, "GAMES_PER_SHARD", 4)
-    witness = Witness()
-    rows = evaluation.collect(witness, tmp_path, 10, **options)[:]
-    found = set()
+    witness, keys = Witness(turns), ["observation", "action_mask", "action", *["history"] * bool(turns)]
+    evaluation.collect(witness, tmp_path, 10, **options)
+    rows, found = evaluation.load_dataset(tmp_path, history=turns)[:], set()
     for game, seat in {*zip(rows["game"].tolist(), rows["seat"].tolist(), strict=True)}:
         own = (rows["game"] == game) & (rows["seat"] == seat)
-        found.add(tuple(rows[key][own].numpy().tobytes() for key in ("observation", "action_mask", "action")))
+        found.add(tuple(rows[key][own].numpy().tobytes() for key in keys))
     seen = {
         tuple(np.array(each).tobytes() for each in zip(*own, strict=True)) for own in witness.seats.values()
     }

@@ -58,6 +58,29 @@ class WithCritic(Small):
         return {"guess": (self.guess(self.trunk(observation))[:, 0] - hidden_state.mean(1)).square().mean()}
 
 
+class Chronicler(WithCritic):
+    """Its policy and its auxiliary loss read the last three turns, and its critic does not."""
+
+    history_turns = 3
+
+    def __init__(self, observation_size, num_actions, hidden_state_size):
+        super().__init__(observation_size, num_actions, hidden_state_size)
+        self.past = nn.LazyLinear(observation_size)
+
+    def forward(self, observation, history):
+        return super().forward(observation + self.past(history.flatten(1)))
+
+    def auxiliary_losses(self, observation, hidden_state, history):
+        return super().auxiliary_losses(self.past(history.flatten(1)), hidden_state)
+
+
+class RecurrentChronicler(Gru):
+    history_turns = 2
+
+    def forward(self, observation, memory, history):
+        return super().forward(observation + history.sum((1, 2))[:, None], memory)
+
+
 class Peeking(Small):
     """Tries to cheat: its inputs are the next seat's observation, and how a playout ends."""
 

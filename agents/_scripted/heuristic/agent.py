@@ -39,7 +39,7 @@ _NEVER_DECLINED = np.isin(
 )
 _TIE_BREAK = 1e-9
 _FEWEST_PLAYERS = 2
-# Draws spread over one period of the tie-break. Under the first the highest id wins, under the last the lowest.
+# Draws over one period of the tie-break. Under the first the highest id wins, under the last the lowest.
 _DRAWS = (np.arange(256) + 0.5) / 256 / 1009
 
 
