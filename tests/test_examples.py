@@ -66,6 +66,20 @@ def test_bluffing_study(monkeypatch, tmp_path):
     assert (tmp_path / "bluffing.png").is_file()
 
 
+def test_bayesian_inference(figures):
+    chances = figures("bayesian_inference")
+    assert chances["chance of the truth, by counting"] == pytest.approx(1 / 6, abs=0.02)
+    assert chances["chance of the truth, by Bayes' rule"] > 0.3
+
+
+def test_attention_reader(monkeypatch, tmp_path):
+    """A short training: the whole one takes minutes."""
+    monkeypatch.chdir(tmp_path)
+    compare = runpy.run_path(str(EXAMPLES / "attention_reader.py"))["compare"]
+    scores = compare("heuristic", 300, 100, games=200, fit_games=100)
+    assert all(scores[name]["ci95"][0] > 0 for name in ("observation", "history"))
+
+
 def test_behaviour_cloning(figures):
     assert figures("behaviour_cloning")["win rate"] > 0.7
 

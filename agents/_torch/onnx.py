@@ -35,9 +35,16 @@ class Policy(nn.Module):
         self.outputs = ["probabilities", "value", *["next_memory"] * agent.remembers]
         self.eval()
 
-    def forward(self, given: dict[str, Tensor]) -> tuple[Tensor, ...]:
-        logits, *rest = forward(self.network, given["observation"][:, : self._prefix], given)
-        mask = given["action_mask"].float()  # ONNX Runtime 1.20 cannot compare int8
+    def forward(
+        self,
+        observation: Tensor,
+        action_mask: Tensor,
+        memory: Tensor | None = None,
+        history: Tensor | None = None,
+    ) -> tuple[Tensor, ...]:
+        past = {name: each for name, each in (("memory", memory), ("history", history)) if each is not None}
+        logits, *rest = forward(self.network, observation[:, : self._prefix], past)
+        mask = action_mask.float()  # ONNX Runtime 1.20 cannot compare int8
         return tempered(logits, mask, self._agent.temperature), *rest
 
 
@@ -49,10 +56,10 @@ def onnx_model(policy: Policy) -> bytes:
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
             policy,
-            (example,),
+            kwargs=example,
             input_names=list(example),
             output_names=policy.outputs,
-            dynamic_shapes=({name: {0: "batch"} for name in example},),
+            dynamic_shapes={name: {0: "batch"} for name in example},
             opset_version=OPSET,
             dynamo=True,
             verbose=False,

@@ -42,7 +42,7 @@ def vectors_of(agent: NetworkAgent, policy: Policy) -> dict[str, Any]:
     vectors, memory = [], {"memory": torch.zeros(1, agent.memory_size)} if agent.remembers else {}
     for view, seen in _positions(agent.environment, agent.history_turns):
         inputs = {name: torch.from_numpy(each) for name, each in seen.items()} | memory
-        outputs = dict(zip(policy.outputs, policy(inputs), strict=True))
+        outputs = dict(zip(policy.outputs, policy(**inputs), strict=True))
         memory = {"memory": outputs["next_memory"]} if memory else {}
         vectors.append({"view": view} | {name: each[0].tolist() for name, each in (inputs | outputs).items()})
     return {"version": VECTORS_VERSION, "environment": agent.environment, "vectors": vectors}

@@ -29,7 +29,7 @@ from morpork.agents._torch.network import (
 from morpork.agents._torch.neural import NetworkAgent
 from morpork.agents._torch.perceptron import Shape
 from morpork.agents._torch.sampling import sample_actions
-from morpork.agents._torch.threads import plain_torch
+from morpork.agents._torch.threads import inference, plain_torch
 from morpork.agents._torch.trained import trained_agent
 from morpork.agents._torch.weights import (
     Weights,

@@ -19,6 +19,10 @@ def readability(
     games: Annotated[int, Option(metavar="N", help="How many in which the reader guesses.")] = 2000,
     fit_games: Annotated[int, Option(metavar="N", help="How many others the reader learns from.")] = 4000,
     seed: flags.Seed = 0,
+    reader: Annotated[
+        list[str] | None,
+        Option(metavar="MODULE:NAME", help="A reader of your own, to score beside ours. Repeatable."),
+    ] = None,
     workers: flags.Workers = None,
     as_json: flags.AsJson = False,
 ) -> None:
@@ -35,6 +39,7 @@ def readability(
             games=games,
             fit_games=fit_games,
             seed=seed,
+            reader={path: path for path in reader or ()},
             workers=workers,
             on_progress=show,
         )
@@ -43,8 +48,11 @@ def readability(
         return
     played = f"{result['num_players']} players, {result['games']:,} games of seed {seed}"
     print(f"{agent}, {played}, under {table_in_words(result)}")
-    rows = {"All goals": result, **result["by_goal"]}
-    print_table(["", "Readability", "95% interval", "Read by turn"], (_row(*each) for each in rows.items()))
+    for title, scores in {"Our reader": result, **result["readers"]}.items():
+        rows = {"All goals": scores, **scores["by_goal"]}
+        print_table(
+            [title, "Readability", "95% interval", "Read by turn"], (_row(*each) for each in rows.items())
+        )
     if "win_rate" in result:
         low, high = result["win_rate_ci95"]
         print(f"It won {result['win_rate']:.1%} ({low:.1%} to {high:.1%}) of those games.")

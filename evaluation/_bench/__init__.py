@@ -24,6 +24,7 @@ Results = Sequence[Comparison | Latency]
 BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "aec": environments.aec,
     "batch": environments.batch,
+    "history": environments.history,
     "cores": environments.cores,
     "forward-model": forward_model.beside_batch_env,
     "trainer": trainer.beside_its_network,

@@ -46,9 +46,9 @@ def _batch_steps(game: str, threads: int) -> Work:
     return step_once
 
 
-def replayed_steps(game: str, threads: int) -> Work:
+def replayed_steps(game: str, threads: int, history: int = 0, reads_history: bool = False) -> Work:
     """The batch alone: its random actions were chosen beforehand, on the same deals."""
-    games = BatchEnv(game, _BATCH_SIZE, threads=threads)
+    games = BatchEnv(game, _BATCH_SIZE, threads=threads, history=history)
     player: Any = agents.load("random", game, seed=0)
     step, script = games.reset(seed=0), []
     for _ in range(_REPLAYED_STEPS):
@@ -59,6 +59,8 @@ def replayed_steps(game: str, threads: int) -> Work:
         games.reset(seed=0)
         for actions in script:
             games.step(actions)
+            if reads_history:
+                games.history()
         return _REPLAYED_STEPS * _BATCH_SIZE
 
     return replay
@@ -107,6 +109,17 @@ def batch(rounds: int) -> list[Comparison]:
     return [
         compare(f"BatchEnv {game}", _batch_steps(game, 1), "Pgx sparrow_mahjong", peer, rounds)
         for game in GAMES
+    ]
+
+
+def history(rounds: int) -> list[Comparison]:
+    use_cores(1)
+    peer = replayed_steps("ankh_morpork", 1)
+    return [
+        compare(
+            f"16 turns of history, {use}", replayed_steps("ankh_morpork", 1, 16, reads), "none", peer, rounds
+        )
+        for use, reads in (("kept", False), ("read at every step", True))
     ]
 
 

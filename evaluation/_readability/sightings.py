@@ -1,7 +1,8 @@
 """What a rival can see of a player whose turn has just ended."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,17 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from morpork.agents.internal import Outcomes
 from morpork.common import Workers
 from morpork.envs import BatchEnv
-from morpork.envs.internal import states_of
+from morpork.envs.internal import kept_history, longest_history, states_of
 from morpork.envs.internal.board_game import OBSERVATION
 from morpork.evaluation._blocks import Match
+from morpork.evaluation._readability.users_readers import Reader
 from morpork.evaluation._tournament.beliefs import GOAL_OF, LAST_TURN, Guesses, guess_goals
 
 
 class Sightings(NamedTuple):
     guesses: Guesses  # whose belief is the champion's
     clues: np.ndarray  # a row for each guess
+    by_readers: list[np.ndarray]  # each of the user's readers' chances of the goals
 
 
 def _clues(observations: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -38,12 +41,13 @@ def _clues(observations: np.ndarray, places: np.ndarray) -> np.ndarray:
 class _Onlooker:
     """Of one block of games. `seats` has the seat to watch in each, or is None for all."""
 
-    def __init__(self, deals: np.ndarray, seats: np.ndarray | None) -> None:
-        self._deals, self._seats = deals, seats
+    def __init__(self, deals: np.ndarray, seats: np.ndarray | None, readers: Sequence[Reader]) -> None:
+        self._deals, self._seats, self._readers = deals, seats, readers
+        self.history_turns = longest_history(readers)
         self._ended = np.zeros(len(deals), np.int64)  # turns that have been looked at
         self.parts: list[tuple[np.ndarray, ...]] = []
 
-    def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
+    def __call__(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
         begun, players = states_of(batch)["turns_begun"], batch.num_players
         while len(slots := slots[self._ended[slots] < begun[slots] - 1]):
             earlier, seats = np.divmod(self._ended[slots], players)
@@ -57,24 +61,33 @@ class _Onlooker:
         deals, players, games = self._deals[slots], batch.num_players, batch.games()[slots]
         places = 1 + (deals + turns) % (players - 1)
         observers, goals = (seats - places) % players, GOAL_OF[batch.current_personalities[slots, seats]]
-        clues = _clues(games.observe(observers), places)
-        self.parts.append((deals, turns, goals, *guess_goals(games, observers, seats), clues))
+        observation, read = games.observe(observers), []
+        if self._readers:
+            history = kept_history(batch).read(slots, observers, self.history_turns)
+            read = [reader.goals(observation, history, places, players) for reader in self._readers]
+        guesses = Guesses(deals, turns, goals, *guess_goals(games, observers, seats))
+        self.parts.append((*guesses, _clues(observation, places), *read))
 
 
-def _watched(match: Match, block: range) -> tuple[Outcomes, list[tuple[np.ndarray, ...]]]:
+def _watched(
+    match: Match, readers: Sequence[Reader], block: range
+) -> tuple[Outcomes, list[tuple[np.ndarray, ...]]]:
     deals, seats = np.divmod(np.array(match.numbers(block)), match.rules.num_players)
-    onlooker = _Onlooker(deals, None if match.every_seat else seats)
-    return match.play(block, onlooker.before_step), onlooker.parts
+    onlooker = _Onlooker(deals, None if match.every_seat else seats, readers)
+    return match.play(block, onlooker), onlooker.parts
 
 
 def watch(
-    match: Match, workers: Workers, advance: Callable[[int], None]
+    match: Match, workers: Workers, advance: Callable[[int], None], readers: Sequence[Reader] = ()
 ) -> tuple[Sightings | None, Outcomes]:
     """Of the first agent. There are none if no game outlasts a turn of its."""
     parts, outcomes = [], []
-    for played, seen in workers.map(partial(_watched, match), match.blocks()):
+    for played, seen in workers.map(partial(_watched, match, readers), match.blocks()):
         outcomes.append(played)
         parts += seen
         advance(len(played.deal))
-    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    return Sightings(Guesses(*columns[:-1]), columns[-1]) if parts else None, Outcomes.joined(outcomes)
+    if not parts:
+        return None, Outcomes.joined(outcomes)
+    columns = (np.concatenate(column) for column in zip(*parts, strict=True))
+    guesses = Guesses(*islice(columns, len(Guesses._fields)))
+    return Sightings(guesses, next(columns), list(columns)), Outcomes.joined(outcomes)

@@ -109,19 +109,24 @@ def belief_score(guesses: Guesses) -> Iterator[Row]:
         yield row
 
 
+def share_of(part: np.ndarray, whole: np.ndarray, games: np.ndarray) -> tuple[float, list[float] | None]:
+    """The ratio of two means, and its interval."""
+    share = part.mean() / whole.mean()
+    # The delta method: these vary as the ratio does, and their mean is the ratio.
+    return float(share), mean_interval(share + (part - share * whole) / whole.mean(), games)
+
+
 def reduction(then: Guesses) -> Row | None:
     """The share of counting's log loss that the belief removes. None if counting has none."""
     loss, baseline = -np.log(then.on_the_truth())
     if baseline.max(initial=0) < _CERTAIN:
         return None
-    ratio = loss.mean() / baseline.mean()
-    # The delta method: these vary as the reduction does, and their mean is the reduction.
-    reductions = 1 - ratio - (loss - ratio * baseline) / baseline.mean()
-    low, high = mean_interval(reductions, then.game) or (None, None)
+    removed, interval = share_of(baseline - loss, baseline, then.game)
+    low, high = interval or (None, None)
     return {
         "log_loss": float(loss.mean()),
         "counting_log_loss": float(baseline.mean()),
-        "reduction": float(1 - ratio),
+        "reduction": removed,
         "ci95_low": low,
         "ci95_high": high,
         "samples": len(loss),

@@ -5,6 +5,7 @@ from morpork import InputError, agents
 from morpork.envs import layout
 from morpork.envs.internal.board_game import SKIP, VIMES
 from morpork.evaluation import evaluate, readability
+from support.history_from_log import BLOCKS
 
 SMALL = {"num_players": 3, "rules": "small-deck", "games": 150, "fit_games": 400}
 
@@ -38,6 +39,36 @@ def test_a_planted_tell_is_read_in_the_agents_own_seat():
     assert [row["samples"] for row in first_turns] == [150]
 
 
+def counting(observation, history):
+    """What the observation itself says of each seat: evenly, whatever it may be."""
+    blocks = layout("ankh_morpork")
+    may_be = np.stack([observation[:, blocks[f"players.{place}.may_be"]] for place in range(3)], 1)
+    odds = may_be[..., [0, 1, 1, 1, 2, 3, 4]] * [1, 4 / 3, 4 / 3, 4 / 3, 1, 1, 1]
+    return odds / odds.sum(2, keepdims=True)
+
+
+def idleness(observation, history):
+    """Takes for Vimes a seat that has put nothing on the board in the turns that it sees."""
+    placed = (history[..., BLOCKS["minions"]][..., :12] > 0).any(2)
+    has_placed = (history[..., BLOCKS["player"]] * placed[..., None]).any(1)[:, :3]
+    odds = counting(observation, history)
+    odds[..., VIMES] *= np.where(has_placed, 0.05, 3)
+    return odds / odds.sum(2, keepdims=True)
+
+
+def test_a_users_readers_are_scored_on_the_same_sightings_as_counting_and_ours():
+    readers = {"counting": counting, "idleness": idleness}
+    result = readability(Idler(), "random", reader=readers, **SMALL | {"fit_games": 100})
+    plain, sharp = result["readers"].values()
+    assert plain["readability"] == pytest.approx(0, abs=0.01)
+    assert sharp["by_goal"]["Commander Vimes"]["readability"] > 0.3
+    gain = sharp["gain_over"]["counting"]
+    assert 0 < gain["ci95"][0] < gain["gain"] == pytest.approx(sharp["readability"] - plain["readability"])
+    assert sharp["gain_over"]["ours"]["gain"] == pytest.approx(sharp["readability"] - result["readability"])
+    for key in ("turns", "samples", "counting_log_loss"):
+        assert [row[key] for row in sharp["by_turn"]] == [row[key] for row in result["by_turn"]]
+
+
 def test_open_personalities_leave_nothing_to_give_away():
     options = {"num_players": 2, "rules": "open-personalities", "games": 40}
     result = readability("eager", "random", fit_games=100, **options)
@@ -46,7 +77,19 @@ def test_open_personalities_leave_nothing_to_give_away():
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"fit_games": 5}, "fit_games"), ({"against": []}, "no agent")]
+    ("options", "message"),
+    [
+        ({"fit_games": 5}, "fit_games"),
+        ({"against": []}, "no agent"),
+        ({"reader": 3}, "a reader must be a function"),
+        ({"reader": "numpy:nothing"}, "nothing"),
+        ({"reader": {"ours": counting}}, "that of the built-in reader"),
+        (
+            {"reader": lambda seen, past: np.ones((len(seen), 7)) / 7, "games": 4},
+            r"here \(\d, 4, 7\), and not \(\d, 7\)",
+        ),
+        ({"reader": lambda seen, past: np.zeros((len(seen), 4, 7)), "games": 4}, "not logits"),
+    ],
 )
 def test_a_wrong_argument_is_refused(options, message):
     with pytest.raises(InputError, match=message):
