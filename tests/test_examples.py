@@ -68,7 +68,7 @@ def test_bluffing_study(monkeypatch, tmp_path):
 
 def test_bayesian_inference(figures):
     chances = figures("bayesian_inference")
-    assert chances["chance of the truth, by counting"] == pytest.approx(1 / 6, abs=0.02)
+    assert 1 / 6 <= chances["chance of the truth, by counting"] < 1 / 4  # of six, few are ruled out so soon
     assert chances["chance of the truth, by Bayes' rule"] > 0.3
 
 

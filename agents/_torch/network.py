@@ -5,7 +5,8 @@ docs/networks.md says what a network must and may have.
 
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -178,6 +179,18 @@ def looked_ahead(network: Any, games: GameBatch) -> np.ndarray:
             f"{len(games)} games, not {inputs.dtype} of shape {inputs.shape}"
         )
     return np.require(inputs, np.float32 if inputs.dtype == np.float64 else inputs.dtype, ["C", "W"])
+
+
+@contextmanager
+def evaluating(network: nn.Module) -> Iterator[None]:
+    before = {module: module.training for module in network.modules()}
+    network.eval()
+    try:
+        yield
+    finally:
+        network.train(before[network])
+        for module, was_training in before.items():
+            module.training = was_training
 
 
 def device_of(network: nn.Module) -> torch.device:

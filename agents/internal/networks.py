@@ -14,6 +14,7 @@ from morpork.agents._torch.network import (
     checked_outputs,
     class_name,
     device_of,
+    evaluating,
     forward,
     is_users,
     looked_ahead,

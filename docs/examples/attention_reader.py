@@ -6,34 +6,26 @@ from torch import nn
 from morpork import evaluation
 from morpork.envs import layout
 
-TURNS, SEEN, PAST = 24, layout("ankh_morpork"), layout("ankh_morpork", "history")
+TURNS, SEEN, WHOSE = 24, layout("ankh_morpork"), layout("ankh_morpork", "history")["player"]
 PLAYERS = slice(SEEN["players.0.seated"].start, SEEN["players.3.all_turns"].stop)
-GOAL_OF, SHARING = torch.tensor([0, 1, 1, 1, 2, 3, 4]), torch.tensor([1, 3, 3, 3, 1, 1, 1])  # three are Lords
+GOAL_OF = torch.tensor([0, 1, 1, 1, 2, 3, 4])  # by personality: the three Lords share a goal
 
 
 class Reader(nn.Module):
-    history_turns = TURNS
-
     def __init__(self, reads_history, width=64):
         super().__init__()
-        self.reads_history, self.age = reads_history, nn.Parameter(torch.zeros(TURNS, width))
-        self.player, self.turn = (nn.Sequential(nn.LazyLinear(width), nn.ReLU()) for _ in range(2))
-        self.query, self.goals = (
-            nn.Linear(width, width),
-            nn.Sequential(nn.LazyLinear(width), nn.ReLU(), nn.Linear(width, 5)),
-        )
+        self.history_turns, self.reads_history = TURNS, reads_history
+        self.player, self.turn, self.both = (nn.Sequential(nn.LazyLinear(width), nn.ReLU()) for _ in range(3))
+        self.query, self.goals = nn.Linear(width, width), nn.Linear(width, 5)
 
     def forward(self, observation, history):
         """The chance of each personality for each seat, counted from the observer."""
-        history = history * self.reads_history
         players = self.player(observation[:, PLAYERS].unflatten(1, (4, -1)))
-        turns, is_own = self.turn(history[..., PAST["player"].stop :]), history[..., PAST["player"]].mT
-        read = nn.functional.scaled_dot_product_attention(
-            self.query(players), turns + self.age, turns, 20 * is_own
-        )
+        turns, only_its_own = self.turn(history[..., WHOSE.stop :]), 20 * history[..., WHOSE].mT
+        read = nn.functional.scaled_dot_product_attention(self.query(players), turns, turns, only_its_own)
+        fits = self.goals(self.both(torch.cat([players, read * self.reads_history], 2)))
         may_be = torch.stack([observation[:, SEEN[f"players.{seat}.may_be"]] for seat in range(4)], 1)
-        counted = (may_be[..., GOAL_OF] / SHARING + 1e-6).log()
-        return (self.goals(torch.cat([players, read], 2))[..., GOAL_OF] + counted).softmax(2)
+        return (fits + (may_be * torch.tensor([1, 4 / 3, 1, 1, 1]) + 1e-6).log())[..., GOAL_OF].softmax(2)
 
 
 def trained(reader, dataset, steps):
@@ -43,10 +35,9 @@ def trained(reader, dataset, steps):
     for _ in range(steps):
         rows = dataset[torch.randint(len(dataset), [256]).tolist()]
         rivals = rows["personalities"].gather(1, (rows["seat"][:, None] + torch.arange(1, 4)) % 4)
+        chances = reader(rows["observation"], rows["history"])[:, 1:]
         optimizer.zero_grad()
-        reader(rows["observation"], rows["history"])[:, 1:].gather(
-            2, rivals[..., None]
-        ).log().mean().neg().backward()
+        nn.functional.nll_loss(chances.log().mT, rivals).backward()
         optimizer.step()
         schedule.step()
     return reader
@@ -55,13 +46,11 @@ def trained(reader, dataset, steps):
 def compare(agent, training_games=20_000, steps=4000, **options):
     torch.manual_seed(0)
     evaluation.collect(agent, f"runs/{agent}-games", training_games)
-    dataset = evaluation.load_dataset(f"runs/{agent}-games", history=TURNS)
-    readers = {
-        name: trained(Reader(name == "history"), dataset, steps) for name in ("observation", "history")
-    }
+    games = evaluation.load_dataset(f"runs/{agent}-games", history=TURNS)
+    readers = {name: trained(Reader(name == "history"), games, steps) for name in ("observation", "history")}
     return evaluation.readability(agent, reader=readers, **options)["readers"]
 
 
 if __name__ == "__main__":
     for name, score in compare("heuristic", seed=2026).items():
-        print(f"{name}: {score['readability']:.3f}, interval {score['ci95']}")
+        print(name, score["readability"], score["ci95"], score["gain_over"])

@@ -91,8 +91,8 @@ def readability(
 
     `reader` is your own, or a mapping of names to several. `reader(observation, history)` is given a rival's
     arrays for some games, and gives the chance of each personality as (games, seats, 7), with seats counted
-    from that rival. It gets 16 turns, or its `history_turns`. A PyTorch `Module` gets tensors, in eval mode. A
-    chance below one in a million counts as that. The result's `readers` has, for each name or for "reader",
+    from that rival. It gets 16 turns, or its `history_turns`. A PyTorch `Module` gets tensors, in eval mode.
+    A chance below one in a million counts as that. The result's `readers` has, for each name or for "reader",
     the same figures as for ours, and its `gain_over` each other reader on the same games.
     """
     from morpork.evaluation._readability import our_reader, sightings, users_readers  # loads PyTorch

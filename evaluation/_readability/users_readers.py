@@ -7,11 +7,10 @@ import numpy as np
 import torch
 
 from morpork.agents.internal import imported
-from morpork.agents.internal.networks import device_of, inference
+from morpork.agents.internal.networks import device_of, evaluating, inference
 from morpork.common import InputError, quoted
 from morpork.envs.internal import MAX_SEATS, history_turns
 from morpork.evaluation._tournament.beliefs import GOAL_OF, GOALS
-from morpork.training.internal import evaluating
 
 OUR_READER = "ours"
 _USUAL_TURNS = 16

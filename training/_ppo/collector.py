@@ -14,6 +14,7 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from morpork.agents.internal.networks import (
     checked_outputs,
     device_of,
+    evaluating,
     forward,
     looked_ahead,
     memory_size,
@@ -36,7 +37,6 @@ from morpork.envs.internal import (
 from morpork.training._games import TrainingGames
 from morpork.training._ppo.advantages import advantages, table_advantages
 from morpork.training._ppo.buffer import RolloutBuffer
-from morpork.training._ppo.modes import evaluating
 from morpork.training._recipe import Recipe
 from morpork.training._rewards import ExtraReward
 from morpork.training._setup import RecipeSource, as_settings, load_recipe

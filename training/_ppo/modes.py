@@ -17,18 +17,6 @@ def statistics_of(module: nn.Module) -> dict[str, Tensor]:
 
 
 @contextmanager
-def evaluating(network: nn.Module) -> Iterator[None]:
-    before = {module: module.training for module in network.modules()}
-    network.eval()
-    try:
-        yield
-    finally:
-        network.train(before[network])
-        for module, was_training in before.items():
-            module.training = was_training
-
-
-@contextmanager
 def training_only(network: nn.Module, is_chosen: Callable[[nn.Module], bool]) -> Iterator[None]:
     """For a network in eval mode. The modules that are not chosen stay in it."""
     network.train()  # which a class may override, to keep a part frozen
