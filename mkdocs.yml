@@ -53,6 +53,7 @@ nav:
       - networks.md
       - evaluation.md
       - tournaments.md
+      - hidden-goals.md
       - serving.md
       - webassembly.md
   - What we found:

@@ -14,7 +14,7 @@ def make_vec_env(
     """A `VecEnv` of one seat in each of `num_envs` games, which are stepped together in compiled code.
 
     `opponents` is an agent or anything that `agents.load` takes, or a list of these. Options: `seat`,
-    `personality`, `seed`, `illegal`, `threads`, and the game's own (`num_players`, `scenario`).
+    `personality`, `seed`, `illegal`, `threads`, `history`, and the game's own (`num_players`, `scenario`).
 
     It plays the same games as the Gymnasium environment, but an illegal action raises by default, and infos
     are filled only where a game ends. It gains most with hundreds of games and opponents that have

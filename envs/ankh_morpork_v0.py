@@ -11,9 +11,10 @@ __all__ = ["env", "parallel_env", "raw_env"]
 
 
 def raw_env(num_players: int = 4, render_mode: str | None = None, **options: Any) -> GameEnv:
-    """The AEC environment. An illegal action is an InputError. Options: `rules`, `illegal`, `max_cycles`.
+    """The AEC environment. An illegal action is an InputError.
 
-    An observation is a dict of `observation` and `action_mask`, and a seat that is not acting has an empty
+    The options are `rules`, `illegal`, `max_cycles` and `history`. An observation is a dict of `observation`,
+    `action_mask` and, if you ask for some turns of it, `history`. A seat that is not acting has an empty
     mask. `infos` are empty until the game ends, and then hold `ending`. `max_cycles=n` truncates a game after
     n steps for each agent. The environment can be deep-copied or pickled in mid-game.
     """
