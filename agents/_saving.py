@@ -6,7 +6,7 @@ from typing import Any
 
 from morpork.agents._base import checked_temperature
 from morpork.agents._files import WEIGHTS_FILE
-from morpork.common import claimed, user_path, write_atomically
+from morpork.common import claimed, write_atomically
 from morpork.envs.internal import make_rules
 
 
@@ -32,4 +32,4 @@ def save(
     content = packed_network(network, rules, {} if settings is None else settings, temperature)
     with claimed(out) as folder:
         write_atomically(folder / WEIGHTS_FILE, content)
-    return str(user_path(out))
+    return str(folder)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -55,12 +56,24 @@ def collect(
     - `games-NNNNNNN.safetensors` has up to 1,024 games from that number on: their `actions` end to end, and
       each one's `lengths`, `returns` and `endings`.
     """
+    options = {"game": game, "num_players": num_players, "scenario": scenario, "rules": rules}
+    return load_dataset(write_dataset(agents, out, games, seed, workers, on_progress, **options))
+
+
+def write_dataset(
+    agents: Any,
+    out: str | os.PathLike[str],
+    games: int,
+    seed: int,
+    workers: int | None,
+    on_progress: OnProgress,
+    **options: Any,
+) -> Path:
+    """`collect`, with no need of PyTorch. Returns the folder."""
     games, seed, agents = whole_number("games", games, 1, MAX_GAMES), required_seed(seed), listed(agents)
     if not agents:
         raise InputError("agents names no agent")
-    table, *_ = tables_for_every_seat(
-        agents, game=game, num_players=num_players, scenario=scenario, rules=rules
-    )
+    table, *_ = tables_for_every_seat(agents, **options)
     blocks = split(games, [as_agent(agent, table.env_id(), None) for agent in agents])
     labels, advance = tuple(map(agent_label, agents)), progress_meter(games, on_progress)
     manifest = Manifest(environment=table.env_id(), options=lasting_options(table), seed=seed, agents=labels)
@@ -70,7 +83,7 @@ def collect(
             for block, played in zip(blocks, results, strict=True):
                 keep(block, played)
                 advance(len(block))
-    return load_dataset(folder)
+    return folder
 
 
 def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history: int = 0) -> "Decisions":

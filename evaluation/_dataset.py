@@ -26,9 +26,9 @@ from morpork.evaluation._dataset_files import (
     read_shard,
     seated_agents,
     shard_path,
+    summary_of,
 )
 from morpork.evaluation._dataset_history import PastTurns
-from morpork.evaluation._setting import what_was_played
 
 _LEAST_INTERVAL = 8  # decisions between keyframes; more saves memory, and makes a row slower to reach
 _MOST_KEYFRAME_BYTES = 2**31
@@ -45,14 +45,7 @@ class Decisions(Dataset):
         if self._history_turns:
             history_width(self._rules)  # refuses a game that has none
         self._places = None if agents is None else _places_of(listed(agents), manifest.agents)
-        self.summary: dict[str, Any] = manifest.model_dump(
-            mode="json", exclude={"version", "options", "skipped"}
-        ) | {
-            **what_was_played(self._rules),
-            "out": str(self._folder),
-            "personality_names": list(self._rules.personalities),
-            "endings": list(self._rules.endings),
-        }
+        self.summary = summary_of(self._folder, manifest)
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -12,7 +12,8 @@ from safetensors.numpy import load, save
 
 from morpork.common import InputError, Model, read_file, validated, write_atomically
 from morpork.envs import BatchEnv, BatchStep
-from morpork.envs.internal import Rules
+from morpork.envs.internal import Rules, make_rules
+from morpork.evaluation._setting import what_was_played
 
 MANIFEST_FILE = "dataset.json"
 GAMES_PER_SHARD = 1024
@@ -113,6 +114,16 @@ def read_manifest(folder: Path) -> Manifest:
     if not manifest.games:
         raise InputError(f"{path} lists no games")
     return manifest
+
+
+def summary_of(folder: Path, manifest: Manifest) -> dict[str, Any]:
+    rules = make_rules(manifest.environment, **manifest.options)
+    return manifest.model_dump(mode="json", exclude={"version", "options", "skipped"}) | {
+        **what_was_played(rules),
+        "out": str(folder),
+        "personality_names": list(rules.personalities),
+        "endings": list(rules.endings),
+    }
 
 
 def read_shard(path: Path, games: int, seats: int) -> Shard:

@@ -12,12 +12,14 @@ from morpork.agents._base import RandomAgent
 from morpork.agents._torch.fingerprint import Blueprint, Fingerprint, Probe, answers, are_alike
 from morpork.agents._torch.network import (
     checked_outputs,
+    forward,
     is_users,
     looked_ahead,
     memory_size,
     network_table,
     observation_prefix,
     table_name,
+    turns_read,
 )
 from morpork.agents._torch.weights import WeightsHeader, pack
 from morpork.common import InputError, quoted
@@ -69,8 +71,9 @@ def _unwrapped(network: Any) -> nn.Module:
 
 def _probe(network: nn.Module, rules: Rules) -> Probe:
     """From games of random play. It refuses a network whose outputs have the wrong shapes."""
-    batch, player = BatchEnv(rules.env_id(), _PROBE_ROWS, seed=0, threads=1), RandomAgent(0)
-    step = batch.reset()
+    turns = turns_read(network)
+    batch = BatchEnv(rules.env_id(), _PROBE_ROWS, seed=0, threads=1, history=turns)
+    step, player = batch.reset(), RandomAgent(0)
     for moment in range(_PROBE_ROWS * _PROBE_STEPS):
         slots = np.arange(moment // _PROBE_STEPS, _PROBE_ROWS)
         step = batch.step(player.act_batch(step.observation[slots], step.action_mask[slots]), slots)
@@ -83,9 +86,12 @@ def _probe(network: nn.Module, rules: Rules) -> Probe:
             inputs = {"observation": step.observation[:, :prefix].copy()}
         if size := memory_size(network):
             inputs["memory"] = np.random.default_rng(0).uniform(-1, 1, (_PROBE_ROWS, size)).astype(np.float32)
+        if turns:
+            inputs["history"] = batch.history()
         probe = Probe(inputs, rules if hasattr(network, "set_rules") else None, has_critic=False)
+        given = probe.tensors()
         try:
-            outputs = network(*probe.tensors().values())
+            outputs = forward(network, given["observation"], given)
         except (RuntimeError, TypeError) as error:
             raise InputError(
                 f"{type(network).__name__}.forward fails on observations of {rules.env_id()}: {error}"

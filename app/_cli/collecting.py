@@ -27,22 +27,12 @@ def collect(
     as_json: flags.AsJson = False,
 ) -> None:
     """Play games, and keep them as a dataset of decisions."""
-    from morpork import evaluation
-    from morpork.evaluation.internal import table_in_words
+    from morpork.evaluation.internal import read_manifest, summary_of, table_in_words, write_dataset
 
+    options = {"game": game, "num_players": num_players, "scenario": scenario, "rules": rules}
     with progress() as show:
-        summary = evaluation.collect(
-            agents,
-            out,
-            games,
-            seed,
-            game=game,
-            num_players=num_players,
-            scenario=scenario,
-            rules=rules,
-            workers=workers,
-            on_progress=show,
-        ).summary
+        folder = write_dataset(agents, out, games, seed, workers, show, **options)
+    summary = summary_of(folder, read_manifest(folder))
     if as_json:
         print_json(summary)
     else:

@@ -6,7 +6,7 @@ from torch import nn
 from morpork import agents, evaluation
 from morpork.common import InputError
 from morpork.envs import BatchEnv
-from support.networks import Gru, Normalised, Small
+from support.networks import Gru, Normalised, RecurrentChronicler, Small
 
 
 def sizes(game="ankh_morpork"):
@@ -34,6 +34,12 @@ def test_one_with_memory_plays_and_exports(tmp_path):
     assert evaluation.evaluate(run, "random", games=4)["games"] == 4
     agents.export(run, tmp_path / "policy.onnx")
     assert b"next_memory" in (tmp_path / "policy.onnx").read_bytes()
+
+
+def test_one_that_reads_history_plays(tmp_path):
+    agent = agents.load(agents.save(RecurrentChronicler(*sizes()), tmp_path))
+    assert agent.history_turns == 2
+    assert evaluation.evaluate(agent, "random", games=4)["games"] == 4
 
 
 def test_one_of_ours_keeps_its_short_name(tmp_path):

@@ -47,6 +47,13 @@ def test_every_level_plays_advises_and_reviews():
     assert done.stdout.splitlines() == [f"{level} True" for level in LEVELS], done.stderr
 
 
+def test_games_are_collected(tmp_path):
+    done = python(
+        "-m", "morpork", "collect", "--agent", "random", "--games", "3", "--out", tmp_path, "--json"
+    )
+    assert json.loads(done.stdout or "{}").get("games") == 3, done.stderr
+
+
 def test_a_command_that_needs_pytorch_says_so():
     done = python("-m", "morpork", "eval", "--agent", "champion-1")
     assert (done.returncode, done.stderr) == (
