@@ -1,40 +1,8 @@
 """The narrative challenge as a PettingZoo environment, with an observation that says where the party is."""
 
-from typing import Any
-
-from pettingzoo import ParallelEnv
-
-from morpork.envs._core.aec import GameEnv
-from morpork.envs._core.parallel import ParallelGameEnv
+from morpork.envs._narrative.factory import Factory
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-
-def raw_env(
-    scenario: Any = "default", num_players: int | None = None, render_mode: str | None = None, **options: Any
-) -> GameEnv:
-    """The AEC environment, in which an illegal action is an InputError. Options: `illegal`, `max_cycles`."""
-    return GameEnv("narrative_v1", render_mode, scenario=scenario, num_players=num_players, **options)
-
-
-def env(
-    scenario: Any = "default", num_players: int | None = None, render_mode: str | None = None, **options: Any
-) -> GameEnv:
-    """`raw_env`, but an illegal action forfeits the game. The first to do so is warned of."""
-    return raw_env(scenario, num_players, render_mode, **{"illegal": "forfeit", **options})
-
-
-def parallel_env(
-    scenario: Any = "default",
-    num_players: int | None = None,
-    render_mode: str | None = None,
-    *,
-    idle_action: bool = True,
-    **options: Any,
-) -> ParallelEnv:
-    """`env` behind the parallel API. Only the action of the agent that must decide counts.
-
-    Each waiting agent has action 0 as its one legal action, which is ignored, since libraries such as TorchRL
-    cannot sample from an empty mask. With `idle_action=False`, its mask is empty.
-    """
-    return ParallelGameEnv(env(scenario, num_players, render_mode, **options), idle_action)
+_FACTORY = Factory("narrative_v1")
+env, parallel_env, raw_env = _FACTORY.env, _FACTORY.parallel_env, _FACTORY.raw_env
