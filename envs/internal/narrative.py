@@ -25,4 +25,4 @@ from morpork.envs._narrative.loading import ScenarioSource, load_adventure, with
 from morpork.envs._narrative.names import action_name
 from morpork.envs._narrative.restore import restore
 from morpork.envs._narrative.rules import NarrativeRules
-from morpork.envs._narrative.scenario import END_NAME, OBJECTIVES, Economy, Scenario
+from morpork.envs._narrative.scenario import BARRED, END_NAME, OBJECTIVES, Economy, Scenario

@@ -1,103 +1,96 @@
 """What follows from each option: exactly where the solver reaches, and otherwise by playouts."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.narrative import Solution, Threshold, outcomes_in, playing_out, tuned
+from morpork.agents.internal.narrative import (
+    UnsolvableError,
+    best_player,
+    played_out,
+    playing_out,
+)
 from morpork.envs import Game, GameBatch
-from morpork.envs.internal import ask_one, states_of
-from morpork.envs.internal.narrative import Adventure, layout
+from morpork.envs.internal import ask_one, joined, states_of
+from morpork.envs.internal.narrative import layout
+from morpork.evaluation._advice.situation import Situation
 
-_TUNED = ("bar", "reserve")  # the settings that matter most, since somebody is waiting
-_TUNING_GAMES = 200
-
-
-class Prospects(NamedTuple):
-    """A row for each legal action, in rising order, and a column for each playout. Exact ones have one."""
-
-    scores: np.ndarray  # at the end of the game, for the seat to move
-    deaths: np.ndarray
-    choose: Callable[[Game], int]  # the policy by which play goes on
+Prospects = dict[str, np.ndarray]  # by objective, and "death": a figure for each playout, or one exact figure
 
 
-def exact(solution: Solution, games: list[Game]) -> Prospects:
-    """`games` are the solution's roots."""
-    outlooks = [list(solution.outlooks(game).values()) for game in games]
-    scores = games[0].returns()[games[0].to_move] + np.array(
-        [[each.value for each in row] for row in outlooks]
-    )
-    deaths = np.array([[each.death for each in row] for row in outlooks])
-
-    def choose(game: Game) -> int:
-        return int(solution.best_actions(states_of(game))[0])
-
-    return Prospects(scores.mean(axis=0)[:, None], deaths.mean(axis=0)[:, None], choose)
+def _mean(outlooks: list[Any], objectives: Sequence[str]) -> Prospects:
+    keys = *objectives, "death"
+    return {key: np.mean([getattr(each, key) for each in outlooks], keepdims=True) for key in keys}
 
 
-def roots_of(games: list[Game]) -> np.ndarray:
-    return np.concatenate([states_of(game) for game in games], dtype=layout.STATE)
+class Judge:
+    """Follows options to the end, for the seat to move, with the best player of a situation's objective."""
 
+    def __init__(self, now: Situation, agent: Any, playouts: int, seed: int, max_states: int) -> None:
+        """`agent` takes the place of the tuned player, and then `player` has no name for it."""
+        self.now, self._seat = now, now.games[0].to_move
+        self._stand_in, self._playouts, self._seed = agent, playouts, seed
+        self._find_player(max_states)
 
-def _worlds(games: list[Game], count: int, seed: int) -> GameBatch:
-    worlds = GameBatch.from_games(games, seed=seed)[np.arange(count) % len(games)]
-    worlds.resample(seed=seed)
-    return worlds
+    @property
+    def is_exact(self) -> bool:
+        return self._solution is not None
 
+    def choose(self, game: Game) -> int:
+        return ask_one(self._agent, game)
 
-def by_playouts(games: list[Game], agent: Any, playouts: int, seed: int) -> Prospects:
-    """Each option is played out in the same worlds, with the same luck. With no agent, one is tuned."""
-    if agent is None:
-        agent = tuned(Threshold(), _worlds(games, _TUNING_GAMES, seed ^ 1), _TUNED, rounds=1)
-    seat, legal = games[0].to_move, games[0].legal_actions()
-    worlds = _worlds(games, playouts, seed)
-    scores, deaths = np.zeros((2, len(legal), playouts))
-    for row, action in enumerate(legal):
-        tries = worlds[np.arange(playouts)]
-        was_alive = states_of(tries)["party"]["status"] == layout.LIVING
-        for _ in playing_out(tries, agent, np.full(playouts, action)):
+    def prospects(self, objectives: Sequence[str]) -> dict[int, Prospects]:
+        """Of each legal action. `objectives` are what is measured, and the situation's own comes first."""
+        actions = self.now.games[0].legal_actions()
+        if self._solution is not None:
+            try:
+                outlooks = [self._solution.outlooks(game) for game in self.now.games]
+            except UnsolvableError:  # the poor options can be out of reach, though the best is not
+                self._find_player(max_states=1)
+            else:
+                return {action: _mean([each[action] for each in outlooks], objectives) for action in actions}
+        # Each option is played out in the same worlds, with the same luck.
+        worlds = {each: self._worlds(self.now.played_for(each).games) for each in objectives}
+        return {action: self._played_out(worlds, action) for action in actions}
+
+    def own_choice(self) -> tuple[int, Prospects]:
+        """What the player would do, and what that comes to in its objective."""
+        objective, action = self.now.objective, self.choose(self.now.games[0])
+        if self._solution is None:
+            return action, self._played_out({objective: self._worlds(self.now.games)}, action)
+        starts = joined([states_of(game) for game in self.now.games])
+        return action, {objective: self._solution.values(starts).mean(keepdims=True)}
+
+    def value(self, game: Game) -> float:
+        """What a later position of the situation is worth, with what it has paid already."""
+        if game.is_terminal:
+            return game.returns()[self._seat]
+        if self._solution is None:
+            games = GameBatch.from_games([game] * self._playouts, seed=self._seed)
+            return float(played_out(games, self._agent)[:, self._seat].mean())
+        return game.returns()[self._seat] + float(self._solution.values(states_of(game))[0])
+
+    def _find_player(self, max_states: int) -> None:
+        best = best_player(self.now.adventure, self.now.games, max_states=max_states)
+        self._solution, is_replaced = best.solution, best.solution is None and self._stand_in is not None
+        self.player, self._agent = (None, self._stand_in) if is_replaced else (best.name, best.agent)
+
+    def _worlds(self, games: list[Game]) -> GameBatch:
+        worlds = GameBatch.from_games(games, seed=self._seed)[np.arange(self._playouts) % len(games)]
+        worlds.resample(seed=self._seed)
+        return worlds
+
+    def _played_out(self, worlds: dict[str, GameBatch], action: int) -> Prospects:
+        tries = {objective: each[:] for objective, each in worlds.items()}
+        own, *mirrors = tries.values()
+        was_alive, deaths = states_of(own)["party"]["status"] == layout.LIVING, np.zeros(len(own))
+        for taken, rows in playing_out(own, self._agent, np.full(len(own), action)):
+            for mirror in mirrors:
+                mirror.step(taken, rows)
             # Looked at after every step, since a ghost may be raised again.
-            alive = states_of(tries)["party"]["status"] == layout.LIVING
-            deaths[row] = np.maximum(deaths[row], (was_alive & ~alive).any(axis=1))
-            was_alive = alive
-        scores[row] = tries.returns()[:, seat]
-    return Prospects(scores, deaths, lambda game: ask_one(agent, game))
-
-
-class Attempt(NamedTuple):
-    """How an option leads to the present scene being taken."""
-
-    success: float | None
-    spends: float  # of the points that the seat to move can spend
-    then: tuple[tuple[int, int, str], ...] = ()  # each later choice: its seat, its id and its name
-
-
-def this_scene(game: Game, action: int, choose: Callable[[Game], int], adventure: Adventure) -> Attempt:
-    """The chance of success is exact, even where the later choices are not the best."""
-    seat, spent, game = game.to_move, 0.0, game.clone()
-    then: list[tuple[int, int, str]] = []
-    states_of(game)["num_events"] = 0
-
-    def won(game: Game) -> float | None:
-        states = states_of(game)
-        is_outcome, is_won = outcomes_in(states["events"][0, : states["num_events"].item()])
-        return float(is_won[is_outcome][0]) if is_outcome.any() else None
-
-    while True:
-        spent += adventure.costs[action] * (
-            game.to_move == seat or adventure.scenario.narrativium.shared_pool
-        )
-        game.apply(action)
-        if (result := won(game)) is not None:
-            return Attempt(result, spent, tuple(then))
-        if game.is_chance:
-            break
-        action = choose(game)
-        then.append((game.to_move, action, game.action_name(action)))
-    success = 0.0
-    for outcome, chance in game.chance_outcomes():
-        after = game.clone()
-        after.apply(outcome)
-        success += chance * (won(after) or 0.0)
-    return Attempt(success, spent, tuple(then))
+            alive = states_of(own)["party"]["status"] == layout.LIVING
+            deaths, was_alive = np.maximum(deaths, (was_alive & ~alive).any(axis=1)), alive
+        earned = {key: each.returns()[:, self._seat] for key, each in tries.items()}
+        before = {key: each.returns()[:, self._seat] for key, each in worlds.items()}
+        return {key: earned[key] - before[key] for key in tries} | {"death": deaths}

@@ -16,20 +16,48 @@ from morpork.envs.internal.narrative import (
     distances,
     flow,
     layout,
+    with_objective,
     work_out_options,
 )
+from morpork.evaluation._advice.assumptions import assumptions
+from morpork.evaluation._advice.facts import Facts, write_facts
+from morpork.evaluation._advice.way import certain_at
 
 
 class Situation(NamedTuple):
     adventure: Adventure
     games: list[Game]  # equally likely, and alike but for the goal of the seat to move
+    assumed: list[str]
+
+    @property
+    def objective(self) -> str:
+        return self.adventure.scenario.score.objective
+
+    def played_for(self, objective: str) -> "Situation":
+        """What was earned so far counts only for the objective that it was earned under."""
+        adventure = with_objective(self.adventure, objective)
+        if adventure is self.adventure:
+            return self
+        rules = NarrativeRules(adventure, self.games[0].num_players)
+        games = [Game(rules, states_of(game).copy()) for game in self.games]
+        for game in games:
+            states_of(game)["returns"] = 0
+        return Situation(adventure, games, self.assumed)
+
+    @property
+    def has_finale_ahead(self) -> bool:
+        """In a written adventure."""
+        kind = states_of(self.games[0])[0].plot.scenes[0]
+        if not self.adventure.scenario.is_written or kind == layout.END:
+            return False
+        return not distances(self.adventure.branches, kind).keys().isdisjoint(self.adventure.last_finales)
 
 
 def of_view(view: Any) -> Situation:
     if game_of(view) != "narrative":
         raise InputError(f"this advice is for the narrative game, not for {game_of(view)}")
     game = deciding_game(view)
-    return Situation(cast(NarrativeRules, rules_of(game)).adventure, [game])
+    return Situation(cast(NarrativeRules, rules_of(game)).adventure, [game], [])
 
 
 def of_record(record: Record | str | os.PathLike[str]) -> Situation:
@@ -61,16 +89,6 @@ def _scene_called(adventure: Adventure, scene: Any) -> int:
     return found[0]
 
 
-def _seat_called(adventure: Adventure, character: Any) -> int:
-    seats = range(adventure.scenario.num_players)
-    if not isinstance(character, str):
-        return whole_number("character", character, 0, seats[-1])
-    names = Names("character", map(adventure.who, seats))
-    return (
-        int(character) if character in map(str, seats) and character not in names else names.number(character)
-    )
-
-
 def _earliest(adventure: Adventure, kind: int) -> int:
     """The fewest scenes that can have come before this one."""
     scenario = adventure.scenario
@@ -81,21 +99,6 @@ def _earliest(adventure: Adventure, kind: int) -> int:
         label = quoted(scenario.scenes[kind].label)
         raise InputError(f"the scene {label} cannot be reached in {scenario.total_scenes} scenes")
     return before
-
-
-def _purses(adventure: Adventure, purses: np.ndarray, seat: int, narrativium: Any) -> None:
-    economy = adventure.scenario.narrativium
-    given = list(narrativium) if isinstance(narrativium, list | tuple) else [narrativium]
-    held = [whole_number("narrativium", points, 0, economy.cap) for points in given]
-    if len(held) == 1:
-        purses[slice(None) if economy.shared_pool else seat] = held[0]
-    elif economy.shared_pool or len(held) != len(purses):
-        wanted = (
-            "the pool" if economy.shared_pool else f"the one who decides, or one for each of {len(purses)}"
-        )
-        raise InputError(f"narrativium is one number for {wanted}, not {len(held)} numbers")
-    else:
-        purses[:] = held
 
 
 def _fresh_party(rules: NarrativeRules) -> np.ndarray:
@@ -111,26 +114,27 @@ def _fresh_party(rules: NarrativeRules) -> np.ndarray:
     return states
 
 
-def of_scene(adventure: Adventure, scene: Any, narrativium: Any, character: Any, played: Any) -> Situation:
-    """What is not given is as it was when the adventure began. No later scene is in sight."""
+def of_scene(adventure: Adventure, facts: Facts) -> Situation:
+    """What is neither given nor certain is as it was when the adventure began. No later scene is in sight."""
     scenario, rules = adventure.scenario, NarrativeRules(adventure)
-    kind = 0 if scene is None else _scene_called(adventure, scene)
-    played = _earliest(adventure, kind) if played is None else played
+    kind = 0 if facts.scene is None else _scene_called(adventure, facts.scene)
+    played = _earliest(adventure, kind) if facts.scenes_played is None else facts.scenes_played
     played = whole_number("scenes_played", played, 0, scenario.total_scenes - 1)
-    seat = played % rules.num_players if character is None else _seat_called(adventure, character)
     states = adventure.blank(rules.num_players)
     states["party"] = _fresh_party(rules)["party"]
     plot, party = states[0].plot, states[0].party[: rules.num_players]
-    plot.phase, plot.has_decided = layout.FACE_SCENE, True
-    plot.scenes[0], plot.scenes_played, plot.actor, plot.spotlight = kind, played, seat, seat
-    if narrativium is not None:
-        _purses(adventure, party["narrativium"], seat, narrativium)
+    plot.phase, plot.has_decided, plot.scenes[0], plot.scenes_played = layout.FACE_SCENE, True, kind, played
+    certain = certain_at(adventure, party, kind, facts.scenes_played)
+    plot.ease[:], party["tracks"][0] = certain.ease, certain.tracks
+    party["triumphs"][0] = sum(1 << goal for goal in certain.goals)
+    write_facts(adventure, facts, plot, party)
+    plot.ease[scenario.total_scenes - played :] = 0
     # Playouts deal the others' goals anew, so any will do for those.
-    fixed = [adventure.fixed_goal(each) for each in range(rules.num_players)]
+    seat, fixed = int(plot.actor), [adventure.fixed_goal(each) for each in range(rules.num_players)]
     party["goal"] = [max(goal, 0) if adventure.goals else NONE for goal in fixed]
     work_out_options(states, rules.setup)
     games = [Game(rules, states)]
     for goal in range(1, len(adventure.goals) if fixed[seat] == NONE else 0):
         games.append(games[0].clone())
         states_of(games[-1])["party"]["goal"][0, seat] = goal
-    return Situation(adventure, games)
+    return Situation(adventure, games, list(assumptions(adventure, facts, certain, plot)))

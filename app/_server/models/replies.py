@@ -166,19 +166,35 @@ class NarrativeOption(TypedDict):
     then: Annotated[list[str], note("The later choices in the same scene.")]
     spends: Annotated[float, note("Narrativium.")]
     success: Annotated[float | None, note("Its chance. Null unless a scene is being faced.")]
-    value: Annotated[float, note("The score to expect.")]
+    value: Annotated[float, note("What it comes to in the objective.")]
+    score: Annotated[float | None, note("This and the next two are null unless they are in `best`.")]
+    finale: float | None
+    survival: float | None
     death: float
     value_ci95: Annotated[list[float] | None, note("Null where the method is exact.")]
+    score_ci95: list[float] | None
+    finale_ci95: list[float] | None
+    survival_ci95: list[float] | None
     death_ci95: list[float] | None
+
+
+class BestOption(TypedDict):
+    option: str
+    value: float
+    value_ci95: list[float] | None
 
 
 class NarrativeAdvice(TypedDict):
     morpork_version: str
     environment: str
     method: Literal["exact", "playouts"]
+    player: str
     playouts: int | None
+    objective: str
     scene: str | None
     character: str
     party: list[str]
+    assumed: list[str]
     advice: str
+    best: Annotated[dict[str, BestOption], note("By objective, if the party played for that.")]
     options: Annotated[list[NarrativeOption], note("Best first.")]

@@ -178,6 +178,17 @@ class NarrativeAdviceRequest(Model):
     ] = None
     character: Annotated[StrictInt | str | None, note("Who decides: a sheet's name, or a seat.")] = None
     scenes_played: StrictInt | None = None
+    objective: Annotated[str | None, note("score, finale or survival. Default: the scenario's own.")] = None
+    ease: Annotated[
+        StrictInt | list[StrictInt] | None,
+        note("Off this scene's difficulty, or a list with the next ones'."),
+    ] = None
+    tracks: Annotated[dict[str, StrictInt] | None, note("From NAME.ATTRIBUTE to its marks.")] = None
+    injuries: Annotated[
+        dict[str, StrictInt | str] | None, note("From NAME.ATTRIBUTE to steps harder, or 'barred'.")
+    ] = None
+    dead: Annotated[list[StrictInt | str] | None, Field(max_length=MAX_SEATS)] = None
+    ghosts: Annotated[list[StrictInt | str] | None, Field(max_length=MAX_SEATS)] = None
     playouts: Annotated[
         int, whole(2, MAX_PLAYOUTS), note("For each option, where no exact answer is had.")
     ] = 1000

@@ -75,6 +75,24 @@ def test_advise_prints_a_table_or_json(morpork):
     )
 
 
+def test_advise_takes_the_state_of_the_table(morpork):
+    flags = "--scene", "bell", "--objective", "finale", "--dead", "Granny Vetch", "--ease", -1
+    flags += "--track", "Odo Tallow.speed=2", "--injury", "Odo Tallow.speed=1", "--narrativium", 0
+    code, out, _ = morpork("advise", "clock", *flags, "--set", "scenes.bell.difficulty=-1", "--ease", 0)
+    text = " ".join(out.split())
+    assert code == 0
+    for part in ("Failures: speed 2", "speed +1 harder", "the late human", "Assumed: - This is scene 4"):
+        assert part in text
+    for part in (
+        "Score Finale Alive A death",
+        "optimal, playing for finale",
+        "Best for finale, at 0.0%",
+    ):
+        assert part in text
+    out = morpork("advise", "clock", "--ghost", "odo tallow", "--max-states", 1, "--playouts", 20)[1]
+    assert all(part in out for part in ("the ghost of", "20 playouts of each by tuned", "widest margins"))
+
+
 def test_what_new_writes_can_be_used_as_it_stands(morpork, tmp_path):
     for kind in ("scenario", "ruleset", "recipe"):
         assert morpork("new", kind, tmp_path / f"{kind}.toml")[0] == 0

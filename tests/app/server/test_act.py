@@ -78,6 +78,14 @@ def test_narrative_advice_is_that_of_the_python_function_and_reads_no_file(clien
 
     expected = json.loads(json.dumps(evaluation.advise("drill", narrativium=2)))
     assert advice(scenario="Drill", narrativium=2).json() == expected
+    table = {
+        "objective": "finale",
+        "ease": -1,
+        "injuries": {"0.speed": "barred"},
+        "tracks": {"0.wits": 1},
+        "dead": [1],
+    }
+    assert advice(scenario="clock", **table).json() == evaluation.advise("clock", **table)
     assert "unknown scenario" in refusal(advice(scenario="configs/scenarios/drill.toml"), 422)
     assert "one of a scenario, a view and a record" in refusal(advice(), 422)
     record = Record("narrative", scenario="drill")

@@ -1,0 +1,79 @@
+"""How an option leads to the present scene being taken."""
+
+from collections.abc import Callable
+from statistics import mean, mode
+from typing import NamedTuple
+
+from morpork.agents.internal.narrative import outcomes_in
+from morpork.envs import Game
+from morpork.envs.internal import states_of
+from morpork.envs.internal.narrative import actions, layout
+from morpork.evaluation._advice.situation import Situation
+
+Choice = tuple[int, int, str]  # its seat, its id and its name
+
+
+class Outcome(NamedTuple):
+    chance: float
+    is_won: bool
+    game: Game
+
+
+class Attempt(NamedTuple):
+    """The chance of success is exact, even where the later choices are not the best."""
+
+    phrase: str  # the option with what follows from it, so that passing a scene on does not hide the rest
+    success: float | None  # None unless a scene is being faced
+    spends: float  # of the points that the seat to move can spend
+    then: tuple[Choice, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+
+
+def _is_won(game: Game) -> bool | None:
+    states = states_of(game)
+    is_outcome, is_won = outcomes_in(states["events"][0, : states["num_events"].item()])
+    return bool(is_won[is_outcome][0]) if is_outcome.any() else None
+
+
+def _played(
+    game: Game, action: int, choose: Callable[[Game], int]
+) -> tuple[tuple[Choice, ...], list[Outcome]]:
+    game, then = game.clone(), []
+    states_of(game)["num_events"] = 0
+    game.apply(action)
+    while _is_won(game) is None and not game.is_chance:
+        action = choose(game)
+        then.append((game.to_move, action, game.action_name(action)))
+        game.apply(action)
+    if (is_won := _is_won(game)) is not None:
+        return tuple(then), [Outcome(1.0, is_won, game)]
+    outcomes = []
+    for outcome, chance in game.chance_outcomes():
+        after = game.clone()
+        after.apply(outcome)
+        outcomes.append(Outcome(chance, bool(_is_won(after)), after))
+    return tuple(then), outcomes
+
+
+def _phrase(now: Situation, action: int, then: tuple[Choice, ...]) -> str:
+    name = now.games[0].action_name(action)
+    later = [(seat, name) for seat, each, name in then if each != actions.PASS]
+    if not later:
+        return name
+    link = f"for {now.adventure.who(later[0][0])} to" if action == actions.PASS else "and"
+    return f"{name} {link} {' and '.join(name for _, name in later)}"
+
+
+def attempt_of(now: Situation, action: int, choose: Callable[[Game], int]) -> Attempt:
+    """Where the decider's goal is not known, the later choices are the commonest."""
+    costs, decider = now.adventure.costs, now.games[0].to_move
+    if states_of(now.games[0])[0].plot.phase != layout.FACE_SCENE:
+        return Attempt(_phrase(now, action, ()), None, float(costs[action]))
+    thens, outcomes = zip(*(_played(game, action, choose) for game in now.games), strict=True)
+    is_pooled = now.adventure.scenario.narrativium.shared_pool
+    later = mean(sum(costs[each] for seat, each, _ in then if seat == decider or is_pooled) for then in thens)
+    mixed = tuple(each._replace(chance=each.chance / len(thens)) for some in outcomes for each in some)
+    success = sum((each.chance for each in mixed if each.is_won), 0.0)
+    return Attempt(
+        _phrase(now, action, mode(thens)), success, float(costs[action] + later), mode(thens), mixed
+    )

@@ -1,0 +1,102 @@
+"""The advice in words: whether to spend, and what it means if the best option is to fail."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from morpork.envs import Game
+from morpork.evaluation._advice.attempts import Attempt
+from morpork.evaluation._advice.prospects import Judge, Prospects
+from morpork.evaluation._intervals import mean_interval
+
+_TIE_DECIMALS = 9
+_ACHIEVES = {"finale": "wins the finale {} of the time", "survival": "leaves {} of the party alive"}
+
+
+class Option(NamedTuple):
+    action: int
+    attempt: Attempt
+    prospects: Prospects
+
+    @property
+    def success(self) -> float:
+        return round(self.attempt.success or 0, _TIE_DECIMALS)
+
+    def figure(self, key: str) -> float:
+        """Rounded, so that what is equal compares as equal."""
+        return round(float(self.prospects[key].mean()), _TIE_DECIMALS)
+
+    def beats(self, other: "Option", key: str) -> bool:
+        """After playouts, beyond the 95% interval of the difference."""
+        gains = self.prospects[key] - other.prospects[key]
+        interval = mean_interval(gains, np.arange(len(gains)))
+        return round(interval[0] if interval else float(gains.mean()), _TIE_DECIMALS) > 0
+
+
+def _shares(more: float, less: float) -> tuple[str, str]:
+    """As percentages, with as many decimals as tell them apart."""
+    places = next((places for places in range(3) if f"{more:.{places}%}" != f"{less:.{places}%}"), 3)
+    return f"{more:.{places}%}", f"{less:.{places}%}"
+
+
+def whether_to_spend(options: list[Option], objective: str, is_exact: bool) -> str:
+    """Sets the best way to spend against the best way not to."""
+    best, spends = options[0], bool(options[0].attempt.spends)
+    rival = next((each for each in options if bool(each.attempt.spends) != spends), None)
+    if rival is None:
+        reason = "Every option spends" if spends else "You have nothing to spend here"
+        return f"{reason}, and it is best to {best.attempt.phrase}."
+    this, that = best.attempt.phrase, rival.attempt.phrase
+    if not best.beats(rival, objective):
+        to = "" if objective == "score" else f" to {'the finale' if objective == 'finale' else objective}"
+        return (
+            f"{f'It makes no difference{to}' if is_exact else 'It is too close to call'}: {this}, or {that}."
+        )
+    verdict, more, less = (
+        "Spend" if spends else "Keep your narrativium",
+        best.figure(objective),
+        rival.figure(objective),
+    )
+    if objective == "score":
+        gain = f"{more - less:.2f}" if more - less >= 0.005 else "a shade"
+        return f"{verdict}: {this}, which scores {gain} more in the end than if you {that}."
+    high, low = _shares(more, less)
+    return f"{verdict}: {this}, which {_ACHIEVES[objective].format(high)}, against {low} if you {that}."
+
+
+def _hopes_to_fail(attempt: Attempt, value: Callable[[Game], float]) -> bool:
+    """Whether it cannot succeed, or the party is better off if it does not."""
+    if not attempt.success:
+        return True
+    won, lost = ([each for each in attempt.outcomes if each.is_won == side] for side in (True, False))
+    if not lost:
+        return False
+    after_winning, after_losing = (
+        np.average([value(each.game) for each in side], weights=[each.chance for each in side])
+        for side in (won, lost)
+    )
+    return round(after_losing - after_winning, _TIE_DECIMALS) > 0
+
+
+def on_failing(options: list[Option], best_for: Mapping[str, Option], judge: Judge) -> str:
+    """Nothing, unless the best option passes up a likelier success because failing is worth more."""
+    best, objective = options[0], judge.now.objective
+    likelier = [each for each in options if each.success > best.success]
+    if not likelier or not _hopes_to_fail(best.attempt, judge.value):
+        return ""
+    rival = max(likelier, key=lambda each: (each.attempt.spends <= best.attempt.spends, each.success))
+    high, low = _shares(rival.success, best.success)
+    instead = rival.attempt.phrase
+    warning = f"That fails on purpose: it succeeds {low} of the time, against {high} if you {instead}."
+    finalist = best_for.get("finale")
+    if finalist and finalist.beats(best, "finale"):
+        high, low = _shares(finalist.figure("finale"), best.figure("finale"))
+        return (
+            f"{warning} Playing so costs the finale, which is won {low} of the time, against {high} if you "
+            f"{finalist.attempt.phrase} and go on playing for it."
+        )
+    helps = rival.beats(best, "death") or (finalist and best.beats(rival, "finale"))
+    if objective == "score" and not helps:
+        return f"{warning} It only farms score."
+    return f"{warning} It is not seen to cost the finale." if finalist else warning
