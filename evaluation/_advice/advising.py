@@ -11,7 +11,7 @@ from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import checked_max_states
 from morpork.common import InputError, whole_number
 from morpork.envs import Record
-from morpork.envs.internal import remembers, rules_of
+from morpork.envs.internal import follows_games, rules_of
 from morpork.envs.internal.narrative import OBJECTIVES, ScenarioSource, load_adventure, story
 from morpork.evaluation._advice import situation, verdict
 from morpork.evaluation._advice.attempts import attempt_of
@@ -76,7 +76,7 @@ def _row(now: Situation, option: Option) -> dict[str, Any]:
 def _checked_agent(agent: Any, seed: int) -> Any:
     player = None if agent is None else as_agent(agent, "narrative", seed)
     if player is not None and (
-        not hasattr(player, "act_batch") or hasattr(player, "act_games") or remembers(player)
+        not hasattr(player, "act_batch") or hasattr(player, "act_games") or follows_games(player)
     ):
         raise InputError(
             f"playouts need an agent with act_batch and no memory or look-ahead, not {agent_label(agent)}"

@@ -5,12 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.narrative import (
-    UnsolvableError,
-    best_player,
-    played_out,
-    playing_out,
-)
+from morpork.agents.internal.narrative import UnsolvableError, best_player, played_out, playing_out
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import ask_one, joined, states_of
 from morpork.envs.internal.narrative import layout
@@ -27,8 +22,10 @@ def _mean(outlooks: list[Any], objectives: Sequence[str]) -> Prospects:
 class Judge:
     """Follows options to the end, for the seat to move, with the best player of a situation's objective."""
 
+    player: str | None  # its name
+
     def __init__(self, now: Situation, agent: Any, playouts: int, seed: int, max_states: int) -> None:
-        """`agent` takes the place of the tuned player, and then `player` has no name for it."""
+        """`agent` takes the place of the tuned player, and then `player` is None."""
         self.now, self._seat = now, now.games[0].to_move
         self._stand_in, self._playouts, self._seed = agent, playouts, seed
         self._find_player(max_states)

@@ -11,6 +11,11 @@ from morpork.evaluation._advice.prospects import Judge, Prospects
 from morpork.evaluation._intervals import mean_interval
 
 _TIE_DECIMALS = 9
+_TIES = {
+    "score": "It makes no difference",
+    "finale": "It makes no difference to the finale",
+    "survival": "It makes no difference to survival",
+}
 _ACHIEVES = {"finale": "wins the finale {} of the time", "survival": "leaves {} of the party alive"}
 
 
@@ -49,15 +54,9 @@ def whether_to_spend(options: list[Option], objective: str, is_exact: bool) -> s
         return f"{reason}, and it is best to {best.attempt.phrase}."
     this, that = best.attempt.phrase, rival.attempt.phrase
     if not best.beats(rival, objective):
-        to = "" if objective == "score" else f" to {'the finale' if objective == 'finale' else objective}"
-        return (
-            f"{f'It makes no difference{to}' if is_exact else 'It is too close to call'}: {this}, or {that}."
-        )
-    verdict, more, less = (
-        "Spend" if spends else "Keep your narrativium",
-        best.figure(objective),
-        rival.figure(objective),
-    )
+        return f"{_TIES[objective] if is_exact else 'It is too close to call'}: {this}, or {that}."
+    verdict = "Spend" if spends else "Keep your narrativium"
+    more, less = best.figure(objective), rival.figure(objective)
     if objective == "score":
         gain = f"{more - less:.2f}" if more - less >= 0.005 else "a shade"
         return f"{verdict}: {this}, which scores {gain} more in the end than if you {that}."
@@ -99,4 +98,6 @@ def on_failing(options: list[Option], best_for: Mapping[str, Option], judge: Jud
     helps = rival.beats(best, "death") or (finalist and best.beats(rival, "finale"))
     if objective == "score" and not helps:
         return f"{warning} It only farms score."
-    return f"{warning} It is not seen to cost the finale." if finalist else warning
+    if not finalist:
+        return warning
+    return f"{warning} It {'does not' if judge.is_exact else 'is not seen to'} cost the finale."

@@ -219,7 +219,7 @@ def detour(gate, road):
         ),
         (
             detour({"temptation": "tea"}, {"million_to_one": False}),
-            "0% of the time, against 64% if you roll with wits. It is not seen to cost the finale.",
+            "0% of the time, against 64% if you roll with wits. It does not cost the finale.",
         ),
     ],
 )
