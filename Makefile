@@ -5,7 +5,7 @@ CONSTRAINTS ?= constraints.txt
 # mypy, import-linter and mkdocstrings cannot follow the package-dir mapping, so they read a copy laid out as installed.
 TREE ?= build/tree
 
-.PHONY: install browser node-tools quickstart board-game narrative-game test tree lint docs oldest results soak bench
+.PHONY: install browser proxy node-tools quickstart board-game narrative-game test tree lint docs oldest results soak bench
 
 install: $(VENV)/installed
 
@@ -17,20 +17,26 @@ $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	touch $@
 
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
-# Installs the Debian packages $(1). Where there is no apt, it stops and asks for $(2).
-apt-install = if command -v apt-get > /dev/null; \
-	then $(APT) update && $(APT) install --no-install-recommends $(1); \
+# Runs $(1) with apt's lists up to date. Where there is no apt, it stops and asks for $(2).
+with-apt = if command -v apt-get > /dev/null; \
+	then $(APT) update && $(1); \
 	else echo "The tests need $(2) on PATH. Install that with your package manager, and try again." >&2; exit 1; fi
+apt-install = $(call with-apt,$(APT) install --no-install-recommends $(1),$(2))
 
 # The page's tests drive the Chromium on PATH. Where there is none, this installs Debian's.
 browser:
 	@command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || command -v google-chrome \
 		|| $(call apt-install,chromium-headless-shell fonts-liberation,Chromium or Chrome (as chromium or google-chrome))
 
-# The service's tests generate a TypeScript client. Where there is no npm, this installs Debian's.
+# One of them plays through nginx. Where there is none, this unpacks Debian's: installing it would start a server.
 # It follows `browser`, since only one apt-get can run at a time.
+proxy: browser
+	@command -v nginx || ls build/nginx/usr/sbin/nginx 2> /dev/null || $(call with-apt,mkdir -p build/nginx \
+		&& cd build/nginx && apt-get -qq download nginx && dpkg-deb --extract nginx_*.deb .,nginx)
+
+# The service's tests generate a TypeScript client. Where there is no npm, this installs Debian's.
 node-tools: tests/client/node_modules/.package-lock.json
-tests/client/node_modules/.package-lock.json: tests/client/package-lock.json | browser
+tests/client/node_modules/.package-lock.json: tests/client/package-lock.json | proxy
 	@command -v npm || $(call apt-install,nodejs npm,Node.js 18 or later with npm)
 	cd tests/client && npm ci --ignore-scripts --no-audit --no-fund
 
@@ -51,7 +57,7 @@ PYTEST := pytest --numprocesses 2 --dist loadfile
 test oldest: export OMP_WAIT_POLICY := PASSIVE
 
 test:
-	$(MAKE) --jobs 2 browser node-tools board-game lint narrative-game
+	$(MAKE) --jobs 2 browser proxy node-tools board-game lint narrative-game
 	$(BIN)/$(PYTEST)
 
 tree:
@@ -70,7 +76,7 @@ lint: install tree docs
 
 # The tests, with each dependency at the lower bound that pyproject.toml states. Each tool that the manual
 # names is started first, since a library can import well and still have a command that fails.
-oldest: browser node-tools
+oldest: browser proxy node-tools
 	mkdir -p build && sed -nE '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' \
 		| sed 's/>=/==/' > build/oldest.txt
 	$(MAKE) install VENV=build/oldest CONSTRAINTS=build/oldest.txt
