@@ -13,7 +13,7 @@ from morpork.common._models import (
     validated,
     whole,
 )
-from morpork.common._names import Names, distinct, unknown, value_of
+from morpork.common._names import Names, distinct, folded, unknown, value_of
 from morpork.common._processes import MAX_WORKERS, for_parent, packed_work, started, sudden_end, unpacked_work
 from morpork.common._reading import MAX_FILE_BYTES, check_nesting, parsed, read_file, user_path
 from morpork.common._torchrun import cores_at_hand, has_several_ranks

@@ -29,16 +29,20 @@ def serve(
         typer.Option(metavar="FILE", help="The SQLite file of hosted games. Default: in your data folder."),
     ] = None,
     max_games: Annotated[
-        int, typer.Option(min=1, metavar="N", help="How many hosted games may be in progress.")
+        int,
+        typer.Option(min=1, metavar="N", help="How many games are in play. The longest idle is put aside."),
     ] = 1000,
     max_finished: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="How many finished games are kept. Default: as --max-games."),
     ] = None,
+    max_megabytes: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The size of the database at which it takes no new game.")
+    ] = 1000,
     patience: Annotated[
         int,
         typer.Option(
-            min=0, metavar="SECONDS", help="How long a game stands still before a host may replace a player."
+            min=0, metavar="SECONDS", help="How long a game stands still before a player may be replaced."
         ),
     ] = 60,
 ) -> None:
@@ -50,4 +54,6 @@ def serve(
 
     allow_many_connections()
     path = user_path(database) if database else platformdirs.user_data_path("morpork") / "games.sqlite3"
-    running.serve(host, port, agent or (), allow_origin or (), path, max_games, max_finished, patience)
+    running.serve(
+        host, port, agent or (), allow_origin or (), path, max_games, max_finished, max_megabytes, patience
+    )

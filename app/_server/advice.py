@@ -14,7 +14,7 @@ from morpork._server.models.replies import Advice, Thoughts
 from morpork._server.roster import Bot
 from morpork.common import InputError, quoted
 from morpork.envs import Game
-from morpork.envs.internal import described, remembers
+from morpork.envs.internal import described, follows_games
 
 _ADVICE = TypeAdapter(Advice)  # a user's agent may say anything
 
@@ -74,9 +74,9 @@ def advise_caller(bot: Bot, game: Game, explain: bool, agent: agents.Agent | Non
     """The position is the caller's own, so they may be told why the agent cannot play it."""
     with blaming(bot, passing_on=InputError):
         agent = bot.load() if agent is None else agent
-        if remembers(agent):
+        if follows_games(agent):
             raise InputError(
-                f"the agent {bot.name!r} remembers a game's earlier decisions, so it cannot move from "
+                f"the agent {bot.name!r} follows a game from its start, so it cannot move from "
                 "one view alone; give it a seat in a hosted game"
             )
         return advice_of(agent, game, explain)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, FastAPI, HTTPException, Query, Response
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse
 
 from morpork._server.advice import IdleAgents
@@ -22,7 +23,7 @@ from morpork._server.models.replies import Agents, Health, Problem
 from morpork._server.models.requests import FactsRequest
 from morpork._server.reviewing import Reviewer
 from morpork._server.roster import Roster
-from morpork._server.sessions import PATIENCE_SECONDS, Sessions
+from morpork._server.sessions import MAX_GAMES, PATIENCE_SECONDS, Sessions
 from morpork._server.stateless import stateless_routes
 from morpork._server.store import Store
 from morpork._server.workers import Workers
@@ -33,6 +34,7 @@ from morpork.envs.internal.board_game import RulesetFile, load_ruleset
 _PAGE = Path(__file__).with_name("page")
 # Not left to `mimetypes`, which on Windows takes a registry's word that a script is plain text.
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_COMPRESSION = 3  # of 9. More would save few bytes, at a cost to every move
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "Refused; `detail` names the cause."},
     "5XX": {"model": Problem, "description": "The server or an agent failed; `detail` says which."},
@@ -47,6 +49,7 @@ def create_app(
     origins: Collection[str] = (),
     hosts: Collection[str] | None = None,
     patience: float = PATIENCE_SECONDS,
+    max_games: int = MAX_GAMES,
     new_generator: NewGenerator = np.random.default_rng,
 ) -> FastAPI:
     """`new_generator` gives all chance. The default is seeded by the operating system, anew for each call."""
@@ -56,39 +59,47 @@ def create_app(
         version=version("morpork"),
         docs_url=None,  # both of FastAPI's own pages fetch their scripts from elsewhere
         redoc_url=None,
+        servers=[{"url": "."}],  # wherever a proxy has put this description
+        redirect_slashes=False,  # it would name an address behind the proxy. The guard drops the slash
         separate_input_output_schemas=False,  # so that a view or a record can be sent back as it came
         generate_unique_id_function=lambda route: route.name,
     )
-    sessions = Sessions(store, roster, workers, BotPlayer(workers, new_generator), patience)
+    sessions = Sessions(store, roster, workers, BotPlayer(workers, new_generator), patience, max_games)
     idle = IdleAgents()
     reviewer = Reviewer(roster, workers, idle)
     app.state.waiters = sessions.waiters
     for router in (
         hosted_routes(sessions, store, workers, reviewer),
         stateless_routes(roster, workers, idle, reviewer),
-        _look_up_routes(roster, workers),
+        _look_up_routes(roster, workers, sessions, store),
     ):
         app.include_router(router, prefix="/v1", responses=_PROBLEMS)
     app.include_router(_page_routes())
     explain_failures(app)
+    app.add_middleware(GZipMiddleware, compresslevel=_COMPRESSION)
     app.add_middleware(Guard, hosts=hosts)
     if origins:  # outside the guard, so that such a page can read its refusals too
         app.add_middleware(
             CORSMiddleware,
             allow_origins=list(origins),
             allow_methods=["GET", "POST", "DELETE"],
-            allow_headers=["Authorization"],
+            allow_headers=["Authorization", "Idempotency-Key"],
         )
     return app
 
 
-def _look_up_routes(roster: Roster, workers: Workers) -> APIRouter:
+def _look_up_routes(roster: Roster, workers: Workers, sessions: Sessions, store: Store) -> APIRouter:
     router = APIRouter(tags=["look-up"])
 
     @router.get("/health")
     async def get_health() -> Health:
         """Answers at once."""
-        return Health(warm=workers.are_warm(*roster.kept_warm))
+        return Health(
+            warm=workers.are_warm(*roster.kept_warm),
+            games=sessions.counts(),
+            waiting=sessions.waiters.count(),
+            database_megabytes=store.megabytes(),
+        )
 
     @router.get("/agents")
     async def list_agents() -> Agents:

@@ -1,7 +1,7 @@
 """Playing chance and the bots in hosted games."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import Any
@@ -18,39 +18,50 @@ from morpork._server.store import Notes
 from morpork._server.workers import Limit, Workers
 from morpork.agents import Agent
 from morpork.envs import Game
-from morpork.envs.internal import ask_in_record, ask_many, remembers
+from morpork.envs.internal import ask_in_record, ask_many, follows_games
 
 NewGenerator = Callable[[], np.random.Generator]
 _Request = tuple[Game, asyncio.Future[int]]
+_Queue = tuple[Bot, str]  # with the rules of its games
 
 _BOT_GAMES_AT_ONCE = 4
 MAX_WAITING_BOT_GAMES = 100
 # Reading a request, storing it and answering each take a round of the event loop. A batch that waited for
 # none would be run between any two of them, and stay small.
 _ROUNDS_TO_GATHER = 3
+_MAX_BATCH = 16  # a larger one saves little, and would leave the other cores idle
+_FOR_CHANCE, _FOR_BOTS = range(2)
+
+
+def _seeded(session: Session, purpose: int) -> np.random.Generator | None:
+    """It follows from the seed and the number of decisions, so a restart changes nothing."""
+    seed = session.terms.seed
+    return None if seed is None else np.random.default_rng([purpose, session.decisions.total(), seed])
 
 
 class BotPlayer:
-    """A quick bot decides for all the games that await it at once. Any other decides in a thread."""
+    """A quick bot decides for many games at once. Any other, or one in a seeded game, decides for one."""
 
     def __init__(self, workers: Workers, new_generator: NewGenerator) -> None:
         self._workers = workers
         self._new_generator = new_generator
         self._bot_games = Limit(_BOT_GAMES_AT_ONCE, MAX_WAITING_BOT_GAMES, "games of bots alone")
         self._shared: dict[Bot, Agent] = {}
-        self._asked: defaultdict[tuple[Bot, str], list[_Request]] = defaultdict(list)
-        self._batching: asyncio.Task[None] | None = None
+        self._asked: dict[_Queue, list[_Request]] = {}
+        self._answerers: Counter[_Queue] = Counter()
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def play_on(self, session: Session, bots: Mapping[int, Bot]) -> Notes:
         """Until a person must decide or the game ends."""
         await self._workers.wait_for(*bots.values())
         notes: dict[tuple[int, int], Any] = {}
-        record, rng = session.record, None
-        async with nullcontext() if session.people else self._bot_games.place():
+        record, rng, has_people = session.record, None, bool(session.seating.people)
+        async with nullcontext() if has_people else self._bot_games.place():
             while True:
                 if record.game.is_chance:
                     # Fresh for each request, so that no run of rolls can be studied to foresee the next.
-                    record.resolve_chance(rng := rng or self._new_generator())
+                    rng = _seeded(session, _FOR_CHANCE) or rng or self._new_generator()
+                    record.resolve_chance(rng)
                 seat = record.game.to_move
                 if seat not in bots:
                     session.note_news()
@@ -61,9 +72,10 @@ class BotPlayer:
                 bot, (turn, active) = bots[seat], turn_of(record.game)
                 opens_turn = seat == active and (turn, seat) not in notes
                 thoughts: Thoughts | str
-                if bot.may_be_slow:
-                    run = self._workers.search if session.people else self._workers.in_background
-                    action, thoughts = await run(self._think, bot, session, opens_turn)
+                if bot.may_be_slow or session.terms.seed is not None:
+                    lane = self._workers.slow_bots if bot.may_be_slow else self._workers.hosted
+                    lane = lane if has_people else self._workers.background
+                    action, thoughts = await lane.run(self._think, bot, session, opens_turn)
                 else:
                     action, thoughts = await self._ask_in_batch(bot, session), bot.source
                 if opens_turn:
@@ -71,16 +83,19 @@ class BotPlayer:
                 with blaming(bot):
                     session.apply(action)
 
-    def _load(self, bot: Bot) -> Agent:
-        return bot.load(int(self._new_generator().integers(2**63)))
+    def _load(self, bot: Bot, rng: np.random.Generator | None = None) -> Agent:
+        return bot.load(int((rng or self._new_generator()).integers(2**63)))
 
     def _think(self, bot: Bot, session: Session, wants_thoughts: bool) -> tuple[int, Thoughts]:
         game, seat = session.record.game, session.record.game.to_move
+        rng = _seeded(session, _FOR_BOTS)
         with blaming(bot):
             if seat not in session.agents:
-                session.agents[seat] = self._load(bot)
+                session.agents[seat] = self._load(bot, _seeded(session, _FOR_BOTS))
             agent = session.agents[seat]
-            if remembers(agent) or not wants_thoughts:
+            if rng and hasattr(agent, "reseed"):
+                agent.reseed(int(rng.integers(2**63)))
+            if follows_games(agent) or not wants_thoughts:
                 action = ask_in_record(agent, session.record, session.seat_ids)
                 return action, Thoughts(beliefs=None, win_estimate=None)
             advice = advice_of(agent, game)
@@ -88,25 +103,35 @@ class BotPlayer:
 
     def _ask_in_batch(self, bot: Bot, session: Session) -> asyncio.Future[int]:
         answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._asked[bot, session.rules_key].append((session.record.game, answer))
-        if self._batching is None or self._batching.done():
-            self._batching = asyncio.create_task(self._answer_batches())
+        queue = bot, session.rules_key
+        self._asked.setdefault(queue, []).append((session.record.game, answer))
+        if self._answerers[queue] < (self._workers.planning.threads if bot.plans else 1):
+            self._answerers[queue] += 1
+            task = asyncio.create_task(self._answer_batches(queue))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.remove)
         return answer
 
-    async def _answer_batches(self) -> None:
-        while self._asked:
+    async def _answer_batches(self, queue: _Queue) -> None:
+        while queue in self._asked:
             for _ in range(_ROUNDS_TO_GATHER):
                 await asyncio.sleep(0)
-            asked, self._asked = self._asked, defaultdict(list)
-            for (bot, _), requests in asked.items():
-                if wanted := [(game, answer) for game, answer in requests if not answer.cancelled()]:
-                    await self._answer(bot, wanted)
+            asked = [request for request in self._asked.pop(queue, []) if not request[1].cancelled()]
+            if later := asked[_MAX_BATCH:]:
+                self._asked[queue] = later
+            if asked:
+                await self._answer(queue[0], asked[:_MAX_BATCH])
+        self._answerers -= Counter([queue])
 
     async def _answer(self, bot: Bot, requests: list[_Request]) -> None:
         games = [game for game, _ in requests]
         try:
             # The others stay on the event loop: in a thread, each small operation would wait for the GIL.
-            actions = await self._workers.run(self._ask, bot, games) if bot.plans else self._ask(bot, games)
+            actions = (
+                await self._workers.planning.run(self._ask, bot, games)
+                if bot.plans
+                else self._ask(bot, games)
+            )
         except HTTPException as failure:
             if len(requests) > 1:  # one game's scenario may be to blame
                 for request in requests:

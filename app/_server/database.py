@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from fastapi import HTTPException
 
-from morpork.common import InputError, refuse_newer
+from morpork.common import InputError, MorporkError, refuse_newer
 
 _APPLICATION_ID = int.from_bytes(b"Mrpk")
 # Each takes a database to the next version, the first from an empty file.
@@ -50,8 +50,15 @@ _MIGRATIONS = (
             PRIMARY KEY (game_id, sha256)
         )""",
     ),
+    (
+        # Both are JSON: the seed and the stand-ins' agent; the lines of the log that tell of the seats.
+        "ALTER TABLE games ADD COLUMN terms TEXT NOT NULL DEFAULT '{}'",
+        "ALTER TABLE games ADD COLUMN notices TEXT NOT NULL DEFAULT '[]'",
+    ),
 )
 VERSION = len(_MIGRATIONS)
+# Failures of the machine, where any other means that the file is the wrong one.
+_MISHAPS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_NOMEM", "SQLITE_BUSY")
 
 Result = TypeVar("Result")
 Change = Callable[[sqlite3.Connection], Result]
@@ -66,6 +73,8 @@ class Database:
     """For the event loop. Reads never wait in WAL mode, so they run on it. Writes have a thread."""
 
     def __init__(self, path: Path) -> None:
+        if str(path) == ":memory:":
+            raise InputError("games are kept in a file, not in :memory:; for a trial, name a temporary one")
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)  # it holds everybody's hands
@@ -75,7 +84,8 @@ class Database:
             self._prepare(path)
             self._reader = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
         except sqlite3.Error as error:
-            raise InputError(f"cannot keep games in {path}: {error}") from None
+            failure = MorporkError if error.sqlite_errorname.startswith(_MISHAPS) else InputError
+            raise failure(f"cannot keep games in {path}: {error}") from None
         self._thread = ThreadPoolExecutor(1, "database")
         self._queued: list[tuple[Change[Any], asyncio.Future[Any]]] = []
         self._flushing: asyncio.Task[None] | None = None

@@ -54,6 +54,8 @@ class Guard:
 
         if scope["method"] == "HEAD":  # FastAPI has no such routes. The server leaves the body out
             scope = {**scope, "method": "GET"}
+        if scope["path"].endswith("/"):
+            scope = {**scope, "path": scope["path"].rstrip("/") or "/"}
         request = Request(scope, receive)
         try:
             await self._check_host(request)

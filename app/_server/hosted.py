@@ -1,8 +1,10 @@
 """The routes for games that the server keeps."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.routing import APIRoute
@@ -12,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from morpork import agents
 from morpork._server.advice import hint
 from morpork._server.encoding import encoded
+from morpork._server.keys import RequestKey
 from morpork._server.models import replies, requests
 from morpork._server.reviewing import Reviewer
 from morpork._server.roster import adviser
@@ -30,11 +33,12 @@ _LOG_FROM = TypeAdapter(_LogFrom)
 
 def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: Reviewer) -> APIRouter:
     router = APIRouter(prefix="/games", tags=["hosted"])
+    hinting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def access_of_token(id: str, bearer: _Bearer) -> Access:
-        if bearer is None:
-            raise no_access()
-        return store.access(id, bearer.credentials)
+        if access := bearer and store.access(id, bearer.credentials):
+            return access
+        raise no_access()
 
     async def seat_of_token(id: str, bearer: _Bearer) -> int:
         seat = (await access_of_token(id, bearer)).seat
@@ -46,12 +50,22 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
     OwnSeat = Annotated[int, Depends(seat_of_token)]
 
     @router.post("", status_code=201)
-    async def create_game(request: requests.NewGame, connection: Request) -> replies.CreatedGame:
-        """Deals, and plays on until a person must decide. The tokens are never shown again.
+    async def create_game(
+        request: requests.NewGame, key: RequestKey, connection: Request
+    ) -> replies.CreatedGame:
+        """Deals, and plays on until a person must decide. The tokens are shown again only to the same request
+        with the same `Idempotency-Key`.
 
         A game of bots alone is played to its end at once.
         """
-        return await unless_gone(connection, sessions.create(request))
+
+        async def create() -> replies.CreatedGame:
+            record = None if request.record is None else await reviewer.uploaded(request.record)
+            if record:
+                request.check_record(record)
+            return await sessions.create(request, record, key)
+
+        return await unless_gone(connection, create())
 
     async def submit_action(
         id: str, seat: OwnSeat, submission: requests.Submission, log_from: _LogFrom = 0
@@ -100,42 +114,51 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
         """
         look = partial(sessions.state, access, log_from)
         if after is None:
-            return encoded((await look())[1])
+            return encoded((await look()).body)
         return encoded(await unless_gone(connection, sessions.waiters.next_state(access, after, wait, look)))
 
     @router.delete("/{id}", status_code=204)
     async def leave_game(access: AnyToken) -> None:
-        """Gives up the token. A bot takes the seat over, and the game is deleted with its last person."""
+        """Gives up the token. A bot takes the seat over, and the game is deleted with its last person.
+
+        If only replaced people are left, they get their seats back.
+        """
         await sessions.leave(access)
 
     @router.post("/{id}/players", status_code=201)
-    async def join_game(id: str, access: AnyToken, newcomer: requests.Newcomer) -> replies.Joined:
+    async def join_game(
+        id: str, access: AnyToken, newcomer: requests.Newcomer, key: RequestKey
+    ) -> replies.Joined:
         """With the invitation: takes the first open seat.
 
         A name that another seat has, in any letter case, is a 409.
         """
         if not access.may_join:
             raise HTTPException(403, "this needs the game's invitation")
-        return await sessions.join(id, newcomer.name)
+        return await sessions.join(id, newcomer.name, key)
 
     @router.post("/{id}/replacements", response_model=replies.SeatState)
     async def replace_player(id: str, seat: OwnSeat, replacement: requests.Replacement) -> Response:
-        """For the host: gives a silent person's seat, or an open one, to a bot.
+        """Gives a silent person's seat, or an open one, to a bot.
 
-        The host is the first named person who has not left. A person can be replaced once the public log has
-        not grown for `patience` seconds, unless the host must decide, and their token can still read the
-        seat. The default bot is the first of `hard`, `champion` and `heuristic` that is on offer. In the
-        narrative game it is `heuristic`.
+        Any person may, once their state has `may_replace`: the public log has not grown for `patience`
+        seconds, and it is not their own decision. The host may fill an open seat at any time. A replaced
+        person's token still reads the seat, and can take it back.
         """
         return encoded(await sessions.replace(id, seat, replacement))
 
+    @router.delete("/{id}/replacements", response_model=replies.SeatState)
+    async def take_seat_back(id: str, seat: OwnSeat) -> Response:
+        """Takes the token's seat back from the bot that stands in. The bot's moves stand."""
+        return encoded(await sessions.take_back(id, seat))
+
     @router.post("/{id}/spectators", status_code=201)
-    async def add_spectator(id: str, seat: OwnSeat) -> replies.Spectator:
+    async def add_spectator(id: str, seat: OwnSeat, key: RequestKey) -> replies.Spectator:
         """A new token that shows public facts only.
 
         A game may have 20. Moves, hints, beliefs, reviews and the record are a 403 for such a token.
         """
-        return replies.Spectator(token=await sessions.add_spectator(id))
+        return replies.Spectator(token=await sessions.add_spectator(id, key))
 
     @router.get("/{id}/hint")
     async def get_hint(
@@ -148,8 +171,13 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
         """
         async with sessions.opened(id) as session:
             game, bot = session.deciding_game(seat, decision), adviser(session.game_name)
-        await workers.wait_for(bot)
-        return await unless_gone(connection, workers.search(hint, bot, game))
+
+        async def in_turn() -> replies.Advice:
+            await workers.wait_for(bot)
+            async with hinting.setdefault(id, asyncio.Lock()):  # so that one game cannot fill the queue
+                return await workers.hints.run(hint, bot, game)
+
+        return await unless_gone(connection, in_turn())
 
     @router.get("/{id}/beliefs")
     async def get_beliefs(id: str, seat: OwnSeat) -> replies.Guesses:
@@ -158,14 +186,15 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
             view = session.record.game.view(seat)
         if view["game"] != "ankh_morpork":
             raise HTTPException(409, "only the board game has personalities to guess")
-        return replies.Guesses(beliefs=await workers.run(agents.beliefs, view))
+        return replies.Guesses(beliefs=await workers.hosted.run(agents.beliefs, view))
 
     @router.get("/{id}/review", response_model=replies.Review)
-    async def get_review(id: str, seat: OwnSeat) -> Response:
+    async def get_review(id: str, seat: OwnSeat, connection: Request) -> Response:
         """Once the game is over: each turn's position, the true personalities, and what the bots thought."""
         async with sessions.opened(id) as session:
             record = session.finished_record()
-        return encoded(await reviewer.turns(record, session.seats, store.notes(id)))
+        review = reviewer.turns(record, session.seating.seats, store.notes(id))
+        return encoded(await unless_gone(connection, review))
 
     @router.get("/{id}/review/decisions", response_model=replies.SeatReview)
     async def get_reviewed_decisions(id: str, seat: OwnSeat, connection: Request) -> Response:
@@ -174,7 +203,7 @@ def hosted_routes(sessions: Sessions, store: Store, workers: Workers, reviewer: 
             record = session.finished_record()
         if session.game_name != "ankh_morpork":
             raise HTTPException(409, "only the board game has a chance to win to review")
-        return encoded(await unless_gone(connection, reviewer.hosted_decisions(id, record, seat)))
+        return encoded(await unless_gone(connection, reviewer.hosted_decisions(record, seat)))
 
     @router.get("/{id}/record", response_model=replies.GameRecord)
     async def get_record(id: str, seat: OwnSeat) -> Response:

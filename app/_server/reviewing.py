@@ -1,5 +1,6 @@
 """Reviews of a finished game: turn by turn for the table, and decision by decision for a seat."""
 
+import hashlib
 from typing import Any
 
 from pydantic_core import to_json
@@ -23,6 +24,12 @@ MAX_WAITING_UPLOADS = 20
 _REVIEWS_KEPT = 32  # of about 500 kB each
 
 
+def check_upload(record: dict[str, Any]) -> None:
+    steps = value_of(record, "steps")
+    if isinstance(steps, list) and len(steps) > MAX_UPLOADED_STEPS:
+        raise InputError(f"record: an upload may have at most {MAX_UPLOADED_STEPS:,} steps")
+
+
 class Reviewer:
     def __init__(self, roster: Roster, workers: Workers, idle: IdleAgents) -> None:
         self._roster = roster
@@ -30,15 +37,13 @@ class Reviewer:
         self._idle = idle
         self._reviews = Limit(MAX_REVIEWS, 0, "reviews")
         self._uploads = Limit(1, MAX_WAITING_UPLOADS, "uploads")
-        self._kept: dict[tuple[str, int], bytes] = {}
+        self._kept: dict[bytes, bytes] = {}
 
     async def uploaded(self, data: dict[str, Any]) -> Record:
-        steps = value_of(data, "steps")
-        if isinstance(steps, list) and len(steps) > MAX_UPLOADED_STEPS:
-            raise InputError(f"record: an upload may have at most {MAX_UPLOADED_STEPS:,} steps")
+        check_upload(data)
         async with self._uploads.place():
             await self._workers.wait_for(game_of({"game": value_of(data, "game", "ankh_morpork")}))
-            return await self._workers.run(Record.from_json, data)
+            return await self._workers.records.run(Record.from_json, data)
 
     async def finished(self, data: dict[str, Any]) -> Record:
         record = await self.uploaded(data)
@@ -48,7 +53,7 @@ class Reviewer:
 
     async def turns(self, record: Record, seats: list[Seat], notes: Notes) -> bytes:
         """A `Review` as JSON."""
-        return await self._workers.run(self._turns, record, seats, notes)
+        return await self._workers.records.run(self._turns, record, seats, notes)
 
     async def turns_of_upload(self, data: dict[str, Any]) -> bytes:
         """It has no notes, and only its names tell the bots from the people."""
@@ -91,20 +96,21 @@ class Reviewer:
     async def decisions(self, record: Record, seat: int) -> bytes:
         """A `SeatReview` as JSON. It is made a decision at a time, so that it can be dropped."""
         async with self._reviews.place():
-            await self._workers.in_background(_check_length, record, seat)
+            await self._workers.background.run(_check_length, record, seat)
             await self._workers.wait_for(adviser(rules_of(record.game).name))
             decisions, judging = [], judged_decisions(record, seat)
-            while judged := await self._workers.in_background(next, judging, None):
+            while judged := await self._workers.background.run(next, judging, None):
                 decisions.append(judged)
-            log = await self._workers.in_background(record.log, seat)
+            log = await self._workers.background.run(record.log, seat)
         return to_json(
             {**versions_behind(rules_of(record.game)), "seat": seat, "decisions": decisions, "log": log}
         )
 
-    async def hosted_decisions(self, game_id: str, record: Record, seat: int) -> bytes:
+    async def hosted_decisions(self, record: Record, seat: int) -> bytes:
         """The latest few are kept, since a page asks again when it is reloaded."""
-        if (review := self._kept.get((game_id, seat))) is None:
-            review = self._kept[game_id, seat] = await self.decisions(record, seat)
+        key = hashlib.sha256(to_json([record.to_json(), seat])).digest()
+        if (review := self._kept.get(key)) is None:
+            review = self._kept[key] = await self.decisions(record, seat)
             if len(self._kept) > _REVIEWS_KEPT:
                 del self._kept[next(iter(self._kept))]
         return review

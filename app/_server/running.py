@@ -14,8 +14,8 @@ import uvicorn
 
 from morpork._server.application import create_app
 from morpork._server.roster import Roster, adviser
-from morpork._server.sessions import PATIENCE_SECONDS
-from morpork._server.store import Store
+from morpork._server.sessions import MAX_GAMES, PATIENCE_SECONDS
+from morpork._server.store import MAX_MEGABYTES, Store
 from morpork._server.waiting import Waiters
 from morpork._server.workers import Need, Workers
 from morpork.common import InputError, MorporkError, quoted
@@ -23,7 +23,10 @@ from morpork.common import InputError, MorporkError, quoted
 _WARM_FIRST = "medium"  # which the page offers by default
 # A request hands the interpreter over many times, and each time waits this long for a search to yield it.
 _SWITCH_SECONDS = 0.0005
+_OBJECTS_TO_COLLECT = 20_000  # Python's own 700 would have it look through the games' logs over and over
 _SHUTDOWN_SECONDS = 10
+# A proxy reuses an idle connection for a minute or two, and answers 502 if we close it just then.
+_KEEP_ALIVE_SECONDS = 130
 
 
 def serve(
@@ -32,21 +35,28 @@ def serve(
     offers: Sequence[str],
     origins: Sequence[str],
     database: Path,
-    max_games: int,
+    max_games: int = MAX_GAMES,
     max_finished: int | None = None,
+    max_megabytes: int = MAX_MEGABYTES,
     patience: float = PATIENCE_SECONDS,
 ) -> None:
     origins = [_checked_origin(origin) for origin in origins]
     roster, workers = Roster(offers), Workers()
-    with _listen(host, port) as listener, closing(Store(database, max_games, max_finished)) as store:
+    with (
+        _listen(host, port) as listener,
+        closing(Store(database, max_finished or max_games, max_megabytes)) as store,
+    ):
         address, port = listener.getsockname()[:2]
         hosts = None
         if ipaddress.ip_address(address).is_loopback:
             names = ["localhost", address, host, *(urlsplit(each).hostname or "" for each in origins)]
             hosts = set(map(_in_url, names))
-        app = create_app(store, roster, workers, origins=origins, hosts=hosts, patience=patience)
+        app = create_app(
+            store, roster, workers, origins=origins, hosts=hosts, patience=patience, max_games=max_games
+        )
         _warm_up(roster, workers)
         sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.set_threshold(_OBJECTS_TO_COLLECT)
         url = _own_url(address, port)
         print(f"Morpork is at {url} (Ctrl+C stops it; games are kept in {database})", flush=True)
         config = uvicorn.Config(
@@ -56,6 +66,7 @@ def serve(
             lifespan="off",
             ws="none",
             proxy_headers=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         _Server(config, app.state.waiters, store).run([listener])

@@ -1,37 +1,41 @@
 """All the hosted games: one request at a time for each, kept in step with the disk."""
 
 import asyncio
-import secrets
-from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from functools import partial
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from fastapi import HTTPException
 
 from morpork._server.bots import BotPlayer
-from morpork._server.models.replies import CreatedGame, Joined, Seat
+from morpork._server.keys import Key
+from morpork._server.models.replies import CreatedGame, GameCounts, Joined, Seat
 from morpork._server.models.requests import NewGame, Replacement, SeatRequest, Submission
 from morpork._server.roster import Bot, Roster
-from morpork._server.session import Session
-from morpork._server.store import Access, Store
-from morpork._server.waiting import Waiters
+from morpork._server.session import Session, Terms
+from morpork._server.store import Access, Store, no_access
+from morpork._server.waiting import Shown, Waiters
 from morpork._server.workers import Workers
 from morpork.common import InputError
 from morpork.envs import Record
+from morpork.envs.internal import rules_of
 
 PATIENCE_SECONDS = 60
-_SESSIONS_IN_MEMORY = 256
-
-
-def _new_token() -> str:
-    return secrets.token_urlsafe(24)
+MAX_GAMES = 1000
+_FINISHED_IN_MEMORY = 32
 
 
 class Sessions:
+    """Holds `max_games` in play. Any other is put aside: it is on the disk alone, until it is next opened."""
+
     def __init__(
-        self, store: Store, roster: Roster, workers: Workers, player: BotPlayer, patience: float
+        self,
+        store: Store,
+        roster: Roster,
+        workers: Workers,
+        player: BotPlayer,
+        patience: float,
+        max_games: int,
     ) -> None:
         self.waiters = Waiters()
         self._store = store
@@ -39,88 +43,132 @@ class Sessions:
         self._workers = workers
         self._player = player
         self._patience = patience
-        self._in_memory: OrderedDict[str, Session] = OrderedDict()
+        self._max_games = max_games
+        self._in_play: dict[str, Session] = {}  # the longest idle first
+        self._finished: dict[str, Session] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def create(self, request: NewGame) -> CreatedGame:
-        seats = [self._seat(request.game, seat) for seat in request.seats]
-        tokens = [None if seat["agent"] or seat.get("open") else _new_token() for seat in seats]
-        if not any(tokens):
-            tokens[0] = _new_token()  # or nobody could see how it went
-        invitation = _new_token() if any(seat.get("open") for seat in seats) else None
+    def counts(self) -> GameCounts:
+        unfinished, finished = self._store.counts()
+        in_play = min(len(self._in_play), unfinished)  # the store may have deleted an old one
+        return GameCounts(in_play=in_play, put_aside=unfinished - in_play, finished=finished)
+
+    async def create(self, request: NewGame, record: Record | None, key: Key) -> CreatedGame:
+        """`record` is the request's, if it has one."""
+        game = request.game if record is None else rules_of(record.game).name
+        seats = [self._seat(game, seat) for seat in request.seats]
+        stand_in = request.stand_in and self._roster.find(game, request.stand_in).name
+        terms = Terms(request.set_up, request.seed, stand_in)
+        key = key.of(request.model_dump_json(warnings=False))
+        people = [place for place, seat in enumerate(request.seats) if seat.name and not seat.agent]
+        holders = people or [0]  # or nobody could see how a game of bots went
+        game_id = key.id()
+        tokens = [key.token(f"seat {place}") if place in holders else None for place in range(len(seats))]
+        invitation = key.token("invitation") if any(seat.open for seat in request.seats) else None
 
         def set_up() -> Session:
-            names = [seat["name"] for seat in seats]
-            record = Record(
-                request.game,
-                num_players=len(seats),
-                names=names,
-                scenario=request.scenario,
-                rules=request.rules,
-            )
-            return Session(secrets.token_hex(8), seats, record)
+            return Session.new(game_id, seats, record or _new_record(request), terms)
 
-        await self._store.make_room()
-        await self._workers.wait_for(request.game)
-        session = await self._workers.run(set_up)
-        notes = await self._player.play_on(session, self._bots(session))
-        await self._store.add(session.stored(), tokens, invitation, notes)
-        self._remember(session)
-        return CreatedGame(id=session.id, tokens=tokens, invitation=invitation)
+        async with self._lock(game_id):
+            if not self._store.has(game_id):
+                await self._store.make_room()
+                await self._workers.wait_for(game)
+                session = await (self._workers.records if record else self._workers.hosted).run(set_up)
+                notes = await self._player.play_on(session, self._bots(session))
+                await self._store.add(session.stored(), tokens, invitation, notes)
+                self._remember(session)
+        return CreatedGame(id=game_id, tokens=tokens, invitation=invitation)
 
     def _seat(self, game: str, request: SeatRequest) -> Seat:
         agent = None if request.agent is None else self._roster.find(game, request.agent).name
         name = request.name or agent
         return Seat(name=name, agent=agent) if name else Seat(name="Open seat", agent=None, open=True)
 
-    async def state(self, access: Access, log_from: int) -> tuple[str, bytes]:
+    async def state(self, access: Access, log_from: int) -> Shown:
         async with self.opened(access.game_id) as session:
+            if not self._store.is_valid(access):  # it may have been given up while its holder waited
+                raise no_access()
             return session.state(access.seat, self._patience, log_from)
 
     async def submit(self, game_id: str, seat: int, submission: Submission, log_from: int) -> bytes:
         async with self.opened(game_id) as session:
             session.check(seat, submission)
-            await self._advance(session, partial(session.apply, submission.action))
-            return session.state(seat, self._patience, log_from)[1]
+            async with self._changing(session):
+                session.apply(submission.action)
+            return session.state(seat, self._patience, log_from).body
 
     async def leave(self, access: Access) -> None:
-        if access.seat is None:
-            await self._store.end_token(access)
-            return
         async with self.opened(access.game_id) as session:
-            if session.is_over or access.seat not in session.people:
+            seating = session.seating
+            may_return = set(seating.silent) & self._store.seats_with_tokens(session.id)
+            players = {*seating.people, *may_return}
+            if session.is_over or access.seat is None or access.seat not in players:
                 await self._store.end_token(access)
-            elif session.people == [access.seat]:
+            elif players == {access.seat}:
                 await self._store.delete(session.id)
+                self._forget(session.id)
             else:
-                stand_in = self._roster.stand_in(session.game_name).name
-                leaving = partial(session.replace, access.seat, stand_in, "left")
-                await self._advance(session, leaving, {access.seat: None})
+                async with self._changing(session, {access.seat: None}):
+                    session.announce(seating.leave(access.seat, self._stand_in(session).name))
+                    if not seating.people:  # or the bots would finish the game before they could return
+                        for seat in sorted(may_return - {access.seat}):
+                            session.announce(seating.give_back(seat))
         self.waiters.wake(access.game_id)
 
     async def replace(self, game_id: str, asker: int, request: Replacement) -> bytes:
         async with self.opened(game_id) as session:
-            session.check_replacement(asker, request.seat, self._patience)
-            game, roster = session.game_name, self._roster
-            bot = roster.stand_in(game) if request.agent is None else roster.find(game, request.agent)
-            await self._advance(session, partial(session.replace, request.seat, bot.name, "silent"))
-            return session.state(asker, self._patience)[1]
+            seating, seat = session.seating, request.seat
+            if seat not in seating.silent or seat == asker:  # another may have been quicker
+                session.check_replacement(asker, seat, self._patience)
+                chosen = request.agent and self._roster.find(session.game_name, request.agent)
+                agent = (chosen or self._stand_in(session)).name
+                name = request.name or (f"{agent} {seat}" if seating.has_name(agent) else agent)
+                if is_open := seat in seating.open:
+                    seating.check_name(name)
+                async with self._changing(session):
+                    session.announce(
+                        seating.fill(seat, asker, name, agent)
+                        if is_open
+                        else seating.replace(seat, asker, agent)
+                    )
+            return session.state(asker, self._patience).body
 
-    async def join(self, game_id: str, name: str) -> Joined:
+    async def take_back(self, game_id: str, seat: int) -> bytes:
         async with self.opened(game_id) as session:
-            seat, token = session.open_seat(name), _new_token()
-            await self._advance(session, partial(session.join, seat, name), {seat: token})
+            if seat in session.seating.silent:
+                session.require_in_progress()
+                async with self._changing(session):
+                    session.announce(session.seating.give_back(seat))
+            return session.state(seat, self._patience).body
+
+    async def join(self, game_id: str, name: str, key: Key) -> Joined:
+        token = key.of(game_id).token("player")
+        async with self.opened(game_id) as session:
+            if (earlier := self._store.access(game_id, token)) and earlier.seat is not None:
+                return Joined(seat=earlier.seat, token=token)
+            if session.is_over or not session.seating.open:
+                raise HTTPException(409, "no seat is open any longer; this token can still watch")
+            session.seating.check_name(name)
+            seat = session.seating.open[0]
+            async with self._changing(session, {seat: token}):
+                session.announce(session.seating.join(seat, name))
             return Joined(seat=seat, token=token)
 
-    async def add_spectator(self, game_id: str) -> str:
-        await self._store.add_spectator(game_id, token := _new_token())
+    async def add_spectator(self, game_id: str, key: Key) -> str:
+        token = key.of(game_id).token("spectator")
+        async with self._lock(game_id):
+            if not self._store.access(game_id, token):
+                await self._store.add_spectator(game_id, token)
         return token
+
+    def _lock(self, game_id: str) -> asyncio.Lock:
+        return self._locks.setdefault(game_id, asyncio.Lock())
 
     @asynccontextmanager
     async def opened(self, game_id: str) -> AsyncIterator[Session]:
         """The game, for the caller alone."""
-        async with self._locks.setdefault(game_id, asyncio.Lock()):
-            session = self._in_memory.get(game_id)
+        async with self._lock(game_id):
+            session = self._in_play.get(game_id) or self._finished.get(game_id)
             if session is None or session.revision != self._store.revision(game_id):
                 session = await self._load(game_id)
             self._remember(session)
@@ -129,42 +177,70 @@ class Sessions:
     async def _load(self, game_id: str) -> Session:
         stored = self._store.game(game_id)
         await self._workers.wait_for(stored.game)
-        session = await self._workers.run(Session.restored, stored)
+        session = await self._workers.hosted.run(Session.restored, stored)
         # In a database of version 1, a person who left kept the seat, and the game stopped there.
-        for seat in set(session.people) - self._store.seats_with_tokens(game_id):
+        for seat in set(session.seating.people) - self._store.seats_with_tokens(game_id):
             if not session.is_over:
-                stand_in = self._roster.stand_in(stored.game).name
-                await self._advance(session, partial(session.replace, seat, stand_in, "left"))
+                async with self._changing(session):
+                    session.announce(session.seating.leave(seat, self._stand_in(session).name))
         return session
 
-    async def _advance(
-        self, session: Session, change: Callable[[], None], tokens: dict[int, str | None] | None = None
-    ) -> None:
-        """Makes the change, plays on until a person must decide, and stores it all or nothing."""
-        # Forgotten until it is stored: after any failure, the game is read from the disk as it was.
-        self._in_memory.pop(session.id, None)
-        change()
-        notes = await self._player.play_on(session, self._bots(session))
-        session.revision += 1
-        await self._store.update(session.stored(), notes, tokens or {})
+    @asynccontextmanager
+    async def _changing(
+        self, session: Session, tokens: Mapping[int, str | None] | None = None
+    ) -> AsyncIterator[None]:
+        """After the change, plays on until a person must decide, and stores it all or nothing."""
+        try:
+            yield
+            notes = await self._player.play_on(session, self._bots(session))
+            session.revision += 1
+            await self._store.update(session.stored(), notes, tokens or {})
+        except BaseException:
+            self._forget(session.id)  # so it is next read from the disk, as it was
+            raise
         self._remember(session)
         self.waiters.wake(session.id)
 
     def _remember(self, session: Session) -> None:
-        self._in_memory[session.id] = session
-        self._in_memory.move_to_end(session.id)
-        if len(self._in_memory) > _SESSIONS_IN_MEMORY:
-            self._in_memory.popitem(last=False)
+        self._forget(session.id)
+        held, most = (
+            (self._finished, _FINISHED_IN_MEMORY) if session.is_over else (self._in_play, self._max_games)
+        )
+        held[session.id] = session
+        if len(held) > most:
+            del held[next(iter(held))]
+
+    def _forget(self, game_id: str) -> None:
+        self._in_play.pop(game_id, None)
+        self._finished.pop(game_id, None)
+
+    def _stand_in(self, session: Session) -> Bot:
+        """At the game's own level, if it has one."""
+        bots = [seat["agent"] for seat in session.seating.seats if not seat.get("replaced")]
+        for name in filter(None, [session.terms.stand_in, *bots]):
+            with suppress(InputError):  # it is no longer offered
+                return self._roster.find(session.game_name, name)
+        return self._roster.stand_in(session.game_name)
 
     def _bots(self, session: Session) -> dict[int, Bot]:
-        game, bots = session.game_name, {}
-        for place, seat in enumerate(session.seats):
+        bots = {}
+        for place, seat in enumerate(session.seating.seats):
             try:
                 if seat["agent"]:
-                    bots[place] = self._roster.find(game, seat["agent"])
+                    bots[place] = self._roster.find(session.game_name, seat["agent"])
             except InputError as error:
                 if not seat.get("replaced"):
                     detail = f"the server no longer offers a bot of this game: {error}"
                     raise HTTPException(503, detail) from None
-                bots[place] = self._roster.stand_in(game)
+                bots[place] = self._stand_in(session)
         return bots
+
+
+def _new_record(request: NewGame) -> Record:
+    return Record(
+        request.game,
+        num_players=len(request.seats),
+        scenario=request.scenario,
+        rules=request.rules,
+        personalities=request.personalities,
+    )

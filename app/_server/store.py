@@ -15,6 +15,10 @@ from morpork._server.database import Database
 
 KEEP_DAYS = 30
 MAX_SPECTATORS = 20
+MAX_FINISHED = 1000
+MAX_MEGABYTES = 1000
+_MEGABYTES_USED = """SELECT (page_count - freelist_count) * page_size / 1e6
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
 
 Notes = Mapping[tuple[int, int], Any]  # by turn and seat
 
@@ -23,10 +27,13 @@ class StoredGame(NamedTuple):
     id: str
     game: str
     revision: int
-    changed: float
-    seats: str  # JSON
-    record: str  # JSON
+    changed: float  # as far as all can see
     finished: bool
+    # These are JSON.
+    seats: str
+    record: str
+    terms: str
+    notices: str
 
 
 class Access(NamedTuple):
@@ -49,24 +56,42 @@ def _digest(token: str) -> str:
 
 
 class Store:
-    """Keeps `max_games` games in progress, and the latest `max_finished` of the others."""
+    """Keeps the latest `max_finished` finished games, and all others. It adds none past `max_megabytes`."""
 
-    def __init__(self, path: Path, max_games: int, max_finished: int | None = None) -> None:
+    def __init__(
+        self, path: Path, max_finished: int = MAX_FINISHED, max_megabytes: float = MAX_MEGABYTES
+    ) -> None:
         self._database = Database(path)
-        self._max_games = max_games
-        self._max_finished = max_finished or max_games
+        self._max_finished = max_finished
+        self._max_megabytes = max_megabytes
 
     def close(self) -> None:
         self._database.close()
 
-    def access(self, game_id: str, token: str) -> Access:
-        digest = _digest(token)
+    def counts(self) -> tuple[int, int]:
+        """Of the unfinished games, and of the finished."""
+        count = "SELECT count(*) FROM games WHERE finished ="
+        return self._database.read(f"SELECT ({count} 0), ({count} 1)")[0]
+
+    def megabytes(self) -> float:
+        return self._database.read(_MEGABYTES_USED)[0][0]
+
+    def has(self, game_id: str) -> bool:
+        return bool(self._database.read("SELECT 1 FROM games WHERE id = ?", game_id))
+
+    def access(self, game_id: str, token: str) -> Access | None:
+        return self._access(game_id, _digest(token))
+
+    def is_valid(self, access: Access) -> bool:
+        return self._access(access.game_id, access.digest) is not None
+
+    def _access(self, game_id: str, digest: str) -> Access | None:
         query = """SELECT sha256, seat, 0 FROM tokens WHERE game_id = ?1
             UNION ALL SELECT sha256, NULL, may_join FROM spectators WHERE game_id = ?1"""
         for stored, seat, may_join in self._database.read(query, game_id):
             if hmac.compare_digest(stored, digest):
                 return Access(game_id, digest, seat, bool(may_join))
-        raise no_access()
+        return None
 
     def seats_with_tokens(self, game_id: str) -> set[int]:
         return {seat for (seat,) in self._database.read("SELECT seat FROM tokens WHERE game_id = ?", game_id)}
@@ -92,25 +117,22 @@ class Store:
 
     def _make_room(self, database: Connection) -> None:
         """Deletes no more games than it must, and the longest idle first."""
-        (in_progress,) = database.execute("SELECT count(*) FROM games WHERE finished = 0").fetchone()
-        too_many = in_progress + 1 - self._max_games
-        if too_many <= 0:
-            return
-        idle = "SELECT rowid FROM games WHERE finished = 0 AND changed < ? ORDER BY changed LIMIT ?"
-        limits = [time.time() - KEEP_DAYS * 24 * 3600, too_many]
-        if database.execute(f"DELETE FROM games WHERE rowid IN ({idle})", limits).rowcount < too_many:
-            raise HTTPException(
-                429,
-                f"too many games: this server keeps at most {self._max_games:,} in progress. A game makes "
-                f"room when it ends, once its people have left it, or {KEEP_DAYS} days after its last move",
-            )
+        idlest = "SELECT rowid FROM games WHERE changed < ? ORDER BY changed LIMIT 1"
+        long_ago = time.time() - KEEP_DAYS * 24 * 3600
+        while database.execute(_MEGABYTES_USED).fetchone()[0] >= self._max_megabytes:
+            if not database.execute(f"DELETE FROM games WHERE rowid IN ({idlest})", [long_ago]).rowcount:
+                raise HTTPException(
+                    429,
+                    f"too many games: this server's database has reached its {self._max_megabytes:,} MB. A "
+                    f"game makes room once its people have left it, or {KEEP_DAYS} days after its last move",
+                )
 
     async def add(
         self, game: StoredGame, tokens: Sequence[str | None], invitation: str | None, notes: Notes
     ) -> None:
         def change(database: Connection) -> None:
-            self._make_room(database)
-            database.execute(f"INSERT INTO games ({', '.join(game._fields)}) VALUES (?,?,?,?,?,?,?)", game)
+            places = ", ".join("?" * len(game))
+            database.execute(f"INSERT INTO games ({', '.join(game._fields)}) VALUES ({places})", game)
             if invitation:
                 database.execute("INSERT INTO spectators VALUES (?, ?, 1)", [game.id, _digest(invitation)])
             self._write_rest(database, game, notes, dict(enumerate(tokens)))
@@ -124,8 +146,9 @@ class Store:
         """
 
         def change(database: Connection) -> None:
-            update = """UPDATE games SET revision = :revision, changed = :changed, seats = :seats,
-                record = :record, finished = :finished WHERE id = :id AND revision = :revision - 1"""
+            update = """UPDATE games SET revision = :revision, changed = :changed, finished = :finished,
+                seats = :seats, record = :record, notices = :notices
+                WHERE id = :id AND revision = :revision - 1"""
             if not database.execute(update, game._asdict()).rowcount:
                 raise HTTPException(409, "the game has changed meanwhile; fetch it again")
             self._write_rest(database, game, notes, tokens)

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from fastapi import HTTPException, Request
@@ -20,6 +20,14 @@ MAX_WAITERS_A_SPECTATOR = 100  # a link to watch is passed round
 Result = TypeVar("Result")
 
 
+class Shown(NamedTuple):
+    """A state as a token sees it."""
+
+    tag: str
+    body: bytes
+    lasts: float  # the seconds after which it changes by itself
+
+
 class Waiters:
     """A waiter costs nothing until its own game changes."""
 
@@ -27,6 +35,9 @@ class Waiters:
         self._changes: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._waiting: Counter[Access] = Counter()
         self._is_closed = False
+
+    def count(self) -> int:
+        return self._waiting.total()
 
     def wake(self, game_id: str) -> None:
         if change := self._changes.pop(game_id, None):
@@ -39,21 +50,21 @@ class Waiters:
             self.wake(game_id)
 
     async def next_state(
-        self, access: Access, known_tag: str, seconds: float, look: Callable[[], Awaitable[tuple[str, bytes]]]
+        self, access: Access, known_tag: str, seconds: float, look: Callable[[], Awaitable[Shown]]
     ) -> bytes:
         """Sleeps on through a change that the token cannot see, such as an interrupt declined."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
         while True:
             change = self._changes.setdefault(access.game_id, asyncio.Event())  # before looking, to miss none
-            tag, state = await look()
-            if tag != known_tag or self._is_closed or loop.time() >= deadline:
-                return state
+            shown = await look()
+            if shown.tag != known_tag or self._is_closed or loop.time() >= deadline:
+                return shown.body
             self._check_room(access)
             self._waiting[access] += 1
             try:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout_at(deadline):
+                    async with asyncio.timeout_at(min(deadline, loop.time() + shown.lasts)):
                         await change.wait()
             finally:
                 self._waiting[access] -= 1
@@ -64,7 +75,7 @@ class Waiters:
         most = MAX_WAITERS_A_SPECTATOR if access.seat is None else MAX_WAITERS_A_SEAT
         if self._waiting[access] >= most:
             raise HTTPException(429, f"at most {most} clients may wait with one token")
-        if self._waiting.total() >= MAX_WAITERS:
+        if self.count() >= MAX_WAITERS:
             raise HTTPException(429, f"{MAX_WAITERS:,} clients are waiting already; try again shortly")
 
 

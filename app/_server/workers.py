@@ -1,4 +1,4 @@
-"""The threads that do the work. A request that waits for one holds none, so no kind starves another."""
+"""The threads that do the work. Each kind has its own, so that no request holds up one of another kind."""
 
 import asyncio
 import threading
@@ -14,17 +14,23 @@ from fastapi import HTTPException
 
 from morpork import agents
 from morpork._server.errors import log_failure
+from morpork._server.helper_process import HelperProcess
 from morpork._server.roster import Bot
-from morpork.common import InputError
+from morpork.common import InputError, cores_at_hand
 from morpork.envs import Record, from_view
-from morpork.envs.internal import SeatIds, ask_one, remembers
+from morpork.envs.internal import SeatIds, ask_in_record, follows_games
 
 MAX_SEARCHES = 4
 MAX_WAITING_SEARCHES = 100
-_QUICK_THREADS = 8
+MAX_WAITING_ADVICE = 20
+_MAX_PLANNING_THREADS = 4  # more would wait for the event loop
 
 Result = TypeVar("Result")
 Need = str | Bot  # a game's rules, by name, or an agent
+
+
+def _too_many(count: int, what: str) -> HTTPException:
+    return HTTPException(429, f"{count:,} {what} are under way already; try again shortly")
 
 
 class Limit:
@@ -39,7 +45,7 @@ class Limit:
     @asynccontextmanager
     async def place(self) -> AsyncIterator[None]:
         if self._count >= self._most:
-            raise HTTPException(429, f"{self._most} {self._what} are under way already; try again shortly")
+            raise _too_many(self._most, self._what)
         self._count += 1
         try:
             async with self._places:
@@ -48,29 +54,46 @@ class Limit:
             self._count -= 1
 
 
-class Workers:
-    """A job that has not begun is dropped when its caller is cancelled."""
+class Lane:
+    """Threads with a queue. A job that has not begun is dropped when its caller is cancelled."""
 
-    def __init__(self) -> None:
-        self._quick = ThreadPoolExecutor(_QUICK_THREADS, "quick")
-        self._slow = ThreadPoolExecutor(MAX_SEARCHES, "search")
-        self._background = ThreadPoolExecutor(1, "background")
-        self._warming = _AbandonedAtExit()
-        self._searches = Limit(MAX_SEARCHES, MAX_WAITING_SEARCHES, "searches")
-        self._warm: set[Need] = set()
+    def __init__(self, what: str, threads: int, waiting: int = 10_000) -> None:
+        self.threads = threads
+        self._what = what
+        self._most = threads + waiting
+        self._places = threading.Semaphore(self._most)
+        self._pool = ThreadPoolExecutor(threads, what)
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """For work that is bounded, but too long for the event loop."""
-        return await asyncio.wrap_future(self._quick.submit(work, *arguments))
+        if not self._places.acquire(blocking=False):
+            raise _too_many(self._most, self._what)
+        job = self._pool.submit(work, *arguments)
+        job.add_done_callback(lambda _: self._places.release())
+        return await asyncio.wrap_future(job)
 
-    async def search(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """For one decision of an agent that may be slow, on which a person waits."""
-        async with self._searches.place():
-            return await asyncio.wrap_future(self._slow.submit(work, *arguments))
 
-    async def in_background(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """For one piece of a long job. All such jobs take turns in one thread, so they hold up no other."""
-        return await asyncio.wrap_future(self._background.submit(work, *arguments))
+class Workers:
+    def __init__(self) -> None:
+        # For hosted games.
+        self.hosted = Lane("requests for hosted games", 4)
+        self.planning = Lane("bots' moves", min(cores_at_hand(), _MAX_PLANNING_THREADS))
+        self.slow_bots = Lane("bots' searches", MAX_SEARCHES, MAX_WAITING_SEARCHES)
+        self.hints = Lane("hints", MAX_SEARCHES, MAX_WAITING_SEARCHES)
+        # For games that the caller keeps.
+        self.kept = Lane("requests for kept games", 4)
+        self.searches = Lane("searches", MAX_SEARCHES, MAX_WAITING_SEARCHES)
+        self.timed_searches = Lane("searches with a budget", MAX_SEARCHES, MAX_WAITING_SEARCHES)
+        # For whole games. A long job is handed to the background a piece at a time, so all take turns.
+        self.records = Lane("requests for whole records", 1)
+        self.background = Lane("long jobs", 1)
+        self.helper = HelperProcess()
+        self._advice = Limit(1, MAX_WAITING_ADVICE, "requests for advice")
+        self._warming = _AbandonedAtExit()
+        self._warm: set[Need] = set()
+
+    async def in_helper_process(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        async with self._advice.place():
+            return await self.helper.run(work, *arguments)
 
     def are_warm(self, *needs: Need) -> bool:
         return self._warm.issuperset(needs)
@@ -131,8 +154,8 @@ def _try_out(need: Need) -> None:
             # It may not play this table, or lack a package. Whoever asks for its move is told.
             with suppress(InputError, ModuleNotFoundError):
                 agent = need.load()
-                ask_one(agent, record.game, SeatIds())
-                if not remembers(agent):
+                ask_in_record(agent, record, SeatIds())
+                if not follows_games(agent):
                     agents.advise(agent, view)
         except Exception as error:
             log_failure(f"the agent {need.name!r}", error)

@@ -70,7 +70,16 @@ from morpork.envs._ankh_morpork.rules import RULES, AnkhMorporkRules
 from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset, load_ruleset
 from morpork.envs._ankh_morpork.ruleset_format import RulesetFile
 from morpork.envs._ankh_morpork.schema import BoardGameView, ResultView
-from morpork.envs._ankh_morpork.vocabulary import CARDS, ENDINGS, MEASURES, PERSONALITIES, STEPS, player_name
+from morpork.envs._ankh_morpork.vocabulary import (
+    AREAS,
+    CARDS,
+    ENDINGS,
+    EVENTS,
+    MEASURES,
+    PERSONALITIES,
+    STEPS,
+    player_name,
+)
 from morpork.envs._ankh_morpork.wording import house_rules_text
 from morpork.envs._ankh_morpork.writing.moves import ACTION_KINDS, INTERRUPTS
 from morpork.envs._ankh_morpork.writing.obstacles import REASONS

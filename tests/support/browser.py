@@ -77,7 +77,7 @@ def seeded_server(folder, offers, **options):
     """In a thread, because `morpork serve` rightly takes no seed."""
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
-        closing(Store(folder / "games.sqlite3", max_games=100)) as store,
+        closing(Store(folder / "games.sqlite3")) as store,
     ):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         seeded = SeededServer(f"http://127.0.0.1:{listener.getsockname()[1]}", folder / "games.sqlite3")

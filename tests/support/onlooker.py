@@ -22,8 +22,8 @@ class Sight(NamedTuple):
     view: dict | None = None  # of a decision by the watching seat
 
 
-def turns_as_seen(game, seat, rng):
-    """Plays at random. Yields each turn's sights, the deal first, with the seat's true view after it."""
+def turns_as_seen(game, seat, rng, agent=None):
+    """Plays at random, or as the agent. Yields each turn's sights, the deal first, and then the view."""
     state, setup, sights = fields_of(game._states), game._rules.plain_setup, []
     while not game.is_terminal:
         list_options(state, setup)
@@ -35,6 +35,8 @@ def turns_as_seen(game, seat, rng):
         option = rng.choice(
             options if game.is_chance or rng.random() < 0.2 else [*filter(None, options)] or [0]
         )
+        if agent and not game.is_chance and len(options) > 1:
+            option = agent.act(game.view(game.to_move))
         kind = Kind(state.pending[state.depth - 1].kind)
         sights += _sights(game, seat, kind, option)
         take(state, setup, option)

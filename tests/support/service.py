@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 
 from morpork._server.application import create_app
 from morpork._server.roster import Roster
-from morpork._server.session import Session
+from morpork._server.session import Session, Terms
 from morpork._server.store import Store
 from morpork._server.workers import Workers
 
@@ -35,11 +35,11 @@ def seeded(seed=0):
 
 
 @contextmanager
-def service(folder, *offers, max_games=100, max_finished=None, **options):
-    with closing(Store(folder / "games.sqlite3", max_games, max_finished)) as store:
-        options = {"new_generator": seeded(), "hosts": {"127.0.0.1"}} | options
+def service(folder, *offers, max_finished=100, max_megabytes=100, **options):
+    with closing(Store(folder / "games.sqlite3", max_finished, max_megabytes)) as store:
+        options = {"new_generator": seeded(), "hosts": {"127.0.0.1"}, "patience": 3600} | options
         app = create_app(store, Roster(offers or ["random", "eager"]), Workers(), **options)
-        with TestClient(app, base_url="http://127.0.0.1") as client:
+        with TestClient(app, base_url="http://127.0.0.1", headers={"Accept-Encoding": "identity"}) as client:
             yield client
 
 
@@ -54,8 +54,8 @@ class Player:
     def __init__(self, client, game_id, token):
         self.client, self.id, self.token = client, game_id, token
 
-    def send(self, method, path="", **options):
-        headers = {"Authorization": f"Bearer {self.token}"}
+    def send(self, method, path="", key=None, **options):
+        headers = {"Authorization": f"Bearer {self.token}"} | ({"Idempotency-Key": key} if key else {})
         return self.client.request(method, f"/v1/games/{self.id}{path}", headers=headers, **options)
 
     def state(self, **query):
@@ -100,9 +100,9 @@ def store_game(database, record, seats):
         {"name": each, "agent": each} if isinstance(each, str) else {"agent": None} | each for each in seats
     ]
     tokens = [None if seat["agent"] else secrets.token_urlsafe(24) for seat in seats]
-    stored = Session(secrets.token_hex(8), seats, record).stored()
+    stored = Session(secrets.token_hex(8), seats, record, Terms()).stored()
     # In a thread, since Playwright runs an event loop in this one.
-    with closing(Store(database, 100)) as store, ThreadPoolExecutor(1) as thread:
+    with closing(Store(database)) as store, ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, store.add(stored, tokens, None, {})).result()
     return stored.id, tokens
 
@@ -115,6 +115,13 @@ class Bot:
 
     def act(self, view):
         return view["legal"][0]["id"]
+
+
+class Eager(Bot):
+    """Takes the last, so it skips nothing."""
+
+    def act(self, view):
+        return view["legal"][-1]["id"]
 
 
 class Opinionated(Bot):

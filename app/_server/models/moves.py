@@ -1,19 +1,29 @@
 """Actions, decisions and the log, as data."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, get_args
+
+from pydantic import ConfigDict, with_config
 
 from morpork._server.models.fields import AreaName, CardName, TypedDict, note
 from morpork.envs.internal import board_game, narrative
 
+_OUTCOME_KINDS = (
+    *("personality", "draw", "show", "see", "discard", "event", "roll"),
+    *("goal", "scene", "strength", "residual", "injury"),
+)
+_SEAT_ENTRY_KINDS = ("set_up", "joined", "seated", "left", "replaced", "returned", "host")
+
 if TYPE_CHECKING:
     ActionKind = str
+    OptionKind = str
     EntryKind = str
     DecidedBy = str
     Reason = str
     StepKind = str
 else:
     ActionKind = Literal[(*board_game.ACTION_KINDS, *narrative.actions.BLOCKS)]
-    EntryKind = Literal[(*board_game.ENTRY_KINDS, *narrative.ENTRY_KINDS)]
+    OptionKind = Literal[(*get_args(ActionKind), *_OUTCOME_KINDS)]
+    EntryKind = Literal[(*board_game.ENTRY_KINDS, *narrative.ENTRY_KINDS, *_SEAT_ENTRY_KINDS)]
     DecidedBy = Literal[board_game.DECIDED_BY]
     Reason = Literal[tuple(board_game.REASONS)]
     StepKind = Literal[tuple(board_game.STEPS)]
@@ -58,6 +68,34 @@ class PlannedAction(Details):
     id: int
     name: str
     kind: NotRequired[ActionKind]
+
+
+class OptionDetails(Details, total=False):
+    seat: Annotated[int, note("Who plays an interrupt.")]
+    personality: str
+    event: str
+    scene: Annotated[int, note("Its place in the scenario. This and the next three are narrative.")]
+    successes: Annotated[int, note("0 for a failure.")]
+    row: int
+    severity: str
+    unusable: list[UnusableSymbol]
+
+
+class Option(OptionDetails):
+    """An `Action`, or a chance outcome. A field that does not apply is absent."""
+
+    id: int
+    name: str
+    kind: OptionKind
+
+
+@with_config(ConfigDict(extra="forbid", strict=True))
+class Step(OptionDetails, total=False):
+    """An `Option`, or enough of its fields to tell it from the others."""
+
+    id: int
+    name: str
+    kind: OptionKind
 
 
 class Prompt(TypedDict):

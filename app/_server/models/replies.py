@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, NotRequired
 
 from morpork._server.models.fields import Beliefs, ByAction, TypedDict, note
-from morpork._server.models.moves import Action, LogEntry, PlannedAction
+from morpork._server.models.moves import Action, LogEntry, Option, PlannedAction
 from morpork._server.models.views import BoardPosition, BoardView, Result, StoryPosition, View
 from morpork.envs.internal.board_game import RulesetFile
 from morpork.envs.internal.narrative import Scenario
@@ -15,8 +15,17 @@ class Problem(TypedDict):
     detail: str
 
 
+class GameCounts(TypedDict):
+    in_play: int
+    put_aside: Annotated[int, note("Unfinished, and on the disk alone until somebody returns.")]
+    finished: int
+
+
 class Health(TypedDict):
     warm: Annotated[bool, note("False while some agents are still being loaded or compiled.")]
+    games: GameCounts
+    waiting: Annotated[int, note("How many clients wait for a game to change.")]
+    database_megabytes: float
 
 
 class Agents(TypedDict):
@@ -36,15 +45,28 @@ class Advice(TypedDict):
     plan: Plan | None
 
 
+class Resumption(TypedDict):
+    view: View
+    steps: list[str]
+
+
 class TurnReply(TypedDict):
     next: Literal["decide", "rival", "chance", "turn_over", "game_over"]
     seat: Annotated[int | None, note("Who must choose, for `decide` and `rival`.")]
     options: Annotated[list[str], note("Add the one that happens to `steps`.")]
+    legal: Annotated[list[Option], note("The same as data.")]
     view: View
     interrupts: NotRequired[
         Annotated[
             list[str],
             note("With `assume_declined`: those passed over since the last step. Add any to `steps`."),
+        ]
+    ]
+    legal_interrupts: NotRequired[Annotated[list[Option], note("The same as data.")]]
+    played: NotRequired[Annotated[list[Action], note("With `agent`: what it did after the steps.")]]
+    resume: NotRequired[
+        Annotated[
+            Resumption, note("If it played, or the turn is over: go on from these in place of your own.")
         ]
     ]
 
@@ -69,7 +91,9 @@ class Seat(TypedDict):
     agent: Annotated[str | None, note("Null for a person.")]
     open: NotRequired[Annotated[bool, note("Nobody has joined it yet.")]]
     invited: NotRequired[Annotated[bool, note("Its person joined with the invitation.")]]
-    replaced: NotRequired[Annotated[Literal["left", "silent"], note("Why a bot took it over.")]]
+    replaced: NotRequired[
+        Annotated[Literal["left", "silent"], note("Why a bot took it over. A silent person may return.")]
+    ]
 
 
 class SeatState(TypedDict):
@@ -78,8 +102,13 @@ class SeatState(TypedDict):
     id: str
     seat: Annotated[int | None, note("Null for a spectator.")]
     seats: list[Seat]
-    host: Annotated[int | None, note("The seat that may replace a silent player.")]
-    patience: Annotated[float, note("For how many seconds nothing must happen before it may.")]
+    host: Annotated[int | None, note("The seat that may give an open seat to a bot at any time.")]
+    patience: Annotated[float, note("For how many seconds nothing must happen before others may.")]
+    may_replace: Annotated[bool, note("That time has passed, so this seat may give another to a bot.")]
+    set_up: Annotated[
+        list[Literal["record", "seed", "personalities"]],
+        note("What the game's creator gave. With any of these, they may know its secrets."),
+    ]
     view: View
     decision: Annotated[int, note("How many decisions this seat has made.")]
     tag: Annotated[str, note("Changes when the rest does. Send it as `after` to wait for that.")]

@@ -9,15 +9,18 @@ from pydantic import (
     PlainValidator,
     StrictBool,
     StrictInt,
+    TypeAdapter,
     create_model,
     model_validator,
 )
 
 from morpork._server.models.fields import note
+from morpork._server.models.moves import Step
 from morpork._server.models.replies import GameRecord
 from morpork._server.models.views import BoardView, NarrativeView, WrittenBoardView
 from morpork.common import InputError, Model, printable, quoted, shipped, whole
-from morpork.envs.internal import GAMES, MAX_SEATS
+from morpork.envs import Record
+from morpork.envs.internal import GAMES, MAX_SEATS, rules_of
 from morpork.envs.internal.board_game import RulesetFile
 from morpork.envs.internal.narrative import Scenario
 
@@ -57,6 +60,7 @@ AgentName = Annotated[str, Field(description="One of those in /v1/agents.", exam
 PlayerName = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(printable)]
 SeatNumber = Annotated[int, whole(0, MAX_SEATS - 1)]
 View = Annotated[dict[str, Any], _an_object(BoardView | WrittenBoardView | NarrativeView)]
+GivenRecord = Annotated[dict[str, Any], _an_object(GameRecord)]
 GivenScenario = Annotated[
     str | dict[str, Any] | None,
     _never_a_path("scenario", Scenario | _ScenarioOnABase),
@@ -67,6 +71,13 @@ GivenRules = Annotated[
     _never_a_path("ruleset", RulesetFile),
     note("For the board game: a shipped name, or house rules."),
 ]
+
+
+_STEP = TypeAdapter(Step)
+# A union's own refusal would list the faults of both forms.
+_either_step = BeforeValidator(
+    lambda given: given if isinstance(given, str) else _STEP.validate_python(given)
+)
 
 
 class FactsRequest(Model):
@@ -100,9 +111,12 @@ class TurnRequest(Model):
 
     view: View | None = None
     opening: Opening | None = None
-    steps: list[str] = Field(
-        default_factory=list, max_length=MAX_STEPS, description="One of each reply's `options`, in order."
+    steps: list[Annotated[str | Step, _either_step]] = Field(
+        default_factory=list,
+        max_length=MAX_STEPS,
+        description="One of each reply's `options` or `legal`, in order.",
     )
+    agent: Annotated[AgentName | None, note("It makes the seat's decisions that follow the steps.")] = None
     assume_declined: Annotated[StrictBool, note("Rivals play no interrupt but those in `steps`.")] = False
     personalities: Annotated[
         Annotated[list[str], Field(max_length=MAX_SEATS)] | None,
@@ -135,6 +149,40 @@ class NewGame(Model):
     scenario: GivenScenario = None
     rules: GivenRules = None
     seats: Annotated[list[SeatRequest], Field(min_length=1, max_length=MAX_SEATS)]
+    stand_in: Annotated[
+        AgentName | None, note("Plays for whoever goes. By default it is the agent of the game's first bot.")
+    ] = None
+    record: Annotated[
+        GivenRecord | None, note("An unfinished game to go on from, with its rules. Up to 5,000 steps.")
+    ] = None
+    seed: Annotated[
+        Annotated[int, whole(0, 2**63 - 1)] | None,
+        note("The same moves then meet the same luck and replies."),
+    ] = None
+    personalities: Annotated[
+        Annotated[list[str | None], Field(max_length=MAX_SEATS)] | None, note("By seat. A null is dealt.")
+    ] = None
+
+    @property
+    def set_up(self) -> list[str]:
+        given = {
+            "record": self.record,
+            "seed": self.seed,
+            "personalities": any(self.personalities or ()) or None,
+        }
+        return [name for name, value in given.items() if value is not None]
+
+    def check_record(self, record: Record) -> None:
+        game = record.game
+        if game.is_terminal:
+            raise InputError("record: the game is over; leave out its `result` and some of its last `steps`")
+        if game.num_players != len(self.seats):
+            raise InputError(f"seats: the record has {game.num_players}, not {len(self.seats)}")
+        if "game" in self.model_fields_set and self.game != rules_of(game).name:
+            raise InputError(f"game: the record is of {rules_of(game).name}")
+        for name in ("rules", "scenario", "personalities"):
+            if getattr(self, name) is not None:
+                raise InputError(f"{name}: leave it out, since a record has its own")
 
     @model_validator(mode="after")
     def _has_a_host(self) -> Self:
@@ -149,7 +197,10 @@ class Newcomer(Model):
 
 class Replacement(Model):
     seat: SeatNumber
-    agent: AgentName | None = None
+    agent: Annotated[AgentName | None, note("By default, the game's `stand_in`.")] = None
+    name: Annotated[PlayerName | None, note("For a bot in an open seat. A person's seat keeps its name.")] = (
+        None
+    )
 
 
 class Submission(Model):
@@ -158,7 +209,7 @@ class Submission(Model):
 
 
 class Upload(Model):
-    record: Annotated[dict[str, Any], _an_object(GameRecord)]
+    record: GivenRecord
 
 
 class SeatUpload(Upload):
@@ -170,7 +221,7 @@ class NarrativeAdviceRequest(Model):
 
     scenario: GivenScenario = None
     view: Annotated[dict[str, Any], _an_object(NarrativeView)] | None = None
-    record: Annotated[dict[str, Any], _an_object(GameRecord)] | None = None
+    record: GivenRecord | None = None
     scene: Annotated[StrictInt | str | None, note("Its name, words of its title, or its place.")] = None
     narrativium: Annotated[
         StrictInt | Annotated[list[StrictInt], Field(max_length=MAX_SEATS)] | None,

@@ -1,13 +1,18 @@
 // The result of a game, and its record as a file.
 
-import { byId, fill, html } from "./dom.js";
+import { byId, capitalised, fill, html } from "./dom.js";
 import { attempt } from "./notice.js";
-import { nameTag } from "./owners.js";
+import { nameTag, whose } from "./owners.js";
+import { isOfSeats, sentence } from "./sentences.js";
 import { goalBy, goalOf, progress } from "./standings.js";
 
 const ON_POINTS = ["points", "tie_break", "shared"];
 
-const who = (owner) => (owner.isYou ? "You were" : `${owner.name} was`);
+/** A person is not credited with the play of a bot that stood in. */
+const isYou = (owner) => owner.isYou && !owner.replaced;
+const nameOf = (owner) => (owner.replaced ? `the bot in ${whose(owner)} seat` : owner.name);
+const opening = (owner) => (owner.replaced ? capitalised(nameOf(owner)) : owner.name);
+const who = (owner) => (isYou(owner) ? "You were" : `${opening(owner)} was`);
 
 function whyPointsDecided(scene) {
   const { reason, personalities } = scene.view.result;
@@ -52,20 +57,27 @@ function scoreRow(scene, seat) {
   const detail = ON_POINTS.includes(by)
     ? [breakdown(scores[seat]), tieBreak]
     : sofar && `${sofar.label} ${sofar.figure}`;
+  const standIn = owners[seat].replaced && html("small", {}, "A bot stood in");
   return html(
     "tr",
     { class: view.result.winners.includes(seat) && "winner" },
-    html("th", { scope: "row" }, nameTag(owners[seat])),
+    html("th", { scope: "row" }, nameTag(owners[seat]), standIn),
     html("td", {}, personality, detail && html("small", {}, detail)),
     html("td", {}, scores[seat].points),
   );
 }
 
+function seatChanges({ log, owners }) {
+  const changes = log.filter((entry) => isOfSeats(entry) && !["joined", "seated"].includes(entry.kind));
+  const when = ({ turn }) => turn > 0 && `Turn ${turn}: `;
+  return changes.map((entry) => html("p", {}, when(entry), sentence(entry, owners)));
+}
+
 export function showEnding(scene) {
   const { view, owners, seat } = scene;
   const winners = view.result.winners.map((winner) => owners[winner]);
-  const names = new Intl.ListFormat("en").format(winners.map((owner) => owner.name));
-  const sole = winners[0].isYou ? "You win!" : `${names} wins`;
+  const names = new Intl.ListFormat("en").format([opening(winners[0]), ...winners.slice(1).map(nameOf)]);
+  const sole = isYou(winners[0]) ? "You win!" : `${names} wins`;
   const rank = (each) => [view.result.winners.includes(each), view.ending.scores[each].points];
   const byRank = (first, second) => rank(second)[0] - rank(first)[0] || rank(second)[1] - rank(first)[1];
   byId("verdict").textContent = winners.length > 1 ? `${names} share the win` : sole;
@@ -74,6 +86,7 @@ export function showEnding(scene) {
     byId("scores"),
     [...owners.keys()].sort(byRank).map((each) => scoreRow(scene, each)),
   );
+  fill(byId("seat-changes"), seatChanges(scene));
   byId("open-review").hidden = byId("download").hidden = seat === null;
 }
 

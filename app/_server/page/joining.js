@@ -2,10 +2,11 @@
 
 import { Failure, gameRoutes } from "./api.js";
 import { byId, fill, listed } from "./dom.js";
-import { offerName, takeName } from "./names.js";
+import { offerName, refuseName, takeName } from "./names.js";
 import { redirect, showScreen } from "./navigation.js";
-import { attempt, notify, patiently } from "./notice.js";
+import { attempt, dismiss, patiently } from "./notice.js";
 import { named } from "./owners.js";
+import { SET_UP } from "./sentences.js";
 import { placeOf, savedTickets, saveTicket } from "./storage.js";
 
 export const linkTo = (purpose, id, token) => new URL(`#${purpose}/${id}/${token}`, location.href).href;
@@ -16,7 +17,7 @@ async function follow(link) {
   try {
     return { id, token, routes, state: await patiently(routes.state()) };
   } catch (error) {
-    if (!error.isGone) throw error;
+    if (!(error instanceof Failure) || error.isPassing) throw error;
     throw new Failure(
       error.status,
       "This link leads to no game. It may be cut short, or the game was deleted.",
@@ -29,7 +30,8 @@ function enter(ticket) {
   redirect(`game/${placeOf(ticket)}`);
 }
 
-export async function watchGame(link) {
+/** The token is a spectator's, or a seat's. */
+export async function enterGame(link) {
   const { id, token, state } = await follow(link);
   enter({ id, seat: state.seat, token, ...(state.seat === null && { watchToken: token }) });
 }
@@ -38,28 +40,32 @@ export async function joinGame(link) {
   const { id, token, routes, state } = await follow(link);
   const own = savedTickets().find((ticket) => ticket.id === id && ticket.seat !== null);
   const seated = state.seats.filter(({ open }) => !open);
-  const isFull = seated.length === state.seats.length;
+  // After a lost reply, one of those seats and names may be the person's own.
+  const isFull = (state.view.result || seated.length === state.seats.length) && !routes.isJoining();
   if (own && isFull) return enter(own);
   const form = byId("join-form");
   const takeSeat = async () => {
-    const name = takeName(
-      form.elements.name,
-      seated.map((seat) => seat.name),
-    );
+    const name = takeName(form.elements.name, routes.isJoining() ? [] : seated.map((seat) => seat.name));
     if (!name) return;
     byId("take-seat").disabled = true;
     try {
       enter({ id, invitation: token, ...(await patiently(routes.join(name))) });
+    } catch (error) {
+      if (!error.isStale) throw error;
+      await joinGame(link); // another was quicker, to the last seat or to the name
+      if (!form.hidden) refuseName(form.elements.name);
     } finally {
       byId("take-seat").disabled = false;
     }
   };
   byId("join-title").textContent = isFull ? "Every seat is taken" : "You are invited to play";
-  fill(byId("join-players"), "At the table: ", listed(seated.map(named)), ".");
+  const caution = state.set_up.length > 0 && ` ${SET_UP}`;
+  fill(byId("join-players"), "At the table: ", listed(seated.map(named)), ".", caution);
   form.hidden = isFull;
   form.onsubmit = (event) => {
     event.preventDefault();
-    attempt(takeSeat, (message) => notify(message));
+    dismiss();
+    attempt(takeSeat);
   };
   offerName(form.elements.name);
   byId("own-seat").hidden = !own;

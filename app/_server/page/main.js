@@ -1,7 +1,7 @@
 // The addresses of the page.
 
 import { byId } from "./dom.js";
-import { joinGame, watchGame } from "./joining.js";
+import { enterGame, joinGame } from "./joining.js";
 import { go, navigateWith } from "./navigation.js";
 import { ignoreRepeats } from "./repeats.js";
 import { reviewGame, reviewRecord } from "./review.js";
@@ -15,7 +15,8 @@ upgradeStorage();
 navigateWith({
   start: openStart,
   join: joinGame,
-  watch: watchGame,
+  watch: enterGame,
+  seat: enterGame,
   game: openTable,
   review: reviewGame,
   record: reviewRecord,

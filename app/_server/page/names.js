@@ -12,19 +12,22 @@ export function offerName(input) {
   input.oninput = () => input.setCustomValidity("");
 }
 
+export function refuseName(input) {
+  input.setCustomValidity("Somebody at this table has that name.");
+  input.reportValidity();
+}
+
 /** The name in the field, which is then remembered. Null, with the reason shown, if it will not do. */
 export function takeName(input, taken = []) {
   const typed = input.value.normalize().trim().replace(/\s+/g, " ");
   const name = typed || USUAL;
   if ([...name].length > MAX_LENGTH)
     input.setCustomValidity(`A name may have up to ${MAX_LENGTH} characters.`);
-  if (taken.some((other) => other.toLowerCase() === name.toLowerCase())) {
-    input.setCustomValidity("Somebody at this table has that name.");
-  }
+  if (taken.some((other) => other.toLowerCase() === name.toLowerCase())) refuseName(input);
   if (!input.reportValidity()) return null;
   saveSettings({ name: typed });
   return name;
 }
 
-/** A bot's pieces bear its initial, so none shares the person's. */
-export const botNames = (person) => BOTS.filter((name) => initial(name) !== initial(person));
+/** A bot's pieces bear its initial, so none shares that of a name that is taken. */
+export const botNames = (taken) => BOTS.filter((name) => !taken.map(initial).includes(initial(name)));

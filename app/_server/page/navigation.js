@@ -82,6 +82,9 @@ export function onBookmark(listener) {
   bookmarkListener = listener;
 }
 
+/** Opens the present address afresh, which says why if it no longer leads anywhere. */
+export const reopen = () => arrive();
+
 /** Goes on as if the person had come from the start, and leaves the present address out of the history. */
 export function redirect(address) {
   history.replaceState(null, "", "#start");

@@ -6,7 +6,11 @@ import { byId } from "./dom.js";
 const PATIENCE_MILLISECONDS = 700;
 const PREPARING = "The server is preparing the game. On its first start, that can take a minute.";
 
+let latest;
+
+/** Returns a function that withdraws this notice, unless another has replaced it. */
 export function notify(text, retry = null) {
+  const notice = (latest = Symbol());
   byId("notice").hidden = false;
   byId("notice-text").textContent = text;
   byId("retry").hidden = !retry;
@@ -15,18 +19,19 @@ export function notify(text, retry = null) {
     retry();
   };
   byId("dismiss").onclick = dismiss;
+  return () => notice === latest && dismiss();
 }
 
 export function dismiss() {
   byId("notice").hidden = true;
 }
 
-/** Runs the task. If the server fails it, hands `report` the message and a way to run it again. */
+/** Runs the task. If the server fails it, `report` gets the message, and a retry if one may help. */
 export async function attempt(task, report = notify) {
   try {
     await task();
   } catch (error) {
-    if (error instanceof Failure) report(error.message, () => attempt(task, report));
+    if (error instanceof Failure) report(error.message, error.isPassing ? () => attempt(task, report) : null);
     else if (!isCancellation(error)) throw error;
   }
 }

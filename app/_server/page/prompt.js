@@ -147,7 +147,7 @@ export function showWaiting(scene, recent) {
   resetPrompt(
     scene,
     "waiting",
-    owners[seat]?.replaced ? "A bot has taken your seat. You can watch." : heading,
+    owners[seat]?.replaced ? "A bot is playing in your seat" : heading,
   );
   fill(byId("in-play"), circumstances(scene, recent));
 }

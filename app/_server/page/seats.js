@@ -3,10 +3,14 @@
 import { askFirst } from "./dialogs.js";
 import { button, byId, capitalised, counted, fill, html } from "./dom.js";
 import { linkTo } from "./joining.js";
+import { botNames } from "./names.js";
 import { attempt, notify } from "./notice.js";
 import { nameTag, ownersOf } from "./owners.js";
-import { placeOf, saveTicket, ticketAt } from "./storage.js";
+import { isOfSeats, sentence, SET_UP } from "./sentences.js";
+import { isKept, noteOnTicket, placeOf, ticketAt } from "./storage.js";
 
+const STALLED = "Nothing has happened for a while. If somebody has gone, a bot can play until they are back.";
+const NOT_KEPT = "This browser could not store your seat, so it will be lost with this tab.";
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 const ONLY_HERE = "It opens only on this computer. For others, start the server with ";
 
@@ -28,14 +32,6 @@ function linkField(label, link) {
   return [html("div", { class: "link-field" }, input, copy), warning];
 }
 
-function change(before, seat) {
-  if (!before.replaced && seat.replaced === "left")
-    return `${seat.name} has left, and a bot has taken their seat.`;
-  if (before.open && seat.agent) return "A bot has taken an open seat.";
-  if (!before.replaced && seat.replaced) return `The host has put a bot in ${seat.name}'s seat.`;
-  return before.open && !seat.open ? `${seat.name} has joined.` : [];
-}
-
 function standing(seat, isHost) {
   if (seat.open) return "Not yet taken";
   if (seat.agent) return `${capitalised(seat.agent)} bot${seat.replaced ? ", standing in" : ""}`;
@@ -43,65 +39,90 @@ function standing(seat, isHost) {
 }
 
 export class Seats {
-  #place;
+  #ticket;
   #routes;
   #state = null;
-  #timer;
 
-  constructor(ticket, routes, signal) {
-    this.#place = placeOf(ticket);
+  constructor(ticket, routes) {
+    this.#ticket = ticket;
     this.#routes = routes;
-    signal.addEventListener("abort", () => clearTimeout(this.#timer));
-    fill(byId("arrivals"));
     byId("open-seats").hidden = false;
     byId("open-seats").onclick = () => byId("seats").showModal();
+    if (this.#isAtRisk) notify(`${NOT_KEPT} Under “Seats” is a link that brings you back.`);
   }
 
   update(state) {
     const before = this.#state;
     this.#state = state;
-    const news = state.seats.flatMap((seat, place) => (before ? change(before.seats[place], seat) : []));
-    if (news.length || before?.decision !== state.decision) fill(byId("arrivals"), news.join(" "));
-    if (!before || news.length || state.view.result) this.#showSeats();
-    this.#offerStandIns();
+    const isNews = (entry) => (before ? isOfSeats(entry) : entry.kind === "set_up");
+    const news = state.log.slice(before?.log.length).filter(isNews);
+    const told = news.map((entry) => [sentence(entry, this.#owners), " "]);
+    if (news.length || before?.decision !== state.decision) fill(byId("arrivals"), told);
+    if (news.length || state.view.result || before?.may_replace !== state.may_replace) {
+      this.#showSeats();
+      this.#offerStandIns();
+    }
   }
 
-  get #others() {
-    const { seats, seat, host, view } = this.#state;
-    const mayReplace = seat === host && !view.result;
-    return ownersOf(seats, seat).filter((other) => mayReplace && !other.isYou && !other.agent);
+  get #owners() {
+    return ownersOf(this.#state.seats, this.#state.seat);
+  }
+
+  get #isAtRisk() {
+    return this.#ticket.seat !== null && !isKept(this.#ticket);
+  }
+
+  #mayReplace(other) {
+    const { seat, host, view, may_replace: isStalled } = this.#state;
+    return !other.isYou && !other.agent && !view.result && (isStalled || (other.open && seat === host));
+  }
+
+  #mayTakeBack(owner) {
+    return owner.isYou && owner.replaced === "silent" && !this.#state.view.result;
+  }
+
+  /** A dialog would cover the news of a failure. */
+  #change(send) {
+    attempt(send, (message, retry) => {
+      byId("seats").close();
+      notify(message, retry);
+    });
   }
 
   #standInButton(other, label) {
-    const replace = () =>
-      attempt(
-        () => this.#routes.replace(other.index),
-        (message) => {
-          byId("seats").close();
-          notify(message);
-        },
-      );
+    const replace = () => {
+      const [name] = botNames(this.#state.seats.map((seat) => seat.name));
+      this.#change(() => this.#routes.replace(other.index, other.open ? name : undefined));
+    };
     const question = other.open ? "Give the open seat to a bot?" : `Let a bot play for ${other.name}?`;
     const detail = other.open
       ? "Nobody can join there afterwards."
-      : "They can watch, but not play again in this game.";
+      : "They can take the seat back, but the bot's moves will stand.";
     return button(label, () => askFirst(question, detail, "Seat a bot", replace));
   }
 
-  /** Once the table has stood still for as long as the server demands. */
+  #takeBackButton() {
+    return button("Take your seat back", () => this.#change(this.#routes.takeSeatBack), { class: "primary" });
+  }
+
+  /** Whoever's turn it is comes first, as the likeliest to be awaited. */
   #offerStandIns() {
-    const { view, patience } = this.#state;
-    const silent = this.#others.filter(({ open }) => !open);
-    clearTimeout(this.#timer);
-    fill(byId("stand-ins"));
-    if (view.legal.length) return;
-    const buttons = silent.map((other) => this.#standInButton(other, `Let a bot play for ${other.name}`));
-    this.#timer = setTimeout(() => fill(byId("stand-ins"), buttons), 1000 * patience);
+    const { view, may_replace: isStalled } = this.#state;
+    const isActive = (owner) => owner.index === view.turn;
+    const label = (other) => (other.open ? "Give an open seat to a bot" : `Let a bot play for ${other.name}`);
+    const others = this.#owners.filter((other) => isStalled && this.#mayReplace(other));
+    others.sort((first, second) => isActive(second) - isActive(first));
+    fill(
+      byId("stand-ins"),
+      others.length > 0 && html("p", {}, STALLED),
+      others.map((other) => this.#standInButton(other, label(other))),
+      this.#owners.some((owner) => this.#mayTakeBack(owner)) && this.#takeBackButton(),
+    );
   }
 
   #showSeats() {
-    const { id, seats, seat, host, view } = this.#state;
-    const { invitation, watchToken } = ticketAt(this.#place) ?? {};
+    const { id, seats, seat, host, view, set_up: setUp } = this.#state;
+    const { invitation, watchToken } = ticketAt(placeOf(this.#ticket)) ?? {};
     const open = view.result ? 0 : seats.filter((each) => each.open).length;
     const invite = () =>
       open > 0 &&
@@ -115,23 +136,29 @@ export class Seats {
         {},
         nameTag(owner),
         html("small", {}, standing(owner, owner.index === host)),
-        this.#others.some(({ index }) => index === owner.index) && this.#standInButton(owner, "Seat a bot"),
+        this.#mayReplace(owner) && this.#standInButton(owner, "Seat a bot"),
+        this.#mayTakeBack(owner) && this.#takeBackButton(),
       );
     fill(byId("invitation"), invite());
-    fill(byId("seat-list"), ownersOf(seats, seat).map(row));
+    fill(byId("seat-list"), this.#owners.map(row));
     fill(
       byId("links"),
+      setUp.length > 0 && html("p", {}, SET_UP),
+      this.#isAtRisk && [
+        html("p", {}, html("b", {}, NOT_KEPT), " Keep this link, and show it to nobody:"),
+        linkField("Link to your seat", linkTo("seat", id, this.#ticket.token)),
+      ],
       invite(),
       html("p", {}, "Anyone with a link to watch sees the table, but no hand and no secret."),
       watchToken
         ? linkField("Link to watch", linkTo("watch", id, watchToken))
-        : seat !== null && button("Make a link to watch", () => attempt(() => this.#addSpectator())),
+        : seat !== null && button("Make a link to watch", () => this.#change(() => this.#addSpectator())),
     );
   }
 
   async #addSpectator() {
     const watchToken = await this.#routes.addSpectator();
-    saveTicket({ ...ticketAt(this.#place), watchToken });
+    noteOnTicket(placeOf(this.#ticket), { watchToken });
     this.#showSeats();
     byId("links").querySelector("[aria-label='Link to watch']").focus();
   }

@@ -74,8 +74,22 @@ function shield({ who, owner, piece = "the building", area, amount }) {
   return phrase`${who} pays $${amount} to Small Gods to ${deed} ${area}.`;
 }
 
+export const SET_UP = "This game was set up, not dealt by chance, so whoever made it may know its secrets.";
+
+const OF_SEATS = {
+  set_up: () => SET_UP,
+  joined: ({ who }) => phrase`${who} joins.`,
+  seated: ({ who, other }) => phrase`${who} gives an open seat to a bot, ${other}.`,
+  left: ({ who }) => phrase`${who} leaves, and a bot takes their seat.`,
+  replaced: ({ who, other }) => phrase`${who} lets a bot play for ${other}.`,
+  returned: ({ who }) => phrase`${who} has their seat back.`,
+  host: ({ who }) => phrase`${who} is now the host.`,
+};
+export const isOfSeats = ({ kind }) => kind in OF_SEATS;
+
 // Each takes the entry with its seats, pieces and cards put into words, as `sentence` lists them.
 const SENTENCES = {
+  ...OF_SEATS,
   personality: ({ who, personality, turn }) =>
     personality
       ? phrase`${who} ${turn ? "becomes" : "is"} ${personality}.`

@@ -3,7 +3,7 @@
 // One request at a time may bring a state, so states arrive in order: either the wait for a change, or a move.
 
 import { Failure, isCancellation } from "./api.js";
-import { dismiss, notify } from "./notice.js";
+import { notify } from "./notice.js";
 
 const RETRY_MILLISECONDS = 3000;
 const TOO_MANY_WAITING = 429;
@@ -15,7 +15,8 @@ export class Session {
   #listener;
   #following = null;
   #status; // "ready", "busy" while a move is on its way, or "cut-off"
-  #hasComplained = false;
+  #withdraw = null; // the notice that this session last raised
+  #isComplaining = false; // with a notice that goes when the game next moves
   #unanswered = null; // the number of a decision whose move was sent, and may or may not have been made
 
   /** The listener has `changed(state)`, `status(name)` and `gone()`. The signal ends the session. */
@@ -61,9 +62,9 @@ export class Session {
 
   #explain(failure, decision) {
     if (failure.isStale && this.#unanswered === decision) {
-      notify("Your earlier move had reached the server after all. This is the position after it.");
+      this.#tell("Your earlier move had reached the server after all. This is the position after it.");
     } else if (failure.isStale) {
-      notify("The game had already moved on, perhaps in another tab. This is the present position.");
+      this.#tell("The game had already moved on, perhaps in another tab. This is the present position.");
     } else if (!failure.status) {
       this.#unanswered = decision;
       this.#cutOff(failure);
@@ -72,15 +73,18 @@ export class Session {
     }
   }
 
-  /** Such a notice goes when the game next moves. */
+  #tell(text, retry = null) {
+    this.#withdraw = notify(text, retry);
+  }
+
   #complain(text, retry = null) {
-    this.#hasComplained = true;
-    notify(text, retry);
+    this.#isComplaining = true;
+    this.#tell(text, retry);
   }
 
   #withdrawNotice() {
-    this.#hasComplained = false;
-    dismiss();
+    this.#isComplaining = false;
+    this.#withdraw?.();
   }
 
   #cutOff(failure) {
@@ -95,7 +99,7 @@ export class Session {
   #accept(reply) {
     const isNew = reply.tag !== this.state.tag;
     const isBack = this.#status === "cut-off";
-    if (this.#hasComplained && (isNew || isBack)) this.#withdrawNotice();
+    if (this.#isComplaining && (isNew || isBack)) this.#withdrawNotice();
     if (reply.decision === this.#unanswered) {
       this.#complain("The server is back, but has not made your move. You can make it again.");
     }

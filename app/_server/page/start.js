@@ -42,7 +42,6 @@ async function showChoices() {
   const players = Number(fields.players.value);
   for (const radio of fields.friends) radio.disabled = radio.value >= players;
   if (fields.friends.value >= players) fields.friends.value = players - 1;
-  byId("level").disabled = Number(fields.friends.value) === players - 1;
   const rules = fields.rules.value;
   const facts = await getFacts(rules, players);
   if (rules !== fields.rules.value || players !== Number(fields.players.value)) return;
@@ -56,14 +55,13 @@ async function deal() {
   if (isDealing || !name) return;
   const { players, friends, level, rules } = Object.fromEntries(new FormData(form));
   const open = Array.from({ length: friends }, () => ({ open: true }));
-  const bots = botNames(name).map((bot) => ({ name: bot, agent: level }));
-  saveSettings({ players, rules, ...(level && { level }) });
+  const bots = botNames([name]).map((bot) => ({ name: bot, agent: level }));
+  saveSettings({ players, rules, level });
   isDealing = true;
   dismiss();
   try {
-    const { id, tokens, invitation } = await patiently(
-      createGame([{ name }, ...open, ...bots].slice(0, players), rules),
-    );
+    const seats = [{ name }, ...open, ...bots].slice(0, players);
+    const { id, tokens, invitation } = await patiently(createGame({ seats, rules, stand_in: level }));
     const ticket = { id, seat: 0, token: tokens[0], invitation };
     saveTicket(ticket);
     go(`game/${placeOf(ticket)}`);

@@ -9,8 +9,8 @@ import { downloadRecord, showEnding } from "./ending.js";
 import { afterPreviousTurn, extendLog, loggedEntries, resetLog } from "./log.js";
 import { isTouchTable } from "./map.js";
 import { movesOf } from "./moves.js";
-import { go, showScreen } from "./navigation.js";
-import { attempt, notify, patiently } from "./notice.js";
+import { go, reopen, showScreen } from "./navigation.js";
+import { attempt, patiently } from "./notice.js";
 import { ownersOf } from "./owners.js";
 import { Playback } from "./playback.js";
 import { showGuesses } from "./players.js";
@@ -19,20 +19,14 @@ import { clearSelection, showPrompt, showWaiting } from "./prompt.js";
 import { offerRules } from "./rules.js";
 import { Seats } from "./seats.js";
 import { Session } from "./session.js";
-import { placeOf, saveTicket, ticketAt } from "./storage.js";
-
-const GONE = "The server no longer has this game, or your seat in it.";
+import { noteOnTicket, placeOf, ticketAt } from "./storage.js";
 
 /** The ticket at a place, its routes and its state. A game that cannot be opened keeps its ticket. */
 export async function fetchGame(place) {
   const ticket = ticketAt(place);
   if (!ticket) throw new Failure(401, "This browser has no seat at that game. Ask a player for a link.");
   const routes = gameRoutes(ticket);
-  try {
-    return { ticket, routes, state: await patiently(routes.state()) };
-  } catch (error) {
-    throw error.isGone ? new Failure(error.status, GONE) : error;
-  }
+  return { ticket, routes, state: await patiently(routes.state()) };
 }
 
 export async function openTable(place, signal) {
@@ -62,13 +56,15 @@ class Table {
     this.#session = new Session(routes, state, signal, {
       changed: (next) => this.#receive(next),
       status: (status) => (byId("table").dataset.status = status),
-      gone: () => notify(GONE),
+      gone: reopen,
     });
     this.#playback = new Playback(signal, {
       step: (scene, isFirst) => this.#showStep(scene, isFirst),
       caughtUp: () => this.#show(),
     });
-    this.#seats = new Seats(ticket, routes, signal);
+    this.#seats = new Seats(ticket, routes);
+    // Another tab may leave the game.
+    addEventListener("storage", () => ticketAt(placeOf(ticket)) || reopen(), { signal });
     byId("guesses").hidden = true;
     resetLog([]);
     offerRules(facts, state.seats.length);
@@ -125,7 +121,8 @@ class Table {
       personalities: view.result?.personalities,
       changed: [],
     };
-    saveTicket({ ...this.#ticket, names, turn: view.this_turn.number, isOver: Boolean(view.result) });
+    const isOver = Boolean(view.result);
+    noteOnTicket(placeOf(this.#ticket), { names, turn: view.this_turn.number, isOver });
     document.title = `${view.legal.length ? "Your move · " : ""}Morpork`;
     this.#seats.update(state);
     this.#playback.playTo(this.#scene);

@@ -7,11 +7,11 @@ hands. So this takes the engine's steps one at a time, by running the rules' sou
 import re
 from collections.abc import Sequence
 
-from morpork._server.turns.prompts import Prompt, Walk, prompt
+from morpork._server.turns.prompts import Option, Prompt, Walk, prompt
 from morpork._server.turns.unseen import Unseen
 from morpork.common import InputError, quoted
 from morpork.envs import Game
-from morpork.envs.internal import CHANCE, State, rules_of, states_of
+from morpork.envs.internal import CHANCE, State, described, rules_of, states_of
 from morpork.envs.internal.board_engine import (
     HAND,
     NONE,
@@ -24,8 +24,10 @@ from morpork.envs.internal.board_engine import (
 )
 from morpork.envs.internal.board_game import (
     AREA,
+    AREAS,
     CARD,
     CARDS,
+    EVENTS,
     INTERRUPTS,
     NUM_DECISION_KINDS,
     PAY,
@@ -82,13 +84,23 @@ class BoardGameWalk:
                 "personalities: they do not fit what this seat has seen, or what has been ruled out"
             )
 
-    def why_not(self, step: str, asked: Prompt) -> str | None:
+    def why_not(self, step: str | Option, asked: Prompt) -> str | None:
         """For a step that would be on offer but for where its card is."""
-        forms = {_CARD_NAME.sub("{}", name).casefold() for name in asked.options}
-        step = " ".join(step.split())
-        if (named := _CARD_NAME.search(step)) is None or _CARD_NAME.sub("{}", step).casefold() not in forms:
+        with_cards = [option for option in asked.options if "card" in option]
+        if isinstance(step, str):
+            text = " ".join(step.split())
+            forms = {_CARD_NAME.sub("{}", option["name"]).casefold() for option in with_cards}
+            has_form = _CARD_NAME.sub("{}", text).casefold() in forms
+        else:
+            text, has_form = (
+                step.get("card", ""),
+                step.get("kind") in {option["kind"] for option in with_cards},
+            )
+        if not has_form or (named := _CARD_NAME.search(text)) is None:
             return None
         card = CARDS.number(named[0])
+        if any(option["card"] == CARDS[card] for option in with_cards):
+            return None
         return f"{quoted(step)} cannot happen: {CARDS[card]} is {self._unseen.whereabouts(card)}"
 
     def _options(self) -> list[int]:
@@ -141,9 +153,14 @@ class BoardGameWalk:
             return options[0]
         state.num_options = len(options)
         state.options[: len(options)] = options  # only an option on offer is named by what it does
-        names = {self._game.action_name(option): option for option in sorted(options)}
-        is_interrupt = state.pending[state.depth - 1].kind in INTERRUPTS
-        return (yield prompt(state.to_move, self._seat, names, is_interrupt))
+        step = state.pending[state.depth - 1]
+        offered = rules_of(self._game).legal(states_of(self._game))
+        if state.to_move == CHANCE:
+            offered = [option | _outcome(step, option) for option in offered]
+        elif state.to_move != self._seat:
+            for option in offered:
+                option.pop("unusable", None)  # it may follow from a hand that was only sampled
+        return (yield prompt(state.to_move, self._seat, offered, step.kind in INTERRUPTS))
 
     def _from_hand(self, kind: Kind, holder: int, first_card: int) -> Walk[None]:
         """A step whose options may depend on the holder's hand. Card n is the option `first_card + n`."""
@@ -177,14 +194,21 @@ class BoardGameWalk:
         options = self._options()
         cards = [option for option in options if option != PAY]
         if cards and PAY in options:
-            names = {self._game.action_name(PAY): PAY, f"give a card to {player_name(target)}": cards[0]}
-            options = [(yield Prompt("rival", self._state.to_move, names))]
+            (paying,) = described(self._game, [PAY])
+            giving = {
+                "id": YES,
+                "name": f"give a card to {player_name(target)}",
+                "kind": "give",
+                "player": target,
+            }
+            has_paid = (yield Prompt("rival", self._state.to_move, [paying, giving])) == PAY
+            options = [PAY] if has_paid else cards
         self._take_any(options)
 
     def _see_hand(self, holder: int) -> Walk[None]:
         to_move, self._state.to_move = self._state.to_move, CHANCE
         while candidates := self._unseen.may_be_held_by(holder):
-            card = yield from _report(f"{player_name(holder)} shows", CARDS, candidates)
+            card = yield from _report(holder, "show", "card", CARDS, candidates)
             self._unseen.put_in_hand(card, holder)
             self._state.known_to[card] |= 1 << self._seat
         self._state.to_move = to_move
@@ -195,7 +219,7 @@ class BoardGameWalk:
         unused = len(self._unseen.personalities()) - (state.num_players - 1)
         while len(seen) < unused - 1:
             candidates = self._unseen.may_be_unused(seen)
-            seen.append((yield from _report(f"{player_name(self._seat)} sees", PERSONALITIES, candidates)))
+            seen.append((yield from _report(self._seat, "see", "personality", PERSONALITIES, candidates)))
         state.seen_unused[self._seat, self._rivals] |= sum(1 << each for each in seen)
         state.depth -= 1
 
@@ -215,7 +239,30 @@ def _options_of(state: State) -> list[int]:
     return state.options[: state.num_options].tolist()
 
 
-def _report(prefix: str, names: tuple[str, ...], candidates: list[int]) -> Walk[int]:
+def _outcome(step: Step, option: Option) -> Option:
+    """The fields of a chance outcome."""
+    number = option["id"]
+    match step.kind:
+        case Kind.DEAL_PERSONALITY | Kind.NEW_PERSONALITY:
+            return {"kind": "personality", "player": int(step.seat), "personality": PERSONALITIES[number]}
+        case Kind.DRAW_CARD | Kind.DRAW_DISCARD:
+            return {"kind": "draw", "player": int(step.seat), "card": CARDS[number]}
+        case Kind.SHOW_CARD | Kind.SHOW_SECOND_CARD:
+            return {"kind": "show", "player": int(step.target), "card": CARDS[number]}
+        case Kind.FOG:
+            return {"kind": "discard", "card": CARDS[number]}
+        case Kind.DRAW_EVENT:
+            return {"kind": "event", "event": EVENTS[number]}
+    names_area = option["name"].endswith(AREAS[number])
+    return {"kind": "roll", "amount": number + 1} | ({"area": AREAS[number]} if names_area else {})
+
+
+def _report(seat: int, verb: str, field: str, names: Sequence[str], candidates: list[int]) -> Walk[int]:
     if len(candidates) == 1:
         return candidates[0]
-    return (yield Prompt("chance", None, {f"{prefix} {names[each]}": each for each in candidates}))
+    who, about = player_name(seat), {"kind": verb, "player": seat}
+    options = [
+        {"id": each, "name": f"{who} {verb}s {names[each]}", **about, field: names[each]}
+        for each in candidates
+    ]
+    return (yield Prompt("chance", None, options))

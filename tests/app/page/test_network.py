@@ -6,11 +6,17 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from support.proxy import reverse_proxy
 from support.script import Script
 
 ACTIONS = re.compile(r"/actions\b")
 STATES = re.compile(r"/games/\w+(\?|$)")
 SAMPLES = Path(__file__).parents[2] / "samples"
+FILL_STORAGE = """() => {
+  for (let size = 2 ** 23; size >= 1; size /= 2) {
+    try { localStorage.setItem(size, "x".repeat(size)) } catch {}
+  }
+}"""
 
 
 def seated(visit, server):
@@ -124,9 +130,94 @@ def test_a_game_that_the_server_denies_for_a_while_comes_back(visit, server):
     page.route(STATES, lambda route: route.fulfill(status=401, json={"detail": "unknown"}), times=1)
     page.reload()
     expect(page.locator("#lobby")).to_contain_text("no longer has this game")
-    assert visitor.dealt_by(visitor.button("Try again").click)["id"] == ann.id
+    assert visitor.dealt_by(page.reload)["id"] == ann.id
+
+
+def test_a_deleted_game_leaves_a_watchers_screen(visit, server):
+    watcher, (ann,) = visit(), server.host(Script([[], []]), "idle")
+    watcher.open(f"#watch/{ann.id}/{ann.spectator().token}")
+    expect(watcher.page.locator("#question")).to_have_text("You are watching")
     ann.send("DELETE")
-    expect(visitor.notice).to_contain_text("no longer has this game")
+    expect(watcher.page.locator("#lobby")).to_contain_text("no longer has this game")
+    expect(watcher.page.locator("#table")).to_be_hidden()
+
+
+def test_a_game_that_is_left_in_one_tab_stays_left_in_another(visit, server):
+    first, (ann, _) = visit(), server.host(Script([[], []]).idle(), None)
+    first.sit(ann)
+    second = visit(beside=first).open()
+    second.button("Leave").click()
+    second.button("Leave the game").click()
+    expect(second.page.locator("#saved")).to_be_hidden()
+    expect(first.page.locator("#lobby")).to_contain_text("seat")
+    first.page.get_by_text("Go to the start").click()
+    expect(first.button("Deal the cards")).to_be_visible()
+    expect(first.page.locator("#saved")).to_be_hidden()
+
+
+def lose_reply(visitor, path, gesture):
+    """Gives what the server answered, which the page never sees."""
+    replies = []
+    visitor.page.route(path, lambda route: (replies.append(route.fetch().json()), route.abort()), times=1)
+    gesture()
+    expect(visitor.notice).to_contain_text("The server did not answer")
+    return replies[0]
+
+
+def test_pressing_again_after_a_lost_reply_gives_the_same_game_seat_and_link(visit):
+    ann, bob = visit().open(), visit()
+    ann.page.get_by_label("2", exact=True).check()
+    ann.page.get_by_label("One", exact=True).check()
+    game = lose_reply(ann, "**/v1/games", ann.button("Deal the cards").click)
+    assert ann.dealt_by(ann.button("Deal the cards").click)["id"] == game["id"]
+
+    bob.open(f"#join/{game['id']}/{game['invitation']}")
+    bob.page.locator("#join").get_by_label("Your name").fill("Bob")
+    lose_reply(bob, "**/players", bob.button("Take a seat").click)
+    with bob.page.expect_response(STATES):
+        bob.page.reload()  # by now the table is full, and has his name
+    assert bob.dealt_by(bob.button("Take a seat").click)["seat"] == 1
+
+    bob.button("Seats").click()
+    spectator = lose_reply(bob, "**/spectators", bob.button("Make a link to watch").click)
+    bob.button("Try again").click()
+    expect(bob.page.get_by_label("Link to watch")).to_have_value(re.compile(re.escape(spectator["token"])))
+
+
+def test_no_refusal_reaches_a_player_in_the_servers_own_words(visit):
+    visitor = visit().open()
+    for status, words, may_pass in [(405, "Reload the page", 0), (422, "that name", 0), (429, "too busy", 1)]:
+        refusal = {"status": status, "json": {"detail": "Method Not Allowed"}}
+        visitor.page.route("**/v1/games", lambda route, _, reply=refusal: route.fulfill(**reply), times=1)
+        visitor.button("Deal the cards").click()
+        expect(visitor.notice).to_contain_text(words)
+        expect(visitor.notice).not_to_contain_text("Method")
+        expect(visitor.button("Try again")).to_have_count(may_pass)
+    visitor.errors.clear()  # Chromium reports each refusal
+
+
+def test_a_whole_game_is_played_through_nginx_under_a_sub_path(visit, server, tmp_path):
+    ann, eve = visit(), visit()
+    with reverse_proxy(tmp_path, server.url) as url:
+        ann.url = eve.url = url
+        ann.remember("morpork.settings.v1", {"pace": "off"})
+        ann.page.goto(url)  # with no slash at its end
+        ann.deal(rules="small-deck")
+        ann.button("Seats").click()
+        ann.button("Make a link to watch").click()
+        eve.page.goto(ann.page.get_by_label("Link to watch").input_value())
+        ann.button("Close").click()
+        ann.choose(ann.actions("#choices button")[-1])
+        expect(eve.page.locator("#log")).to_contain_text("Ann plays")  # a wait passes through it too
+        eve.page.close()
+        while offered := ann.actions("[data-stage=playing] #choices button"):
+            ann.choose(offered[0])
+        expect(ann.page.locator("#verdict")).to_contain_text("win")
+        with ann.page.expect_download() as download:
+            ann.button("Download the record").click()
+        assert json.loads(download.value.path().read_text())["result"]
+        ann.page.close()
+    assert [each.url for each in ann.requests + eve.requests if not each.url.startswith(url)] == []
 
 
 def test_a_page_that_cannot_start_is_not_blank(visit):
@@ -163,9 +254,24 @@ def test_stored_tickets_of_each_version_open(visit, server):
         assert visitor.dealt_by(visitor.open().button("Resume").click)["id"] == ann.id
 
 
+def test_a_seat_that_full_storage_cannot_take_outlasts_a_reload_and_is_warned_of(visit):
+    visitor = visit().open()
+    visitor.page.evaluate(FILL_STORAGE)
+    state = visitor.deal()
+    expect(visitor.notice).to_contain_text("could not store your seat")
+    assert visitor.dealt_by(visitor.page.reload)["id"] == state["id"]
+    visitor.button("Seats").click()
+    link, elsewhere = visitor.page.get_by_label("Link to your seat").input_value(), visit()
+    assert elsewhere.dealt_by(lambda: elsewhere.page.goto(link)) == state
+    expect(elsewhere.notice).to_be_hidden()
+
+
 def test_a_browser_that_refuses_storage_still_plays(visit):
     visitor = visit()
-    visitor.page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw Error() }})")
+    for name in ("localStorage", "sessionStorage"):
+        visitor.page.add_init_script(
+            f"Object.defineProperty(window, '{name}', {{get() {{ throw Error() }}}})"
+        )
     state = visitor.open().deal()
     visitor.button("Games").click()
     assert visitor.dealt_by(visitor.button("Resume").click)["id"] == state["id"]

@@ -60,4 +60,8 @@ def test_the_other_replies_are_as_described(client, check):
     for route in ("/health", "/agents", "/ankh_morpork/rulesets", "/ankh_morpork/facts"):
         check(route, client.get(f"/v1{route}"))
     check("/turn", client.post("/v1/turn", json={"view": written_view(), "steps": ["play Hex"]}))
+    check("/turn", client.post("/v1/turn", json={"view": written_view(), "agent": "eager"}))
+    ann, bob = host(client, PERSON, PERSON, seed=0)
+    ann.send("DELETE")
+    check("/games/{id}/replacements", bob.send("DELETE", "/replacements"))
     check("/turn", client.post("/v1/turn", json={"opening": {"num_players": 2, "seat": 0}}))

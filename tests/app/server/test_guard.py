@@ -50,6 +50,18 @@ def test_head_is_answered_as_get_is(client, path):
     assert (head.status_code, head.headers, head.content) == (get.status_code, get.headers, b"")
 
 
+@pytest.mark.parametrize("path", ["/", "/page/base.css", "/v1/ankh_morpork/facts", "/openapi.json"])
+def test_a_reply_is_compressed_for_a_client_that_asks(client, path):
+    plain, packed = client.get(path), client.get(path, headers={"Accept-Encoding": "gzip"})
+    assert packed.content == plain.content
+    assert packed.num_bytes_downloaded < len(plain.content) / 2
+
+
+def test_no_reply_names_an_address_that_a_proxy_would_have_to_change(client):
+    assert client.get("/v1/agents/", follow_redirects=False).json() == client.get("/v1/agents").json()
+    assert client.get("/openapi.json").json()["servers"] == [{"url": "."}]
+
+
 def test_a_form_cannot_create_a_game(client):
     body = json.dumps({"seats": [PERSON, PERSON]})
     reply = client.post("/v1/games", content=body, headers={"Content-Type": "text/plain"})
@@ -70,7 +82,7 @@ def test_only_the_servers_own_names_are_answered(tmp_path):
 def test_only_named_origins_may_read_replies(tmp_path, origins):
     asking = {
         "Access-Control-Request-Method": "POST",
-        "Access-Control-Request-Headers": "authorization,content-type",
+        "Access-Control-Request-Headers": "authorization,content-type,idempotency-key",
     }
     with service(tmp_path, origins=origins) as client:
         for origin in ("http://localhost:5173", "http://localhost:5174"):

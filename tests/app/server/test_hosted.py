@@ -1,29 +1,23 @@
-import asyncio
 import json
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from morpork import agents, training
-from morpork._server import advice, workers
-from morpork._server.database import Database
+from morpork._server import advice
 from morpork._server.roster import adviser
-from morpork._server.store import Store
-from morpork.common import InputError
 from morpork.envs import Record, from_view
 from morpork.envs.internal import SeatIds, ask_one
 from support.runs import TINY
-from support.service import PERSON, Blabbing, Player, Pondering, host, refusal, service, written_view
+from support.service import PERSON, Blabbing, Player, host, refusal, service
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 ROUTES = [
     ("GET", ""),
     ("DELETE", ""),
+    ("DELETE", "/replacements"),
     *(("POST", f"/{name}") for name in ("actions", "players", "replacements", "spectators")),
 ]
 ROUTES += [("GET", f"/{name}") for name in ("hint", "beliefs", "review", "review/decisions", "record")]
@@ -166,7 +160,9 @@ def test_the_database_holds_no_token_and_is_private(client, tmp_path):
         ({"seats": [PERSON, {"name": "\x1b[2J"}]}, "printable"),
         ({"seats": [PERSON] * 2, "rules": "configs/rulesets/no-events.toml"}, "unknown ruleset"),
         ({"seats": [PERSON] * 2, "rules": {"hand_size": 0}}, "hand_size"),
-        ({"seats": [PERSON] * 2, "seed": 1}, "unknown key 'seed'"),
+        ({"seats": [PERSON] * 2, "seed": -1}, "seed"),
+        ({"seats": [PERSON] * 2, "stand_in": "hard"}, "unknown agent"),
+        ({"seats": [PERSON] * 2, "personalities": ["Lord Rust"] * 2}, "only one seat"),
         ({"seats": [PERSON] * 2, "scenario": "drill"}, "unknown option of ankh_morpork 'scenario'"),
         (
             {"seats": [PERSON], "game": "narrative", "scenario": "configs/scenarios/drill.toml"},
@@ -211,7 +207,9 @@ def test_an_agent_that_remembers_has_seen_each_of_its_decisions_also_after_a_res
     with service(tmp_path, offer) as client:
         (ann,) = host(client, "counter", PERSON)
         view = ann.play(8)["view"]
-        assert "remembers" in refusal(client.post("/v1/act", json={"agent": "counter", "view": view}), 422)
+        assert "from its start" in refusal(
+            client.post("/v1/act", json={"agent": "counter", "view": view}), 422
+        )
     with service(tmp_path, offer) as ann.client:
         ann.play()
         record = Record.from_json(ann.send("GET", "/record").json())
@@ -247,37 +245,6 @@ def test_a_name_comes_back_as_it_was_given(client):
     ]
 
 
-def test_room_is_made_when_all_have_left_a_game_or_after_30_days(tmp_path, monkeypatch):
-    def is_full():
-        reply = client.post("/v1/games", json={"seats": [PERSON] * 2})
-        return reply.is_error and "at most 1" in refusal(reply, 429)
-
-    with service(tmp_path, max_games=1) as client:
-        ann, bob = host(client, PERSON, PERSON)
-        assert ann.send("DELETE").status_code == 204
-        assert (ann.send("GET").status_code, bob.send("GET").status_code, is_full()) == (401, 200, True)
-        bob.send("DELETE")
-        assert not is_full()
-        now = time.time()
-        for days, expected in ((29.9, True), (30.1, False)):
-            monkeypatch.setattr(time, "time", lambda days=days: now + days * 24 * 3600)
-            assert is_full() == expected
-
-
-def test_an_old_game_is_deleted_only_for_want_of_room_and_the_longest_idle_first(tmp_path, monkeypatch):
-    def statuses():
-        return [each.send("GET").status_code for each in (finished, first, second)]
-
-    with service(tmp_path, max_games=3) as client:
-        finished = host(client, "eager", "eager")[0]
-        first, second = (host(client, PERSON, PERSON)[0] for _ in range(2))
-        monkeypatch.setattr(time, "time", lambda later=time.time() + 365 * 24 * 3600: later)  # noqa: B008
-        host(client, PERSON, PERSON)
-        assert statuses() == [200, 200, 200]
-        host(client, PERSON, PERSON)
-        assert statuses() == [200, 401, 200]
-
-
 def test_a_bot_that_fails_changes_nothing_and_its_words_go_nowhere(tmp_path, monkeypatch, caplog):
     with service(tmp_path, "blab=support.service:Blabbing") as client:
         (ann,) = host(client, PERSON, "blab")
@@ -300,151 +267,3 @@ def test_a_move_that_cannot_be_stored_is_not_made(client, tmp_path):
         database.execute("CREATE TRIGGER failing AFTER UPDATE ON games BEGIN DELETE FROM nowhere; END")
     assert "nothing was changed" in refusal(ann.submit(state["view"]["legal"][0]["id"], 0), 503)
     assert ann.state() == state
-
-
-def test_searches_stall_no_other_game_and_their_queue_is_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "MAX_WAITING_SEARCHES", 0)
-    search = {"agent": "slow", "view": written_view()}
-    with (
-        service(tmp_path, "slow=support.service:Pondering", "eager") as client,
-        ThreadPoolExecutor(4) as threads,
-    ):
-        Pondering.may_move.set()
-        (waiting,) = host(client, PERSON, "slow")
-        Pondering.may_move.clear()
-        try:
-            searches = [threads.submit(client.post, "/v1/act", json=search) for _ in range(3)]
-            slow_game = threads.submit(waiting.play, 20)
-            assert all(Pondering.began.acquire(timeout=60) for _ in range(4))
-            assert host(client, PERSON, "eager")[0].play(20)["decision"] == 20
-            assert "searches are under way" in refusal(client.post("/v1/act", json=search), 429)
-            assert not any(each.done() for each in [*searches, slow_game])
-        finally:
-            Pondering.may_move.set()
-        assert [each.result().status_code for each in searches] == [200] * 3
-        assert slow_game.result()["decision"] == 20
-
-
-def restored_sample(folder, version=1):
-    with closing(sqlite3.connect(folder / "games.sqlite3")) as database:
-        database.executescript((SAMPLES / f"games-v{version}.sql").read_text())
-
-
-def test_a_game_in_a_version_1_database_goes_on(tmp_path):
-    restored_sample(tmp_path)
-    with service(tmp_path, "random") as client:
-        ann = Player(client, "sample", "the-sample-token")
-        state = ann.state()
-        assert (state["seats"][0]["name"], state["decision"]) == ("Ann", 4)
-        assert "no longer offers" in refusal(ann.submit(state["view"]["legal"][0]["id"], 4), 503)
-    with service(tmp_path, "eager") as ann.client:
-        assert ann.play(3)["log"][: len(state["log"])] == state["log"]
-        assert ann.play()["view"]["rules"]["rulings"] == 1
-        assert ann.send("GET", "/record").json()["version"] == 1
-
-
-def test_a_game_in_a_version_2_database_goes_on(tmp_path):
-    restored_sample(tmp_path, 2)
-    with service(tmp_path, "eager") as client:
-        watcher, invited = (
-            Player(client, "sample", f"the-{each}") for each in ("spectators-token", "invitation")
-        )
-        assert [seat.get("replaced") for seat in watcher.state()["seats"]] == [None, "left", None, None]
-        joined = invited.send("POST", "/players", json={"name": "Cheery"}).json()
-        Player(client, "sample", joined["token"]).play()
-        assert Player(client, "sample", "the-sample-token").state()["view"]["legal"]
-
-
-@pytest.mark.parametrize("name", ["champion", "easy"])
-def test_a_stored_game_against_an_earlier_releases_bot_goes_on_with_todays(tmp_path, name):
-    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database:
-        database.executescript((SAMPLES / "games-v1.sql").read_text().replace("eager", name))
-    with service(tmp_path, name) as client:
-        ann = Player(client, "sample", "the-sample-token")
-        before, after = ann.state(), ann.play(6)
-    assert after["seats"][1]["agent"] == name
-    assert after["log"][: len(before["log"])] == before["log"]
-    assert any(entry["seat"] == 1 for entry in after["log"][len(before["log"]) :])
-
-
-def test_a_game_that_a_leaver_froze_in_a_version_1_database_goes_on(tmp_path):
-    restored_sample(tmp_path)
-    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database, database:
-        database.execute("""UPDATE games SET seats = replace(seats, '"agent": "eager"', '"agent": null')""")
-    with service(tmp_path, "random") as client:
-        state = Player(client, "sample", "the-sample-token").play()
-    assert state["seats"][1] == {"name": "eager", "agent": "random", "replaced": "left"}
-    assert state["view"]["result"]
-
-
-def test_a_damaged_page_of_the_database_is_a_503(tmp_path, caplog):
-    with service(tmp_path) as client:
-        (ann,) = host(client, PERSON, "eager")
-    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database:
-        pages = database.execute("SELECT rootpage FROM sqlite_master WHERE tbl_name = 'tokens'").fetchall()
-    with (tmp_path / "games.sqlite3").open("r+b") as file:
-        for (page,) in pages:
-            file.seek((page - 1) * 4096)
-            file.write(bytes(4096))
-    with service(tmp_path) as ann.client:
-        assert "malformed" in refusal(ann.send("GET"), 503)
-        assert "malformed" in refusal(ann.client.post("/v1/games", json={"seats": [PERSON] * 2}), 503)
-    assert "Traceback" not in caplog.text
-
-
-def test_finished_games_keep_no_new_one_from_starting_and_the_oldest_go(tmp_path):
-    with service(tmp_path, max_games=1, max_finished=2) as client:
-        finished = [host(client, "eager", "eager")[0] for _ in range(3)]
-        assert host(client, PERSON, PERSON)
-        assert [each.send("GET").status_code for each in finished] == [401, 200, 200]
-
-
-def test_a_change_that_fails_takes_none_with_it_that_shared_its_sync(tmp_path):
-    def insert(number):
-        return lambda database: database.execute("INSERT INTO numbers VALUES (?)", [number]).rowcount
-
-    async def write_together():
-        await database.write(lambda each: each.execute("CREATE TABLE numbers (number UNIQUE)"))
-        return await asyncio.gather(
-            *(database.write(insert(n)) for n in (1, 2, 1, 3)), return_exceptions=True
-        )
-
-    with closing(Database(tmp_path / "games.sqlite3")) as database:
-        outcomes = asyncio.run(write_together())
-        assert [getattr(each, "status_code", each) for each in outcomes] == [1, 1, 503, 1]
-        assert database.read("SELECT number FROM numbers") == [(1,), (2,), (3,)]
-
-
-def test_a_damaged_stored_record_shows_no_step(tmp_path, caplog):
-    restored_sample(tmp_path)
-    with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database, database:
-        database.execute("UPDATE games SET record = replace(record, 'player_1 is', 'player_1 was')")
-        step = json.loads(database.execute("SELECT record FROM games").fetchone()[0])["steps"][1]
-    with service(tmp_path) as client:
-        detail = refusal(Player(client, "sample", "the-sample-token").send("GET"), 500)
-    assert step.removeprefix("player_1 was ") not in detail + caplog.text
-
-
-@pytest.mark.parametrize(
-    ("script", "cause"),
-    [
-        ("CREATE TABLE recipes (name)", "another program's database"),
-        (
-            (SAMPLES / "games-v1.sql").read_text() + "PRAGMA user_version = 3;",
-            "version 3, and this Morpork reads up to",
-        ),
-        (None, "not a database"),
-    ],
-    ids=["foreign", "newer", "text"],
-)
-def test_a_file_that_is_not_ours_is_left_alone(tmp_path, script, cause):
-    path = tmp_path / "my games é.db"
-    if script is None:
-        path.write_text("A shopping list, long enough to be more than the header of a database. " * 3)
-    else:
-        with closing(sqlite3.connect(path)) as database:
-            database.executescript(script)
-    before = path.read_bytes()
-    with pytest.raises(InputError, match=cause):
-        Store(path, 10)
-    assert path.read_bytes() == before

@@ -8,16 +8,21 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from morpork._server.turns import follow as follow_as_json
+from morpork._server.turns import Follower
 from morpork.envs import from_view, new_game
 from morpork.envs._ankh_morpork.engine.kinds import Kind
 from support.ankh_morpork_position import PRINTED
 from support.onlooker import answer, turns_as_seen
-from support.service import DOCS, refusal, written_view
+from support.service import DOCS, Eager, refusal, service, written_view
 
 
-def follow(*arguments):
-    return SimpleNamespace(**follow_as_json(*arguments))
+def follow(game, seat, steps, *options):
+    return SimpleNamespace(**Follower(game, seat, *options).after(steps))
+
+
+def as_data(option):
+    """With nothing but what a program with its own rules would know."""
+    return {key: value for key, value in option.items() if key not in ("id", "name", "unusable")}
 
 
 def follow_board_game(players, seat, seed, check_worlds=False, rules=None):
@@ -37,9 +42,9 @@ def follow_board_game(players, seat, seed, check_worlds=False, rules=None):
             assert not check_worlds or ask(view, steps) == reply
             sight = answer(reply, sights)
             if reply.next == "decide":
-                assert reply.view == sight.view
+                assert (reply.view, reply.legal) == (sight.view, sight.view["legal"])
                 view, steps = reply.view, []  # a view that the seat must decide on is a fresh start
-            steps.append(sight.name if sight else "skip")
+            steps.append(as_data(reply.legal[reply.options.index(sight.name if sight else "skip")]))
             if sight and sight.name != "skip":
                 asked.add((sight.kind, reply.next))
         assert all(len(sight.options) == 1 for sight in sights)
@@ -95,7 +100,7 @@ def test_whole_adventures_are_followed_exactly(scenario, players, seat):
             assert reply.view == true_view
             if reply.next == "decide":
                 view, steps = reply.view, []
-            steps.append(game.action_name(option))
+            steps.append(as_data(reply.legal[options.index(option)]))
         game.apply(option)
         if goals[seat] and not game.view(seat)["goal"]:
             steps += [f"player_{n} had the goal: {goal}" for n, goal in enumerate(goals) if n != seat]
@@ -141,6 +146,8 @@ def test_interrupts_that_the_steps_leave_out_can_be_taken_as_declined(client):
     assert reply["view"] == turn(client, *steps, "skip", "skip", hand=hand).json()["view"]
     assert money(assuming(*steps, f"player_0: {sonky}")) == [start[0], start[1] + 2, start[2] - 2]
     assert money(assuming(*steps, sonky)) == [start[0] - 2, start[1] + 2, start[2]]
+    for step in (reply["legal_interrupts"][1], {"kind": "interrupt", "card": "wallace sonky", "seat": 0}):
+        assert assuming(*steps, step) == assuming(*steps, f"player_0: {sonky}")
     assert assuming(*steps, "skip")["next"] == "chance"  # it skips the minion, and draws up
 
 
@@ -179,6 +186,60 @@ def test_a_step_that_cannot_come_next_is_named(client):
     assert "either `view` or `opening`" in refusal(client.post("/v1/turn", json={}), 422)
     opening = {"num_players": 2, "seat": 2}
     assert "from 0 to 1" in refusal(client.post("/v1/turn", json={"opening": opening}), 422)
+
+
+def test_options_are_data_and_a_step_needs_only_the_fields_that_tell_it_apart(client):
+    hexing = [{"card": "hex"}, {"kind": "scroll"}]
+    modo = next(each for each in turn(client, *hexing).json()["legal"] if each["card"] == "Modo")
+    assert as_data(modo) == {"kind": "draw", "player": 1, "card": "Modo"}
+    assert "Modo" in turn(client, *hexing, modo).json()["view"]["hand"]
+    gamble = ["play CMOT Dibbler", {"kind": "scroll"}]
+    hand = ["Hex", "Gaspode", "Mr Bent", "Captain Carrot", "CMOT Dibbler"]
+    rolls = [as_data(each) for each in turn(client, *gamble, hand=hand).json()["legal"]]
+    assert rolls == [{"kind": "roll", "amount": face} for face in range(1, 13)]
+    for steps, cause in [
+        ([{"kind": "play"}], "steps[0]: 4 options fit"),
+        ([{"kind": "build"}], "steps[0]: no option fits"),
+        ([{"crad": "Hex"}], "steps[0].crad"),
+        ([7], "steps[0]"),
+        ([*hexing, {"kind": "draw", "card": "Groat"}], "Groat is in the discard pile"),
+    ]:
+        assert cause in refusal(turn(client, *steps), 422)
+
+
+def test_with_an_agent_a_whole_game_is_followed_and_no_request_is_spent_on_its_decisions(tmp_path):
+    """The table is a real game, in which every seat plays as the agent does."""
+    table = new_game("ankh_morpork", 3, rules="small-deck")
+    agent, own, played = Eager("ankh_morpork", 0), [], []
+    request = {"opening": {"num_players": 3, "seat": 1, "rules": "small-deck"}, "steps": []}
+    with service(tmp_path, "mine=support.service:Eager") as client:
+        for sights, true_view in turns_as_seen(table, 1, random.Random(3), agent):
+            own += [sight.name for sight in sights if sight.seat == 1 and len(sight.options) > 1]
+            while True:
+                reply = client.post("/v1/turn", json=request | {"agent": "mine"}).raise_for_status().json()
+                request = reply.get("resume", request)
+                for action in reply["played"]:
+                    played.append(action["name"])
+                    del sights[: [(each.seat, each.name) for each in sights].index((1, action["name"])) + 1]
+                if not reply["options"]:
+                    break
+                assert reply["next"] != "decide"
+                sight = answer(SimpleNamespace(**reply), sights)
+                request["steps"].append(sight.name if sight else "skip")
+            assert true_view["result"] or reply["view"] == true_view
+    assert played == own
+    assert len(played) > 8
+
+
+def test_an_agent_stops_where_an_interrupt_was_taken_as_declined(tmp_path):
+    view = written_view() | {"hand": ["Hex", "Gaspode", "Mr Bent", "Captain Carrot", "Mr Boggis"]}
+    options = {"agent": "mine", "assume_declined": True}
+    with service(tmp_path, "mine=support.service:Eager") as client:
+        reply = client.post("/v1/turn", json={"view": view, "steps": ["play Mr Boggis"], **options}).json()
+        assert [action["name"] for action in reply["played"]] == ["take $2 from each other player"]
+        assert (reply["next"], len(reply["interrupts"])) == ("decide", 2)
+        reply = client.post("/v1/turn", json=reply["resume"] | options).json()
+    assert ([action["kind"] for action in reply["played"]], reply["next"]) == (["place"], "chance")
 
 
 def test_the_walk_through_in_the_docs(client):
