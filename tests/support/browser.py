@@ -137,7 +137,7 @@ class Visitor:
 
     def remember(self, key, value):
         """Puts it in the browser's storage, from a screen that asks the server for nothing."""
-        self.open("#record").page.wait_for_selector("#reopen")
+        self.open("#record").page.get_by_text("No record is open").wait_for(state="attached")
         self.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, json.dumps(value)])
 
     def button(self, name):
