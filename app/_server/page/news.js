@@ -48,10 +48,10 @@ function ownNews({ log, seat, owners }, recent) {
   );
 }
 
-/** The news among the `recent` entries, and the card in play. An event that is under way stands alone. */
+/** The card in play, and the news among the `recent` entries. An event that is under way stands alone. */
 export function circumstances(scene, recent = []) {
   const { event } = scene.view.this_turn;
   if (event) return eventNews(scene, event);
   const events = [...new Set(recent.flatMap(({ during }) => during ?? []))];
-  return [ownNews(scene, recent), events.map((name) => eventNews(scene, name)), cardInPlay(scene)];
+  return [cardInPlay(scene), ownNews(scene, recent), events.map((name) => eventNews(scene, name))];
 }
