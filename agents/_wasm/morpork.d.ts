@@ -73,6 +73,8 @@ export interface Action {
   other_owner?: Owner;
   player?: number;
   amount?: number;
+  /** Of a skip: the step that it passes over. */
+  step?: StepKind;
   unusable?: { symbol: string; place: number; reason: string; why: string }[];
 }
 
