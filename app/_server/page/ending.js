@@ -73,14 +73,18 @@ function seatChanges({ log, owners }) {
   return changes.map((entry) => html("p", {}, when(entry), sentence(entry, owners)));
 }
 
-export function showEnding(scene) {
-  const { view, owners, seat } = scene;
+export function verdict({ view, owners }) {
   const winners = view.result.winners.map((winner) => owners[winner]);
   const names = new Intl.ListFormat("en").format([opening(winners[0]), ...winners.slice(1).map(nameOf)]);
-  const sole = isYou(winners[0]) ? "You win!" : `${names} wins`;
+  if (winners.length > 1) return `${names} share the win`;
+  return isYou(winners[0]) ? "You win!" : `${names} wins`;
+}
+
+export function showEnding(scene) {
+  const { view, owners, seat } = scene;
   const rank = (each) => [view.result.winners.includes(each), view.ending.scores[each].points];
   const byRank = (first, second) => rank(second)[0] - rank(first)[0] || rank(second)[1] - rank(first)[1];
-  byId("verdict").textContent = winners.length > 1 ? `${names} share the win` : sole;
+  byId("verdict").textContent = verdict(scene);
   byId("reason").textContent = whyItEnded(scene);
   fill(
     byId("scores"),

@@ -1,8 +1,7 @@
 // The head of a review: who won, why, and under which rules.
 
-import { html, listed } from "./dom.js";
-import { whyItEnded } from "./ending.js";
-import { named } from "./owners.js";
+import { html } from "./dom.js";
+import { verdict, whyItEnded } from "./ending.js";
 
 /** A game carries its rules and not their name, so they are looked for among the shipped `rulesets`. */
 function rulesInForce({ facts, rulesets }) {
@@ -16,14 +15,5 @@ function rulesInForce({ facts, rulesets }) {
 }
 
 export function outcome(scene) {
-  const winners = scene.view.result.winners.map((seat) => named(scene.owners[seat]));
-  return [
-    html(
-      "p",
-      {},
-      html("b", {}, listed(winners), winners.length > 1 ? " shared the win. " : " won. "),
-      whyItEnded(scene),
-    ),
-    rulesInForce(scene),
-  ];
+  return [html("h3", {}, verdict(scene)), html("p", {}, whyItEnded(scene)), rulesInForce(scene)];
 }

@@ -66,9 +66,9 @@ export class Playback {
   playTo(scene) {
     this.#scene = scene;
     if (this.isPlaying) return;
-    const isRivals = ({ seat }) => seat !== null && seat !== scene.seat;
+    const isAnothers = ({ seat }) => seat !== null && (seat !== scene.seat || scene.owners[seat].replaced);
     const isNews = (entry) =>
-      entry.turn > 0 && (entry.during || isRivals(entry) || isOwnLuck(entry, scene.seat));
+      entry.turn > 0 && (entry.during || isAnothers(entry) || isOwnLuck(entry, scene.seat));
     this.#passTo(this.#next(isNews));
     this.#advance();
   }

@@ -60,8 +60,9 @@ function points(scene, seat, personality) {
   const tag = (figure, title) => html("span", { class: "points", title }, `${figure} pts`);
   if (view.ending) return tag(view.ending.scores[seat].points, "Points at the end");
   const [now, title] = [standing(scene, seat).points, "Points, if the game were scored now"];
-  const bonus = personality === goalBy(scene, "deck")?.name && vimesBonus(facts, view.players.length);
-  return personality && bonus ? tag(`${now}+${bonus}`, `${title}, and if the deck ran out`) : tag(now, title);
+  const isVimes = personality && goalOf(scene, personality).measure === "deck";
+  const bonus = isVimes && vimesBonus(facts, view.players.length);
+  return bonus ? tag(`${now}+${bonus}`, `${title}, and if the deck ran out`) : tag(now, title);
 }
 
 function panel(scene, seat) {

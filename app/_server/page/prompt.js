@@ -144,11 +144,7 @@ export function showPrompt(scene, recent) {
 export function showWaiting(scene, recent) {
   const { seat, owners } = scene;
   const heading = seat === null ? "You are watching" : "Waiting for the other players…";
-  resetPrompt(
-    scene,
-    "waiting",
-    owners[seat]?.replaced ? "A bot is playing in your seat" : heading,
-  );
+  resetPrompt(scene, "waiting", owners[seat]?.replaced ? "A bot is playing in your seat" : heading);
   fill(byId("in-play"), circumstances(scene, recent));
 }
 

@@ -194,6 +194,7 @@ def test_a_record_is_opened_for_review_from_any_seat(visit, tmp_path):
     expect(visitor.notice).to_contain_text("game.json is not the record of a game")
     choose(json.dumps(must_stop_barrow().record.to_json()))
     expect(page.locator("#lobby")).to_contain_text("not over")
+    expect(visitor.button("Try again")).to_be_hidden()
     page.go_back()
     choose(
         "\N{BYTE ORDER MARK}"
@@ -208,7 +209,7 @@ def test_a_record_is_opened_for_review_from_any_seat(visit, tmp_path):
     expect(page.get_by_label("Review the play of")).to_have_value("1")
     expect(page.locator("#goal")).to_contain_text("Player 1's secretLord Vetinari")
     expect(page.locator("#outcome")).to_contain_text(
-        "Player 1 won. Player 1 was Lord Vetinari, and met that goal"
+        "Player 1 winsPlayer 1 was Lord Vetinari, and met that goal"
     )
     expect(page.locator("#outcome")).to_contain_text("Ruleset: house rules")
     visitor.button("Close review").click()
@@ -232,10 +233,11 @@ def test_a_friend_who_opens_their_own_record_sees_their_own_play_and_the_ruleset
     download.value.save_as(tmp_path / "game.json")
     visitor.button("Games").click()
     page.locator("#record-file").set_input_files(tmp_path / "game.json")
-    expect(page.locator("#outcome")).to_contain_text("Barrow won. The deck ran out. You were Commander Vimes")
+    expect(page.locator("#outcome")).to_contain_text("You win!The deck ran out. You were Commander Vimes")
     expect(page.locator("#outcome")).to_contain_text("Ruleset: small-deck")
     expect(page.locator("#goal")).to_contain_text("Your secretCommander Vimes")
     expect(page.locator("#mistakes")).to_contain_text(re.compile("too long", re.IGNORECASE))
+    expect(visitor.button("Try again")).to_have_count(0)
     page.get_by_label("Review the play of").select_option("0")
     expect(page.locator("#goal")).to_contain_text("Ann's secretLord Rust")
 

@@ -268,6 +268,14 @@ def test_an_empty_deck_is_explained_with_scores_and_the_tie_break(visit, server,
     assert sorted(panels, reverse=True) == [f"{each} pts" for each in points]
 
 
+def test_before_the_end_only_vimes_sees_his_bonus(visit, server):
+    script = Script([[], []], ["Commander Vimes", "Lord Rust"], goals={"vimes_bonus": 4})
+    visitor = visit()
+    for player, points in zip(server.host(script, None), ("25+4 pts", "25 pts"), strict=True):
+        visitor.sit(player)
+        expect(visitor.page.locator(".player .points")).to_have_text([points, "25 pts"])
+
+
 def test_riots_end_a_game_on_points(visit, server):
     stirrers = ["Groat", "Hex", "Modo", "Mr Gryle", "Librarian"]
     cards = {card: {"symbols": "scroll again", "effect": "trouble_anywhere"} for card in stirrers}
