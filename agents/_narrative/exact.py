@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morpork.agents._narrative import expectimax, merging, pruning
-from morpork.agents._narrative.expectimax import Node
+from morpork.agents._narrative.expectimax import AT_MOST, EXACT, UNKNOWN, Node
 from morpork.agents._narrative.positions import copy_position, place_of, sign
 from morpork.envs.internal import Setup, State
 from morpork.envs.internal.compiled import copy_record, inlined, kernel, record, rule
@@ -14,6 +14,7 @@ from morpork.envs.internal.narrative import offer
 
 SOURCES = (*expectimax.SOURCES, *(Path(__file__).with_name(f"{name}.py") for name in ("futures", "merging")))
 TALLY = record(states=np.int64, most_states=np.int64, steps_left=np.int64)
+_A_BOUND = -1.0  # in place of the tiebreak of an entry whose value is only an upper bound
 
 
 class Memory(NamedTuple):
@@ -26,15 +27,18 @@ class Memory(NamedTuple):
 
 
 @inlined
-def _look_up(state: State, setup: Setup, node: Node, memory: Any) -> bool:
+def _look_up(state: State, setup: Setup, node: Node, memory: Any) -> int:
     node.is_kept = merging.is_at_rest(state)
     if not node.is_kept:
-        return False
+        return UNKNOWN
     merging.merge(state, setup, memory.futures, memory.draft[0])
     sign(memory.words, node.entry)
     found = memory.table[place_of(memory.table, node.entry)]
+    if found.check == 0:
+        node.entry.value = pruning.ceiling(state, setup, memory.futures)
+        return AT_MOST
     node.entry.value, node.entry.tiebreak = found.value, found.tiebreak
-    return found.check != 0
+    return AT_MOST if found.tiebreak == _A_BOUND else EXACT
 
 
 @rule
@@ -59,6 +63,8 @@ def _keep(node: Node, memory: Any) -> bool:
         place = memory.table[place_of(memory.table, node.entry)]
         tally.states += place.check == 0
         copy_record(node.entry, place)
+        if not node.is_exact:
+            place.tiebreak = _A_BOUND
     return tally.steps_left >= 0
 
 
@@ -70,6 +76,7 @@ def solve(
     positions: np.ndarray,
     values: np.ndarray,
     actions: np.ndarray,
+    tries_all: bool,
     states: np.ndarray,
     setups: np.ndarray,
     path: np.ndarray,
@@ -80,7 +87,7 @@ def solve(
     for row in range(len(positions)):
         copy_position(positions[row], state, state.num_players)
         offer(state, setups[0])
-        if not _search(state, setups, path, memory):
+        if not _search(state, setups, path, tries_all, memory):
             return row
         values[row], actions[row] = path[0].entry.value, path[0].best
     return len(positions)

@@ -18,7 +18,7 @@ _ROLL, _SKILLED, _CAST = range(3)  # as it is, with the largest new skill, and w
 # A sheet's winning faces in each scene, by way. Few sheets differ, so these are kept.
 FITNESS = record(entry=ENTRY, faces=(np.int8, (_SCENES, 4)))  # a fourth way pads it to whole words
 
-_FOR_PARTY = _MOST_POINTS + 2 * layout.MAX_LINGER + dice.MAX_STRENGTH + 4
+_FOR_PARTY = _MOST_POINTS + 2 * _MOST_HELD + 2 * layout.MAX_LINGER + dice.MAX_STRENGTH + 4
 _FOR_SEAT, _FOR_SIGHT, _FOR_WATCHED = _MOST_HELD + 10, 11, 5
 _SEATS_START = _FOR_PARTY
 _SIGHT_START = _SEATS_START + MAX_SEATS * _FOR_SEAT
@@ -111,7 +111,7 @@ def _describe_seat(state: State, setup: Setup, seat: int, out: np.ndarray) -> No
 
 
 @inlined
-def _describe_plot(state: State, points: int, out: np.ndarray) -> None:
+def _describe_plot(state: State, points: int, richest: int, tries: int, out: np.ndarray) -> None:
     plot = state.plot
     out[0], out[1], out[2], out[3] = plot.residuals, plot.phase == layout.GROW, plot.care_left / 2, 0
     if plot.phase == layout.GIVE_CARE:
@@ -120,6 +120,9 @@ def _describe_plot(state: State, points: int, out: np.ndarray) -> None:
     for held in range(_MOST_POINTS):
         out[start + held] = points > held
     start += _MOST_POINTS
+    for held in range(_MOST_HELD):
+        out[start + 2 * held], out[start + 2 * held + 1] = richest > held, tries > held
+    start += 2 * _MOST_HELD
     for strength in range(dice.MAX_STRENGTH):
         out[start + strength] = plot.strength > strength
     start += dice.MAX_STRENGTH
@@ -159,7 +162,7 @@ def _describe_sight(state: State, setup: Setup, ahead: int, faces: np.ndarray, o
 
 @rule
 def describe(state: State, setup: Setup, judge: Any, out: np.ndarray) -> None:
-    best, points = judge.best_faces, 0
+    best, points, richest, tries = judge.best_faces, 0, 0, 0  # `tries` are the millions to one in hand
     for index in range(NUM_FEATURES):
         out[index] = 0
     for slot in range(_SCENES):
@@ -167,13 +170,16 @@ def describe(state: State, setup: Setup, judge: Any, out: np.ndarray) -> None:
     for seat in range(state.num_players):
         hero = state.party[seat]
         if hero.status != layout.DEAD:
-            points = hero.narrativium + (0 if setup.shared_pool else points)
+            if setup.shared_pool:
+                points = tries = 0
+            points, richest = points + hero.narrativium, max(richest, hero.narrativium)
+            tries += hero.narrativium // max(setup.million_cost, 1)
             _describe_seat(state, setup, seat, out[_SEATS_START + seat * _FOR_SEAT :])
             faces = _fitness(state, setup, hero, judge).faces
             for way in range(_CAST + int(hero.narrativium > 0)):
                 for slot in range(_SCENES):
                     best[slot, way] = max(best[slot, way], faces[slot, way])
-    _describe_plot(state, points, out)
+    _describe_plot(state, points, richest, tries, out)
     for ahead in range(setup.foresight + 1):
         if state.plot.scenes[ahead] != NONE:
             _describe_sight(state, setup, ahead, best[ahead], out[_SIGHT_START + ahead * _FOR_SIGHT :])

@@ -15,6 +15,8 @@ FUTURE = record(
     vices=np.int64,
     marks=(np.int64, layout.NUM_ATTRIBUTES),  # the most failures on each track, apart from giving care
     may_hurt=np.bool_,  # an injury or a ghost may come about while there is still a scene to come
+    payment=np.float64,  # for scenes
+    sessions=np.int64,  # that end
 )
 _CASTING = (layout.WITS, layout.TRICKERY)
 
@@ -25,6 +27,8 @@ class _Future(NamedTuple):
     vices: int = 0
     marks: tuple[int, ...] = (0,) * layout.NUM_ATTRIBUTES
     may_hurt: bool = False
+    payment: float = 0
+    sessions: int = 0
 
 
 def _bits(numbers: Iterable[int]) -> int:
@@ -36,7 +40,7 @@ def _attributes(task: Any) -> list[int]:
 
 
 def _of_scene(setup: Any, scene: Any, has_spells: bool) -> _Future:
-    """Of the scene alone, if it is lost."""
+    """Of the scene alone. Its marks are for losing it, and its payment for winning it as no finale."""
     casts, kills = has_spells and scene.domain != NONE, scene.stakes == layout.DEATH
     rolled, dealt = {*_attributes(scene), *_CASTING * bool(casts)}, _attributes(setup.deal) * bool(kills)
     effects = [setup.setback, setup.spectacular, setup.indulgence]
@@ -51,6 +55,7 @@ def _of_scene(setup: Any, scene: Any, has_spells: bool) -> _Future:
             for attribute in range(layout.NUM_ATTRIBUTES)
         ),
         bool((injures and setup.severities.any()) or (kills and setup.allows_ghosts)),
+        scene.worth * max(*setup.scores, setup.million_score),
     )
 
 
@@ -61,15 +66,20 @@ def _either(first: _Future, second: _Future) -> _Future:
         first.vices | second.vices,
         tuple(map(max, first.marks, second.marks)),
         first.may_hurt or second.may_hurt,
+        max(first.payment, second.payment),
+        max(first.sessions, second.sessions),
     )
 
 
-def _followed_by(scene: _Future, won: _Future | None, lost: _Future | None) -> _Future:
-    """None is the end."""
-    now = scene._replace(may_hurt=scene.may_hurt and bool(won or lost))
+def _followed_by(
+    scene: _Future, won: _Future | None, lost: _Future | None, factor: float, ends_session: bool
+) -> _Future:
+    """None is the end. `factor` is on the scene's payment."""
+    now = scene._replace(may_hurt=scene.may_hurt and bool(won or lost), payment=0)
     won, lost = won or _Future(), lost or _Future()
     marks = tuple(here + later for here, later in zip(scene.marks, lost.marks, strict=True))
-    return _either(_either(now, won), lost._replace(marks=marks))
+    later = _either(won._replace(payment=won.payment + factor * scene.payment), lost._replace(marks=marks))
+    return _either(now, later._replace(sessions=max(later.sessions + ends_session, 1)))
 
 
 def futures_of(adventure: Adventure) -> np.ndarray:
@@ -88,8 +98,11 @@ def futures_of(adventure: Adventure) -> np.ndarray:
             scenes.append(_either(scenes.pop(), scenes.pop()))
         later: dict[int, _Future] = {}
         for played in reversed(range(total)):
+            ends_session = bool(setup.until_finale[played] == 0)
+            finales = setup.scenes["finale"] if setup.is_written else np.array([ends_session])
+            factors = np.where(finales, setup.finale_factor, 1.0) * (played >= setup.unpaid_scenes)
             later = {
-                kind: _followed_by(scenes[kind], later.get(won), later.get(lost))
+                kind: _followed_by(scenes[kind], later.get(won), later.get(lost), factors[kind], ends_session)
                 for kind, (won, lost) in enumerate(branches)
             }
             futures[has_spells, played, :-1] = [tuple(future) for future in later.values()]

@@ -10,16 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morpork.agents._narrative import expectimax, pruning
-from morpork.agents._narrative.expectimax import Node
+from morpork.agents._narrative.expectimax import EXACT, UNKNOWN, Node
 from morpork.agents._narrative.features import FITNESS, NUM_FEATURES, describe, place_in_story, watched_scenes
-from morpork.agents._narrative.positions import (
-    ENTRY,
-    begins_scene,
-    copy_position,
-    new_draft,
-)
+from morpork.agents._narrative.positions import ENTRY, begins_scene, copy_position, new_draft, place_of, sign
 from morpork.envs.internal import Setup, State
-from morpork.envs.internal.compiled import inlined, kernel, record, rule
+from morpork.envs.internal.compiled import copy_record, inlined, kernel, record, rule
 from morpork.envs.internal.narrative import NarrativeRules, auditor, layout, offer
 
 SOURCES = (*expectimax.SOURCES, Path(__file__).with_name("features.py"), Path(__file__))
@@ -32,6 +27,7 @@ _SHEETS_KEPT = 1 << 13
 
 class Judge(NamedTuple):
     weights: np.ndarray  # by stage, scenes played and place in the story
+    misfits: np.ndarray  # a table of the beginnings to which they were fitted, with what they miss each by
     watched: np.ndarray
     pooled: np.ndarray
     # The rest is room to work in.
@@ -42,6 +38,8 @@ class Judge(NamedTuple):
     fitness: np.ndarray
     sheet: np.ndarray
     sheet_words: np.ndarray
+    draft: np.ndarray
+    words: np.ndarray
 
 
 def new_judge(rules: NarrativeRules) -> Judge:
@@ -49,6 +47,7 @@ def new_judge(rules: NarrativeRules) -> Judge:
     watched = watched_scenes(rules.adventure)
     return Judge(
         np.zeros((2, rules.adventure.scenario.total_scenes, len(watched), NUM_FEATURES), np.float32),
+        np.zeros(1, ENTRY),
         watched,
         pruning.pooled_chances(rules.adventure),
         np.zeros(1, _ROOT),
@@ -57,6 +56,7 @@ def new_judge(rules: NarrativeRules) -> Judge:
         np.zeros(1, ENTRY),
         np.zeros(_SHEETS_KEPT, FITNESS),
         *new_draft(1),
+        *new_draft(rules.num_players),
     )
 
 
@@ -72,22 +72,35 @@ _dot = rule(_dot, fastmath=True)
 
 @inlined
 def _is_aftermath(state: State, setup: Setup, judge: Any) -> bool:
-    """Death and the end of a session change too much to be left to the weights."""
+    """Death and the end of a session change too much to be left to the weights. So does a spell's effect."""
     plot = state.plot
+    if setup.is_written and plot.strength > 0 and plot.residuals == 0:  # which is cheap to look through
+        return False
     if plot.death != layout.DEATH_AWAY or plot.session_ended or auditor.scenes_left(state, setup) == 0:
         return False
     return plot.scenes_played > judge.root[0].scenes_played
 
 
 @rule
-def _look_up(state: State, setup: Setup, node: Node, judge: Any) -> bool:
+def _misfit(position: Any, seats: int, judge: Any) -> Any:
+    """Its place in the table. An aftermath shares that of the beginning which it is but for what is due."""
+    copy_position(position, judge.draft[0], seats)
+    plot = judge.draft[0].plot
+    plot.phase, plot.actor, plot.has_decided, plot.may_care = layout.FACE_SCENE, plot.spotlight, False, False
+    plot.strength = plot.residuals = plot.injuries = 0
+    sign(judge.words, judge.entries[0])
+    return judge.misfits[place_of(judge.misfits, judge.entries[0])]
+
+
+@rule
+def _look_up(state: State, setup: Setup, node: Node, judge: Any) -> int:
     stage = BEGINNING if begins_scene(state) else AFTERMATH
     if stage == AFTERMATH and not _is_aftermath(state, setup, judge):
-        return False
+        return UNKNOWN
     describe(state, setup, judge, judge.features)
     weights = judge.weights[stage, state.plot.scenes_played, place_in_story(state, setup)]
-    node.entry.value, node.entry.tiebreak = _dot(weights, judge.features), 0.0
-    return True
+    node.entry.value = _dot(weights, judge.features) + _misfit(state, state.num_players, judge).value
+    return EXACT
 
 
 @rule
@@ -140,15 +153,28 @@ def look_ahead(
         copy_position(positions[row], state, state.num_players)
         offer(state, setups[0])
         root.scenes_played, root.luck = state.plot.scenes_played, lucks[row]
-        _search(state, setups, path, judge)
+        _search(state, setups, path, False, judge)
         values[row], actions[row] = path[0].entry.value, path[0].best
     return values, actions
 
 
 @_entry
-def describe_all(positions: np.ndarray, states: np.ndarray, setups: np.ndarray, judge: Any) -> np.ndarray:
-    features = np.empty((len(positions), NUM_FEATURES), np.float32)
+def describe_all(
+    positions: np.ndarray, states: np.ndarray, setups: np.ndarray, judge: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The features of each, and its misfit."""
+    state = states[0]
+    features, misfits = np.empty((len(positions), NUM_FEATURES), np.float32), np.empty(len(positions))
     for row in range(len(positions)):
-        copy_position(positions[row], states[0], states[0].num_players)
-        describe(states[0], setups[0], judge, features[row])
-    return features
+        copy_position(positions[row], state, state.num_players)
+        describe(state, setups[0], judge, features[row])
+        misfits[row] = _misfit(state, state.num_players, judge).value
+    return features, misfits
+
+
+@_entry
+def keep_misfits(positions: np.ndarray, misfits: np.ndarray, seats: int, judge: Any) -> None:
+    for row in range(len(positions)):
+        place = _misfit(positions[row], seats, judge)
+        copy_record(judge.entries[0], place)
+        place.value = misfits[row]

@@ -126,9 +126,13 @@ def states_at(positions: np.ndarray, rules: Any) -> np.ndarray:
 
 
 def positions_of(states: np.ndarray) -> np.ndarray:
-    positions = np.zeros(len(states), POSITION)
-    positions["plot"], positions["party"] = states["plot"], states["party"]
-    return positions
+    """A copy, by bytes, of what may be positions already. NumPy's own goes field by field, which is slow."""
+    fields: Any = states.dtype.fields
+    start, raw = (
+        fields["plot"][1],
+        np.ascontiguousarray(states).view(np.uint8).reshape(len(states), states.itemsize),
+    )
+    return raw[:, start : start + POSITION.itemsize].copy().view(POSITION)[:, 0]
 
 
 def setups_for(adventure: Adventure, objectives: Iterable[str]) -> np.ndarray:

@@ -90,3 +90,15 @@ def list_actions(state: State, setup: Setup, came_by: int, must_use: bool, node:
                 continue
             if not must_use or _makes_use_of(state, setup, came_by, action):
                 _add(node, action, 1.0)
+
+
+@rule
+def ceiling(state: State, setup: Setup, futures: np.ndarray) -> float:
+    """The most that a seat can yet be paid, if every die falls as it would wish."""
+    played, present = int(state.plot.scenes_played), 0
+    for seat in range(state.num_players):
+        present += state.party[seat].status != layout.DEAD
+    future = futures[0, played, state.plot.scenes[0] if setup.is_written else 0]
+    goals = (future.sessions + state.plot.session_ended) * (setup.num_goals > 0)
+    personal = setup.survival_score + setup.leftover_score * setup.cap + setup.goal_score * goals
+    return future.payment + personal * present / int(state.num_players)

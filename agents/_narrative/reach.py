@@ -6,7 +6,7 @@ from morpork.common import InputError, whole_number
 from morpork.envs.internal.narrative import NONE, Adventure
 
 MAX_STATES = 2_000_000
-STEPS_PER_STATE = 40
+STEPS_PER_STATE = 12
 _MOST_STATES_ASKED = 50_000_000
 
 

@@ -14,18 +14,35 @@ import numpy as np
 from morpork.agents._narrative import mishaps
 from morpork.agents._narrative.expectimax import new_path
 from morpork.agents._narrative.features import CONSTANT
-from morpork.agents._narrative.lookahead import AFTERMATH, BEGINNING, describe_all, look_ahead, new_judge
-from morpork.agents._narrative.positions import begins_scene, positions_of
+from morpork.agents._narrative.lookahead import (
+    AFTERMATH,
+    BEGINNING,
+    describe_all,
+    keep_misfits,
+    look_ahead,
+    new_judge,
+)
+from morpork.agents._narrative.positions import ENTRY, begins_scene, enlarged, positions_of
 from morpork.envs import GameBatch
 from morpork.envs.internal import joined, states_of
 from morpork.envs.internal.narrative import NarrativeRules, layout
 
 GAMES = 500
-_WANDERING = (0.3, 0.15)  # by round: the chance of a random action, which finds positions off the usual path
-_POSITIONS = 12_000  # of a round, shared among the points of the story
+# By round: the chance of a random action, which finds positions off the usual path, and the doubt. An
+# estimate counts for so many typical misfits less than a worked value, or play would seek out its errors.
+_ROUNDS = ((0.3, 0), (0.15, 0), (0.1, 1), (0.05, 1))
+_POSITIONS = 20_000  # of a round, shared among the points of the story
 _FEWEST, _MOST = 80, 600  # for one point
-_STIFFNESS = 0.05  # how strongly a weight is held to its earlier value, as so many positions
+_STIFFNESS = 0.1  # how strongly a weight is held to its earlier value, as so many positions
 _USUAL_LUCK = 0.5
+
+
+def _distinct(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """And the place of each among those."""
+    _, rows, places = np.unique(
+        positions.view(f"V{positions.itemsize}"), return_index=True, return_inverse=True
+    )
+    return positions.take(rows), places
 
 
 def _refitted(weights: np.ndarray, features: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -49,18 +66,16 @@ class Plan:
         rng = np.random.default_rng(0)
         points = list(self._points_of_story(states_of(games)["plot"]))
         count = int(np.clip(_POSITIONS // max(len(points), 1), _FEWEST, _MOST))
-        for wandering in _WANDERING:
-            met = self._beginnings(games[:], wandering, rng)
+        met = positions_of(states_of(games)[:0])
+        for wandering, doubt in _ROUNDS:
+            met = joined([self._beginnings(games[:], wandering, rng), met])
+            self._judge = self._judge._replace(misfits=enlarged(np.zeros(1, ENTRY), 2 * count * len(points)))
             for played, kind in reversed(points if len(met) else []):
-                self._fit(played, kind, self._parties_at(met, played, kind, count, rng), rng)
+                self._fit(played, kind, self._parties_at(met, played, kind, count, rng), doubt, rng)
 
     def actions(self, states: np.ndarray) -> np.ndarray:
-        positions = positions_of(states)
-        # Many games of a batch are in one position.
-        _, rows, copies = np.unique(
-            positions.view(f"V{positions.itemsize}"), return_index=True, return_inverse=True
-        )
-        return self._look_ahead(positions[rows], np.full(len(rows), _USUAL_LUCK))[1][copies]
+        positions, copies = _distinct(positions_of(states))
+        return self._look_ahead(positions, np.full(len(positions), _USUAL_LUCK))[1][copies]
 
     def _look_ahead(self, positions: np.ndarray, lucks: np.ndarray) -> Any:
         with self._lock:
@@ -81,25 +96,25 @@ class Plan:
         """Those of every scene, as these games are played on."""
         met = [positions_of(states_of(games)[:0])]
         while len(games := games[~games.is_terminal]):
-            states, mask = states_of(games), games.action_mask
-            met.append(positions_of(states[begins_scene(states)]))
+            positions, mask = positions_of(states_of(games)), games.action_mask
+            met.append(positions[begins_scene(positions)])
             actions = (mask * rng.random(mask.shape)).argmax(axis=1)
             is_planned = rng.random(len(games)) >= wandering
-            actions[is_planned] = self.actions(states[is_planned])
+            actions[is_planned] = self.actions(positions[is_planned])
             games.step(actions)
         return joined(met)
 
     def _parties_at(
         self, met: np.ndarray, played: int, kind: int, count: int, rng: np.random.Generator
     ) -> np.ndarray:
-        """Those that came there, and as many as it takes of the likest others, moved there."""
+        """The commonest that came there, and variations on those that came nearest, moved there."""
         plots, is_written = met["plot"], self._rules.adventure.scenario.is_written
         distance = 2 * abs(plots["scenes_played"].astype(int) - played) + is_written * (
             plots["scenes"][:, 0] != kind
         )
         nearest = np.argsort(distance + rng.random(len(met)))[: count // 2]
         nearest = nearest[distance[nearest] <= distance.min() + 2]
-        positions = met[np.resize(nearest, count)]
+        positions = met.take(np.resize(nearest, count))
         plots = positions["plot"]
         plots["scenes_played"] = played
         if is_written:
@@ -108,7 +123,9 @@ class Plan:
             self._draw_scenes(plots["scenes"], played, rng)
         is_deadly = any(scene.stakes == "death" for scene in self._rules.adventure.scenario.scenes)
         mishaps.vary(positions, is_deadly, self._work, self._rules.setup, mishaps.new_luck(rng))
-        return positions
+        came, places = _distinct(met.take(np.flatnonzero(distance == 0)))
+        commonest = came.take(np.argsort(-np.bincount(places), kind="stable")[: count // 2])
+        return _distinct(joined([commonest, positions]))[0]
 
     def _draw_scenes(self, scenes: np.ndarray, played: int, rng: np.random.Generator) -> None:
         setup = self._rules.setup[0]
@@ -117,14 +134,18 @@ class Plan:
             chances = setup.scene_chances[int(setup.until_finale[played + ahead] == 0)]
             scenes[:, ahead] = rng.choice(len(chances), len(scenes), p=chances)
 
-    def _fit(self, played: int, kind: int, positions: np.ndarray, rng: np.random.Generator) -> None:
+    def _fit(
+        self, played: int, kind: int, positions: np.ndarray, doubt: float, rng: np.random.Generator
+    ) -> None:
         weights, setup = self._judge.weights[:, played, kind], self._rules.setup
-        for stage in (BEGINNING, AFTERMATH):
-            if stage == AFTERMATH:
-                weights[stage] = weights[BEGINNING]
-                positions = positions[: mishaps.unsettle(positions, self._work, setup, mishaps.new_luck(rng))]
-            if len(positions):
-                values = self._look_ahead(positions, rng.random(len(positions)))[0]
-                weights[stage] = _refitted(
-                    weights[stage], describe_all(positions, self._work, setup, self._judge), values
-                )
+        features, values = self._examples(positions, rng)
+        weights[:] = _refitted(weights[BEGINNING], features, values)
+        weights[:, CONSTANT] -= doubt * np.std(values - features @ weights[BEGINNING])
+        keep_misfits(positions, values - features @ weights[BEGINNING], self._rules.num_players, self._judge)
+        if count := mishaps.unsettle(positions, self._work, setup, mishaps.new_luck(rng)):
+            weights[AFTERMATH] = _refitted(weights[AFTERMATH], *self._examples(positions[:count], rng))
+
+    def _examples(self, positions: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Their features, and what the weights should make of those."""
+        features, misfits = describe_all(positions, self._work, self._rules.setup, self._judge)
+        return features, self._look_ahead(positions, rng.random(len(positions)))[0] - misfits

@@ -39,7 +39,7 @@ class Outlook(NamedTuple):
 
 
 class Solution:
-    """Solves `starts`, which are any states of the adventure, or else its beginning.
+    """Solves every option of `starts`, which are any states of the adventure, or else its beginning.
 
     It answers for other states too, and works out what more they need when it is asked.
     """
@@ -64,7 +64,9 @@ class Solution:
         )
         positions = positions_of(adventure.beginning(seats) if starts is None else starts)
         self._start = positions[:1]
-        self.value = float(self._solve(positions, self.max_states)[0][0])  # of the first start
+        self.value = float(
+            self._solve(positions, self.max_states, starts is not None)[0][0]
+        )  # of the first start
         self.num_states = 1 + tally["states"].item()
 
     def values(self, states: np.ndarray) -> np.ndarray:
@@ -119,7 +121,9 @@ class Solution:
         """Play may go where pruning spared the search, so a low limit is not held against it."""
         return self._solve(positions_of(states), max(self.max_states, MAX_STATES))
 
-    def _solve(self, positions: np.ndarray, most_states: int) -> tuple[np.ndarray, np.ndarray]:
+    def _solve(
+        self, positions: np.ndarray, most_states: int, tries_all: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         values, actions, done = np.empty(len(positions)), np.empty(len(positions), np.int64), 0
         with self._lock:
             tally = self._memory.tally[0]
@@ -127,7 +131,7 @@ class Solution:
             tally.steps_left = STEPS_PER_STATE * most_states + _SPARE_STEPS
             while True:
                 tally.most_states = min(limit, room_in(self._memory.table))
-                work = self._work, self._setups, self._path, self._memory
+                work = tries_all, self._work, self._setups, self._path, self._memory
                 done += exact.solve(positions[done:], values[done:], actions[done:], *work)
                 if done == len(positions):
                     return values, actions

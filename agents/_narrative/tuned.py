@@ -56,5 +56,5 @@ class Tuned:
                 actions[creating] = _creating(games[creating])
             if len(playing := np.setdiff1d(rows, unmade)):
                 plan = self._plan or _plan_for(rules.adventure, rules.num_players)
-                actions[playing] = plan.actions(states_of(games)[playing])
+                actions[playing] = plan.actions(states_of(games).take(playing))
         return actions

@@ -51,7 +51,13 @@ def solve(
     if as_json:
         print_json(result)
         return
-    print(f"The best expected score is {result['value']:.10f}, exactly, over {result['states']:,} states.")
+    names = {"score": "expected score", "finale": "chance of the finale", "survival": "share of survivors"}
+    own = result["objective"]
+    print(f"The best {names[own]} is {result['value']:.10f}, exactly, over {result['states']:,} states.")
+    others = (f"its {names[each]} is {value:.4f}" for each, value in result["earned"].items() if each != own)
+    print(f"In that play, {' and '.join(others)}.")
+    if result["fails_on_purpose"]:
+        print(result["fails_on_purpose"])
     spent = ", ".join(f"{use} {points:.2f}" for use, points in result["points_spent"].items())
     print(f"Points that the best policy spends in a game: {spent}.")
     if result["agents"]:

@@ -75,6 +75,9 @@ def compare(
     sides, but that under two rulesets `agent` takes every seat unless `against` is given. A report goes to
     `out`, a new or empty folder.
 
+    The default `agent` of two scenarios is the best player within reach, for each side separately: `optimal`,
+    or else `tuned`. The result's `agent` names it, or A's and then B's. That of two rulesets is `heuristic`.
+
     Each side plays the games that `evaluate` would, at most 1,000,000, and the interval is Student's over the
     paired deals. (If only one side plays itself, it too plays each deal from every seat.) An agent that plans
     on the rules plans anew for each side, but a trained one is not trained again. With `vary="rules"` and
@@ -92,9 +95,10 @@ def compare(
     - `games_to_settle` and `runs_to_settle`: with so many, a true difference of the measured size is told
       from noise four times in five.
     - `tables`: `overall`, `length` and `endings`; in the board game `personalities` and `seats`; and in the
-      narrative game `deaths` and `narrativium`. A row has its `name`, `a`, `b` and `difference`, their
-      intervals, and the keys about noise. Those allow for the number of rows: where none of a table's rows
-      differs, one is called beyond noise in 5% of comparisons or fewer.
+      narrative game `deaths` and `narrativium`, and with a written finale `objectives` and `score`. A row has
+      its `name`, `a`, `b` and `difference`, their intervals, and the keys about noise. Those allow for the
+      number of rows: where none of a table's rows differs, one is called beyond noise in 5% of comparisons or
+      fewer. The report leaves out a row that is the same in every game of both sides.
     - `report`, the path of the report.
     """
     vary = VARIED.spelled(vary)
@@ -160,7 +164,9 @@ def _result(
         "vary": vary,
         "games": match.games,
         "seed": seed,
-        "agent": None if vary == "agent" else agent_label(first.runs[0]),
+        "agent": None
+        if vary == "agent"
+        else " and ".join(dict.fromkeys(agent_label(side.runs[0]) for side in sides)),
         "against": [agent_label(each) for each in first.against],
         "personality": first.personality,
         "every_seat": match.every_seat,

@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from morpork.agents.internal import Outcomes
+from morpork.agents.internal.narrative import fails_on_purpose, outcomes_in, positions_of
 from morpork.common import Workers
 from morpork.envs import BatchEnv
-from morpork.envs.internal import Rules, states_of, win_share
-from morpork.envs.internal.narrative import NarrativeRules, layout
+from morpork.envs.internal import OVER, Rules, states_of, win_share
+from morpork.envs.internal.narrative import Adventure, NarrativeRules, events, layout
 from morpork.evaluation._blocks import Match
 from morpork.evaluation._compare.differences import Sample
 from morpork.evaluation._reporting.tables import seat_name
 from morpork.evaluation._self_play import TRUNCATED, by_personality
+from morpork.evaluation._study.mirrors import Mirrors, for_each_objective
 from morpork.evaluation._study.plays import USES, among
 
 OVERALL = "overall"
+CUT_OFF, THROWN = "out of scenes", "Scenes failed on purpose"
 Figures = dict[tuple[str, str], Sample]  # by table and row
 Facts = dict[str, np.ndarray]  # each has a row for each game
 
@@ -25,8 +28,8 @@ Facts = dict[str, np.ndarray]  # each has a row for each game
 class _Watcher:
     """Notes what a match's outcomes leave out."""
 
-    def __init__(self, rules: Rules, games: int) -> None:
-        self.rules, self.games = rules, games
+    def __init__(self, match: Match, block: range) -> None:
+        self.rules, self.games = match.rules, len(block)
         self.facts: Facts = {}
 
     def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
@@ -52,15 +55,41 @@ class _BoardWatcher(_Watcher):
         self.fact("returns", players)[slots] = after["returns"][:, :players]
 
 
+def _is_cut_off(adventure: Adventure, ends: np.ndarray) -> np.ndarray:
+    """Whether each of these finished games ran out of scenes while its written story had more to tell."""
+    story, rows = ends["events"], np.arange(len(ends))
+    places = np.arange(story.shape[1]) * (np.arange(story.shape[1]) < ends["num_events"][:, None])
+    settles, is_won = (each.reshape(places.shape) for each in outcomes_in(story.reshape(-1, story.shape[2])))
+    scene = story[rows, (places * (story[:, :, 0] == events.SCENE)).argmax(axis=1), 2]
+    is_lost = ~is_won[rows, (places * settles).argmax(axis=1)]
+    return (ends["ending"] == layout.COMPLETED) & (
+        np.array(adventure.branches)[scene, 1 * is_lost] != layout.END
+    )
+
+
 class _StoryWatcher(_Watcher):
+    rules: NarrativeRules
+
+    def __init__(self, match: Match, block: range) -> None:
+        super().__init__(match, block)
+        seats, payers = self.rules.num_players, for_each_objective(self.rules.adventure)
+        self._mirrors = Mirrors(payers, seats, match.seed, np.array(match.numbers(block)) // seats)
+        self.facts |= self._mirrors.returns
+
     def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
-        party = after["party"][:, : self.rules.num_players]
+        adventure, party = self.rules.adventure, after["party"][:, : self.rules.num_players]
+        self._mirrors.step(actions, slots)
         self.fact("scenes")[slots] = after["plot"]["scenes_played"]
+        self.fact("thrown")[slots] += fails_on_purpose(
+            self.rules, positions_of(states_of(batch))[slots], actions
+        )
         self.fact("died", self.rules.num_players)[slots] += party["status"] != layout.LIVING
         self.fact("unspent")[slots] = party["narrativium"].mean(axis=1)
-        costs = cast(NarrativeRules, self.rules).adventure.costs[actions]
         for use, block in USES.items():
-            self.fact(use)[slots] += costs * among(actions, block)
+            self.fact(use)[slots] += adventure.costs[actions] * among(actions, block)
+        ended, cut_off = np.flatnonzero(after["to_move"] == OVER), self.fact(CUT_OFF)
+        if adventure.branches and len(ended):
+            cut_off[slots[ended]] = _is_cut_off(adventure, after.take(ended))
 
 
 def _board_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool) -> Iterator[Any]:
@@ -89,6 +118,14 @@ def _board_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
 def _story_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool) -> Iterator[Any]:
     deal, died = games.deal, facts["died"] > 0
     yield OVERALL, "Mean score", Sample(games.score, deal, is_share=False)
+    if "finale" in facts:
+        yield (
+            "score",
+            "Score, as the scenario counts it",
+            Sample(facts["score"].mean(axis=1), deal, is_share=False),
+        )
+        yield "objectives", "The finale is won", Sample(facts["finale"].mean(axis=1), deal)
+        yield "objectives", "A character is alive at the end", Sample(facts["survival"].mean(axis=1), deal)
     yield "deaths", "A character's risk of death", Sample(died.mean(axis=1), deal)
     if rules.num_players > 1:
         yield "deaths", "Somebody dies", Sample(died.max(axis=1).astype(float), deal)
@@ -96,10 +133,12 @@ def _story_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
         yield "narrativium", f"Points spent on {use}", Sample(facts[use], deal, is_share=False)
     yield "narrativium", "Points that a character has left", Sample(facts["unspent"], deal, is_share=False)
     yield "length", "Scenes", Sample(facts["scenes"], deal, is_share=False)
+    if "finale" in facts:
+        yield "length", THROWN, Sample(facts["thrown"], deal, is_share=False)
 
 
 def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:
-    watcher = (_BoardWatcher if match.rules.competitive else _StoryWatcher)(match.rules, len(block))
+    watcher = (_BoardWatcher if match.rules.competitive else _StoryWatcher)(match, block)
     return match.play(block, watcher.before_step), watcher.facts
 
 
@@ -118,6 +157,7 @@ def play(
     facts = {name: np.concatenate([each[name] for each in noted]) for name in noted[0]}
     rows = (_board_figures if rules.competitive else _story_figures)(rules, outcomes, facts, match.every_seat)
     figures = {(table, name): sample for table, name, sample in rows}
+    cut_off = facts.get(CUT_OFF, np.zeros(len(outcomes.deal)))
     for number, name in enumerate(rules.endings):
-        figures["endings", name] = Sample(1.0 * (outcomes.ending == number), outcomes.deal)
-    return figures
+        figures["endings", name] = Sample((outcomes.ending == number) * (1 - cut_off), outcomes.deal)
+    return figures | {("endings", CUT_OFF): Sample(cut_off, outcomes.deal)}

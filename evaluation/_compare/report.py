@@ -87,7 +87,7 @@ def _png(finding: Finding, result: dict[str, Any]) -> bytes:
 
 def of_comparison(result: dict[str, Any], sides: Sequence[Side]) -> Report:
     findings = [
-        Finding(name, wording.TITLES[name], wording.clear_rows(rows), rows)
+        Finding(name, wording.TITLES[name], wording.clear_rows(result["tables"][name]), rows)
         for name, rows in wording.shown_tables(result).items()
     ]
     if result["vary"] == "agent" and (curves := list(_curves(sides, result["figure"]))):

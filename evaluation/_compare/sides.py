@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from morpork.agents.internal import identity_of, trained_files
+from morpork.agents.internal.narrative import best_player
 from morpork.common import InputError, Names, quoted, user_path, whole_number, with_settings
 from morpork.envs.internal import Rules
 from morpork.envs.internal.board_game import load_ruleset
@@ -97,4 +98,10 @@ def sides_of(
         given: dict[str, Any] = options | {vary: name if source is None else source}
         (table, *_), personality = setting_for(runs, opponents, **given)
         sides.append(Side(name, table, runs, opponents, personality))
+    if vary == "scenario" and agent is None:
+        return [side._replace(runs=[_best_within_reach(side.rules)]) for side in sides]
     return sides
+
+
+def _best_within_reach(rules: Any) -> str:
+    return best_player(rules.adventure, num_players=rules.num_players).name

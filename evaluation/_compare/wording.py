@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from morpork.evaluation._compare.figures import CUT_OFF, THROWN
 from morpork.evaluation._reporting.tables import Grid, Row, table_in_words, versions
+from morpork.evaluation._study.objectives import AIMS, MEASURES, NOTICEABLE
 
 Result = dict[str, Any]
 
@@ -11,6 +13,8 @@ TITLES = {
     "overall": "Over all games",
     "personalities": "Win rate by the personality dealt",
     "seats": "Win rate by seat",
+    "score": "The score",
+    "objectives": "The finale, and survival",
     "deaths": "Deaths",
     "narrativium": "Narrativium in a game",
     "length": "The length of a game",
@@ -19,7 +23,11 @@ TITLES = {
 
 
 def is_share(result: Result, table: str) -> bool:
-    return result["figure"] == "win_rate" if table == "overall" else table not in ("narrativium", "length")
+    return (
+        result["figure"] == "win_rate"
+        if table == "overall"
+        else table not in ("score", "narrativium", "length")
+    )
 
 
 def _change(amount: float, of_share: bool) -> str:
@@ -33,9 +41,24 @@ def _difference(row: Row, of_share: bool) -> str:
     return f"{text} ({_change(row['ci95_low'], of_share)} to {_change(row['ci95_high'], of_share)})"
 
 
+def _objective(side: Result) -> str:
+    return side.get("scenario", {}).get("score", {}).get("objective", "score")
+
+
+def _aims(result: Result) -> str:
+    aims = {letter: _objective(result[letter.lower()]) for letter in "AB"}
+    return "".join(
+        f" {letter} plays for {AIMS[aim]}, so its mean score is the {MEASURES[aim]}."
+        for letter, aim in aims.items()
+        if aim != "score"
+    )
+
+
 def setting(result: Result) -> str:
     a, b = result["a"], result["b"]
-    who = result["agent"] or "Each"
+    who, players = result["agent"] or "Each", [side["runs"][0]["agent"] for side in (a, b)]
+    if result["agent"] and players[0] != players[1]:
+        who = f"The best player within reach, which is {players[0]} in A and {players[1]} in B,"
     who += f", as {result['personality']}," * bool(result["personality"])
     if result["against"]:
         who += (
@@ -49,6 +72,7 @@ def setting(result: Result) -> str:
     return (
         f"A is {a['name']}, and B is {b['name']}. {who}, at a table of {counts} {table}, "
         f"in {result['games']:,} games a {each} on the deals of seed {result['seed']}. Intervals are 95%."
+        + _aims(result)
     )
 
 
@@ -78,13 +102,28 @@ def deciding_row(result: Result) -> Row | None:
 
 def _truncation(result: Result) -> str:
     for row in result["tables"]["endings"]:
+        shares = f"{row['a']:.1%} of A's games and {row['b']:.1%} of B's"
+        if row["name"] == CUT_OFF:
+            return f" {shares} ran out of scenes before the adventure's end."
         if row["name"] == "truncated":
             fate = "count for no personality or seat" + ", and overall as shared wins" * (
                 not result["every_seat"]
             )
-            shares = f"{row['a']:.1%} of A's games and {row['b']:.1%} of B's"
             return f" {shares} stalled and were cut short. They {fate}."
     return ""
+
+
+def _failing_on_purpose(result: Result) -> str:
+    row = next((row for row in result["tables"]["length"] if row["name"] == THROWN), {})
+    times = {
+        letter: row[letter.lower()]
+        for letter in "AB"
+        if (row.get(letter.lower()) or 0) >= NOTICEABLE and _objective(result[letter.lower()]) != "finale"
+    }
+    who = ", and ".join(
+        f"{letter} fails {count:.2f} scenes a game on purpose" for letter, count in times.items()
+    )
+    return f" {who}. That farms score, and may cost the finale." if times else ""
 
 
 def verdict(result: Result) -> str:
@@ -97,7 +136,7 @@ def verdict(result: Result) -> str:
         text += _judged(row, "that win rate", of_share=True, rows=rows)
     else:
         text = _judged(row, result["figure"].replace("_", " "), is_share(result, "overall"))
-    return text + _truncation(result)
+    return text + _truncation(result) + _failing_on_purpose(result)
 
 
 def clear_rows(rows: list[Row]) -> str:
@@ -106,9 +145,23 @@ def clear_rows(rows: list[Row]) -> str:
     return found + f" That allows for there being {len(rows)} rows." * (len(rows) > 1)
 
 
+def _says_nothing(row: Row, of_share: bool) -> bool:
+    """It is the same in every game of both sides."""
+    is_constant = row["a"] == 0 or (of_share and row["a"] == 1)
+    is_constant |= all(row[f"{side}_ci95_low"] == row[f"{side}_ci95_high"] == row[side] for side in "ab")
+    return row["a"] == row["b"] and is_constant
+
+
 def shown_tables(result: Result) -> dict[str, list[Row]]:
-    tables = result["tables"].items()
-    return {name: rows for name, rows in tables if not (name == "overall" and result["every_seat"])}
+    shown = {
+        name: [row for row in rows if name == "overall" or not _says_nothing(row, is_share(result, name))]
+        for name, rows in result["tables"].items()
+    }
+    if result["every_seat"]:
+        del shown["overall"]
+    if not _aims(result):
+        shown.pop("score", None)  # the overall figure is that already
+    return {name: rows for name, rows in shown.items() if rows}
 
 
 def grids(result: Result) -> Iterator[Grid]:
