@@ -72,9 +72,13 @@ _dot = rule(_dot, fastmath=True)
 
 @inlined
 def _is_aftermath(state: State, setup: Setup, judge: Any) -> bool:
-    """Death and the end of a session change too much to be left to the weights. So does a spell's effect."""
+    """Death and the end of a session change too much to be left to the weights.
+
+    So do growth and a spell's effect, but in a drawn order it takes too long to look through those.
+    """
     plot = state.plot
-    if setup.is_written and plot.strength > 0 and plot.residuals == 0:  # which is cheap to look through
+    grows = plot.phase == layout.GROW or plot.phase == layout.FIND_SKILL_POINT
+    if setup.is_written and (grows or (plot.strength > 0 and plot.residuals == 0)):
         return False
     if plot.death != layout.DEATH_AWAY or plot.session_ended or auditor.scenes_left(state, setup) == 0:
         return False

@@ -21,7 +21,7 @@ class Optimal:
 
     def act(self, view: Mapping[str, Any]) -> int:
         game = game_to_play(view, "narrative")
-        return self._actions(rules_of(game), states_of(game)).item()
+        return int(self._actions(rules_of(game), states_of(game))[0])
 
     def act_games(self, games: GameBatch) -> np.ndarray:
         actions = np.zeros(len(games), np.int64)

@@ -28,9 +28,7 @@ from morpork.envs.internal import joined, states_of
 from morpork.envs.internal.narrative import NarrativeRules, layout
 
 GAMES = 500
-# By round: the chance of a random action, which finds positions off the usual path, and the doubt. An
-# estimate counts for so many typical misfits less than a worked value, or play would seek out its errors.
-_ROUNDS = ((0.3, 0), (0.15, 0), (0.1, 1), (0.05, 1))
+_WANDERING = (0.3, 0.15, 0.1, 0.05)  # by round: the chance of a random action, to find other positions
 _POSITIONS = 20_000  # of a round, shared among the points of the story
 _FEWEST, _MOST = 80, 600  # for one point
 _STIFFNESS = 0.1  # how strongly a weight is held to its earlier value, as so many positions
@@ -45,13 +43,18 @@ def _distinct(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return positions.take(rows), places
 
 
+def _ridge(features: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    features = features.astype(np.float64)
+    return np.linalg.solve(
+        features.T @ features + _STIFFNESS * np.eye(features.shape[1]), features.T @ errors
+    )
+
+
 def _refitted(weights: np.ndarray, features: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """By ridge regression about these weights."""
-    features, weights = features.astype(np.float64), weights.astype(np.float64)
+    """All but the constant are held to their earlier values."""
     errors, varying = values - features @ weights, np.flatnonzero(np.ptp(features, axis=0))
-    means = features[:, varying].mean(axis=0)
-    centred = features[:, varying] - means
-    changes = np.linalg.solve(centred.T @ centred + _STIFFNESS * np.eye(len(varying)), centred.T @ errors)
+    means, weights = features[:, varying].mean(axis=0), weights.copy()
+    changes = _ridge(features[:, varying] - means, errors - errors.mean())
     weights[varying] += changes
     weights[CONSTANT] += errors.mean() - means @ changes
     return weights
@@ -67,11 +70,11 @@ class Plan:
         points = list(self._points_of_story(states_of(games)["plot"]))
         count = int(np.clip(_POSITIONS // max(len(points), 1), _FEWEST, _MOST))
         met = positions_of(states_of(games)[:0])
-        for wandering, doubt in _ROUNDS:
+        for wandering in _WANDERING:
             met = joined([self._beginnings(games[:], wandering, rng), met])
             self._judge = self._judge._replace(misfits=enlarged(np.zeros(1, ENTRY), 2 * count * len(points)))
             for played, kind in reversed(points if len(met) else []):
-                self._fit(played, kind, self._parties_at(met, played, kind, count, rng), doubt, rng)
+                self._fit(played, kind, self._parties_at(met, played, kind, count, rng), rng)
 
     def actions(self, states: np.ndarray) -> np.ndarray:
         positions, copies = _distinct(positions_of(states))
@@ -134,16 +137,18 @@ class Plan:
             chances = setup.scene_chances[int(setup.until_finale[played + ahead] == 0)]
             scenes[:, ahead] = rng.choice(len(chances), len(scenes), p=chances)
 
-    def _fit(
-        self, played: int, kind: int, positions: np.ndarray, doubt: float, rng: np.random.Generator
-    ) -> None:
+    def _fit(self, played: int, kind: int, positions: np.ndarray, rng: np.random.Generator) -> None:
         weights, setup = self._judge.weights[:, played, kind], self._rules.setup
         features, values = self._examples(positions, rng)
         weights[:] = _refitted(weights[BEGINNING], features, values)
-        weights[:, CONSTANT] -= doubt * np.std(values - features @ weights[BEGINNING])
         keep_misfits(positions, values - features @ weights[BEGINNING], self._rules.num_players, self._judge)
         if count := mishaps.unsettle(positions, self._work, setup, mishaps.new_luck(rng)):
-            weights[AFTERMATH] = _refitted(weights[AFTERMATH], *self._examples(positions[:count], rng))
+            later, values = self._examples(positions[:count], rng)
+            if self._rules.adventure.scenario.is_written:  # it is the same scene, with something still due
+                due = np.flatnonzero(later.any(axis=0) & ~features.any(axis=0))
+                weights[AFTERMATH, due] += _ridge(later[:, due], values - later @ weights[AFTERMATH])
+            else:
+                weights[AFTERMATH] = _refitted(weights[AFTERMATH], later, values)
 
     def _examples(self, positions: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Their features, and what the weights should make of those."""

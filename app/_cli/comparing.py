@@ -23,8 +23,9 @@ def compare(
         list[str] | None,
         typer.Option(
             metavar="AGENT",
-            help="Who plays under both rulesets or scenarios. Default: heuristic, or for each scenario the best "
-            "player within reach. If agents are compared, give it twice in place of A and B.",
+            help="Who plays under both rulesets or scenarios. Default: heuristic, or for each scenario "
+            "the best player within reach. If agents are compared, "
+            "give it twice in place of A and B.",
         ),
     ] = None,
     against: Annotated[

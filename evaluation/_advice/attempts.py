@@ -2,21 +2,17 @@
 
 from collections.abc import Callable
 from statistics import mean, mode
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from morpork.agents.internal.narrative import outcomes_in
+import numpy as np
+
+from morpork.agents.internal.narrative import fails_on_purpose, outcomes_in, positions_of
 from morpork.envs import Game
-from morpork.envs.internal import states_of
-from morpork.envs.internal.narrative import actions, layout
+from morpork.envs.internal import rules_of, states_of
+from morpork.envs.internal.narrative import NarrativeRules, actions, layout
 from morpork.evaluation._advice.situation import Situation
 
 Choice = tuple[int, int, str]  # its seat, its id and its name
-
-
-class Outcome(NamedTuple):
-    chance: float
-    is_won: bool
-    game: Game
 
 
 class Attempt(NamedTuple):
@@ -26,7 +22,7 @@ class Attempt(NamedTuple):
     success: float | None  # None unless a scene is being faced
     spends: float  # of the points that the seat to move can spend
     then: tuple[Choice, ...] = ()
-    outcomes: tuple[Outcome, ...] = ()
+    fails_on_purpose: bool = False
 
 
 def _is_won(game: Game) -> bool | None:
@@ -35,24 +31,25 @@ def _is_won(game: Game) -> bool | None:
     return bool(is_won[is_outcome][0]) if is_outcome.any() else None
 
 
-def _played(
-    game: Game, action: int, choose: Callable[[Game], int]
-) -> tuple[tuple[Choice, ...], list[Outcome]]:
-    game, then = game.clone(), []
+def _played(game: Game, action: int, choose: Callable[[Game], int]) -> tuple[tuple[Choice, ...], float, bool]:
+    """The choices that follow, the chance of success, and whether the last choice fails on purpose."""
+    game, then, rules = game.clone(), [], cast(NarrativeRules, rules_of(game))
     states_of(game)["num_events"] = 0
-    game.apply(action)
-    while _is_won(game) is None and not game.is_chance:
+    while True:
+        is_thrown = fails_on_purpose(rules, positions_of(states_of(game)), np.array([action])).item()
+        game.apply(action)
+        if (is_won := _is_won(game)) is not None:
+            return tuple(then), float(is_won), is_thrown
+        if game.is_chance:
+            break
         action = choose(game)
         then.append((game.to_move, action, game.action_name(action)))
-        game.apply(action)
-    if (is_won := _is_won(game)) is not None:
-        return tuple(then), [Outcome(1.0, is_won, game)]
-    outcomes = []
+    success = 0.0
     for outcome, chance in game.chance_outcomes():
         after = game.clone()
         after.apply(outcome)
-        outcomes.append(Outcome(chance, bool(_is_won(after)), after))
-    return tuple(then), outcomes
+        success += chance * bool(_is_won(after))
+    return tuple(then), success, is_thrown
 
 
 def _phrase(now: Situation, action: int, then: tuple[Choice, ...]) -> str:
@@ -69,11 +66,10 @@ def attempt_of(now: Situation, action: int, choose: Callable[[Game], int]) -> At
     costs, decider = now.adventure.costs, now.games[0].to_move
     if states_of(now.games[0])[0].plot.phase != layout.FACE_SCENE:
         return Attempt(_phrase(now, action, ()), None, float(costs[action]))
-    thens, outcomes = zip(*(_played(game, action, choose) for game in now.games), strict=True)
+    thens, successes, thrown = zip(*(_played(game, action, choose) for game in now.games), strict=True)
     is_pooled = now.adventure.scenario.narrativium.shared_pool
     later = mean(sum(costs[each] for seat, each, _ in then if seat == decider or is_pooled) for then in thens)
-    mixed = tuple(each._replace(chance=each.chance / len(thens)) for some in outcomes for each in some)
-    success = sum((each.chance for each in mixed if each.is_won), 0.0)
+    then = mode(thens)
     return Attempt(
-        _phrase(now, action, mode(thens)), success, float(costs[action] + later), mode(thens), mixed
+        _phrase(now, action, then), mean(successes), float(costs[action] + later), then, mode(thrown)
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.narrative import UnsolvableError, best_player, played_out, playing_out
+from morpork.agents.internal.narrative import best_player, playing_out
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import ask_one, joined, states_of
 from morpork.envs.internal.narrative import layout
@@ -27,8 +27,10 @@ class Judge:
     def __init__(self, now: Situation, agent: Any, playouts: int, seed: int, max_states: int) -> None:
         """`agent` takes the place of the tuned player, and then `player` is None."""
         self.now, self._seat = now, now.games[0].to_move
-        self._stand_in, self._playouts, self._seed = agent, playouts, seed
-        self._find_player(max_states)
+        self._playouts, self._seed = playouts, seed
+        best = best_player(now.adventure, now.games, max_states=max_states)
+        self._solution, is_replaced = best.solution, best.solution is None and agent is not None
+        self.player, self._agent = (None, agent) if is_replaced else (best.name, best.agent)
 
     @property
     def is_exact(self) -> bool:
@@ -41,12 +43,8 @@ class Judge:
         """Of each legal action. `objectives` are what is measured, and the situation's own comes first."""
         actions = self.now.games[0].legal_actions()
         if self._solution is not None:
-            try:
-                outlooks = [self._solution.outlooks(game) for game in self.now.games]
-            except UnsolvableError:  # the poor options can be out of reach, though the best is not
-                self._find_player(max_states=1)
-            else:
-                return {action: _mean([each[action] for each in outlooks], objectives) for action in actions}
+            outlooks = [self._solution.outlooks(game) for game in self.now.games]
+            return {action: _mean([each[action] for each in outlooks], objectives) for action in actions}
         # Each option is played out in the same worlds, with the same luck.
         worlds = {each: self._worlds(self.now.played_for(each).games) for each in objectives}
         return {action: self._played_out(worlds, action) for action in actions}
@@ -58,20 +56,6 @@ class Judge:
             return action, self._played_out({objective: self._worlds(self.now.games)}, action)
         starts = joined([states_of(game) for game in self.now.games])
         return action, {objective: self._solution.values(starts).mean(keepdims=True)}
-
-    def value(self, game: Game) -> float:
-        """What a later position of the situation is worth, with what it has paid already."""
-        if game.is_terminal:
-            return game.returns()[self._seat]
-        if self._solution is None:
-            games = GameBatch.from_games([game] * self._playouts, seed=self._seed)
-            return float(played_out(games, self._agent)[:, self._seat].mean())
-        return game.returns()[self._seat] + float(self._solution.values(states_of(game))[0])
-
-    def _find_player(self, max_states: int) -> None:
-        best = best_player(self.now.adventure, self.now.games, max_states=max_states)
-        self._solution, is_replaced = best.solution, best.solution is None and self._stand_in is not None
-        self.player, self._agent = (None, self._stand_in) if is_replaced else (best.name, best.agent)
 
     def _worlds(self, games: list[Game]) -> GameBatch:
         worlds = GameBatch.from_games(games, seed=self._seed)[np.arange(self._playouts) % len(games)]

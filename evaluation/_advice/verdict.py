@@ -1,11 +1,10 @@
 """The advice in words: whether to spend, and what it means if the best option is to fail."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from morpork.envs import Game
 from morpork.evaluation._advice.attempts import Attempt
 from morpork.evaluation._advice.prospects import Judge, Prospects
 from morpork.evaluation._intervals import mean_interval
@@ -64,25 +63,11 @@ def whether_to_spend(options: list[Option], objective: str, is_exact: bool) -> s
     return f"{verdict}: {this}, which {_ACHIEVES[objective].format(high)}, against {low} if you {that}."
 
 
-def _hopes_to_fail(attempt: Attempt, value: Callable[[Game], float]) -> bool:
-    """Whether it cannot succeed, or the party is better off if it does not."""
-    if not attempt.success:
-        return True
-    won, lost = ([each for each in attempt.outcomes if each.is_won == side] for side in (True, False))
-    if not lost:
-        return False
-    after_winning, after_losing = (
-        np.average([value(each.game) for each in side], weights=[each.chance for each in side])
-        for side in (won, lost)
-    )
-    return round(after_losing - after_winning, _TIE_DECIMALS) > 0
-
-
 def on_failing(options: list[Option], best_for: Mapping[str, Option], judge: Judge) -> str:
-    """Nothing, unless the best option passes up a likelier success because failing is worth more."""
+    """Nothing, unless the best option fails on purpose."""
     best, objective = options[0], judge.now.objective
     likelier = [each for each in options if each.success > best.success]
-    if not likelier or not _hopes_to_fail(best.attempt, judge.value):
+    if not likelier or not best.attempt.fails_on_purpose:
         return ""
     rival = max(likelier, key=lambda each: (each.attempt.spends <= best.attempt.spends, each.success))
     high, low = _shares(rival.success, best.success)

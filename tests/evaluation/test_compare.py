@@ -1,5 +1,6 @@
 import csv
 import html
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,10 +9,13 @@ import pytest
 from scipy import stats
 
 from morpork import InputError, agents, training
+from morpork.agents.internal.narrative import best_player
 from morpork.envs import Record
 from morpork.envs._narrative.loading import load_adventure
 from morpork.evaluation import compare, evaluate
+from morpork.evaluation._compare import sides
 from morpork.evaluation._compare.differences import Sample, compared
+from support.narrative_adventures import DETOUR, scene, sheet, written
 
 QUICK = {"num_players": 2, "games": 40}
 
@@ -154,6 +158,37 @@ def test_deaths_and_narrativium_are_counted():
     assert tries["a"] > tries["b"]
     one, any_of_three = (row["a"] for row in result["tables"]["deaths"])
     assert 0 < one <= any_of_three <= 3 * one + 1e-9
+
+
+def test_each_scenario_is_played_by_the_best_player_within_its_own_reach(monkeypatch):
+    monkeypatch.setattr(sides, "best_player", partial(best_player, max_states=50))
+    result = compare(DETOUR, "drill", "scenario", games=20)
+    assert [result[side]["runs"][0]["agent"] for side in "ab"] == ["optimal", "tuned"]
+    assert result["agent"] == "optimal and tuned"
+    assert compare(DETOUR, DETOUR, "scenario", games=20)["agent"] == "optimal"
+
+
+def test_a_story_that_runs_out_of_scenes_is_not_called_completed(tmp_path):
+    """The door opens 64% of the time, and only then is the roof one of two scenes."""
+    scenes = [scene("door", "wits speed", on_failure="door"), scene("roof", "wits speed", finale=True)]
+    story = written([sheet("Ann", "greed", wits=3, speed=2)], scenes, scenes_per_session=30, track_length=0)
+    result = compare(story, story, "scenario", settings={"scenes_per_session": 2}, games=600, out=tmp_path)
+    cut_off, completed = (named(result, "endings")[name] for name in ("out of scenes", "completed"))
+    assert cut_off["a"] == 0 < cut_off["b_ci95_low"] < 0.36 < cut_off["b_ci95_high"]
+    assert completed["b"] == pytest.approx(1 - cut_off["b"])
+    assert f"{cut_off['b']:.1%} of B's ran out of scenes" in result["verdict"]
+    # Nobody has a point or can die.
+    assert {path.stem for path in tmp_path.glob("*.csv")} == {"overall", "objectives", "length", "endings"}
+
+
+def test_all_three_objectives_are_compared():
+    result = compare(DETOUR, DETOUR, "scenario", settings={"score.objective": "finale"}, games=1500)
+    score, finale = result["tables"]["score"][0], named(result, "objectives")["The finale is won"]
+    assert (score["a"], finale["b"]) == pytest.approx((result["a"]["mean_score"], result["b"]["mean_score"]))
+    assert (finale["a"], finale["b"]) == pytest.approx((0.64 * 0.64, (0.64 + 0.36 * 0.64) * 0.64), abs=0.04)
+    thrown = named(result, "length")["Scenes failed on purpose"]
+    assert (thrown["a"], thrown["b"]) == (1, 0)
+    assert "A fails 1.00 scenes a game on purpose" in result["verdict"]
 
 
 @pytest.mark.parametrize(

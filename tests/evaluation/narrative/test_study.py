@@ -8,17 +8,20 @@ from html.parser import HTMLParser
 import pytest
 
 from morpork.agents._narrative.scripted import Hoarder
-from morpork.agents.internal.narrative import Guide, Optimal, Threshold
+from morpork.agents.internal.narrative import Guide, Optimal, Player, Threshold
 from morpork.common import InputError, claimed
 from morpork.envs.internal.narrative import load_adventure
 from morpork.evaluation._reporting import pages
 from morpork.evaluation._reporting.tables import Finding
-from morpork.evaluation._study.findings import point_worth
+from morpork.evaluation._study.findings import point_worth, strategies, uses
 from morpork.evaluation._study.game_master import QUESTIONS
+from morpork.evaluation._study.objectives import objectives, on_purpose, price_of_failing
 from morpork.evaluation._study.reference import searched
+from morpork.evaluation._study.report import _summary
 from morpork.evaluation._study.solving import solve
 from morpork.evaluation._study.study import study
 from morpork.evaluation._study.subject import Subject
+from support.narrative_adventures import DETOUR
 from support.narrative_play import WALL, scenario
 from support.narrative_reference import heist
 
@@ -265,9 +268,42 @@ def test_the_game_masters_questions(tmp_path, max_states, tolerance):
         assert 0 <= row["ci95_low"] < row["chance"] < row["ci95_high"] <= 1
 
 
+@pytest.mark.parametrize(("max_states", "tolerance"), [(10_000, 1e-9), (1, 0.07)])
+def test_a_report_shows_each_objective_and_the_price_of_failing_on_purpose(max_states, tolerance):
+    subject = Subject(load_adventure(DETOUR), {}, frozenset(), 2000, 0, max_states)
+    values = cells(objectives(subject).rows, "value", "played_for", "measure")
+    through_cellar = 5 * 0.8 + 0.64 * 3 * 0.8
+    expected = {
+        ("score", "score"): 2 + through_cellar,
+        ("score", "finale"): 0.64 * 0.64,
+        ("finale", "score"): 2 + 0.8 + 0.64 * 3 * 0.8 + 0.36 * through_cellar,
+        ("finale", "finale"): (0.64 + 0.36 * 0.64) * 0.64,
+        ("survival", "survival"): 1,
+    }
+    assert {key: values[key] for key in expected} == pytest.approx(expected, rel=tolerance)
+    assert cells(on_purpose(subject).rows, "times", "name") == pytest.approx({"door": 1})
+    assert "fails on purpose at: door. Such play costs the finale" in price_of_failing(subject)
+
+
+def test_failing_that_costs_nothing_is_called_farming():
+    result = solve(DETOUR, settings={"scenes.cellar.on_failure": "roof"})
+    assert "only farms score" in result["fails_on_purpose"]
+    assert result["earned"] == pytest.approx({"score": 2 + 4 + 2.4, "finale": 0.64, "survival": 1})
+    assert solve(DETOUR, settings={"score.objective": "finale"})["fails_on_purpose"] is None
+
+
+def test_the_summary_says_whose_points_it_counts():
+    subject = Subject(load_adventure(TWO_WALLS), {}, frozenset(), 20, 0, 1)
+    subject.plays.update({"search": subject.plays.pop("tuned")})
+    subject.plays.update({"tuned": subject.plays["search"]})  # so that search is the reference
+    tables = {each.name: each for each in (strategies(subject), uses(subject), point_worth(subject))}
+    assert "The points of tuned go to: million to one 100%." in _summary(subject, tables)
+
+
 def test_exact_and_sampled_stories_agree_on_an_adventure_that_loops():
     exact = Subject(load_adventure(heist(2, shared_pool=True)), {}, frozenset(), 400, 0, 100_000)
-    played = replace(exact, strategies={"best": Optimal()}, max_states=1)
+    played = replace(exact, max_states=1)
+    vars(played)["player"] = Player("optimal", Optimal(), None)
     for question in QUESTIONS:
         figures, estimates = (
             {
