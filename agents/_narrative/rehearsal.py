@@ -70,17 +70,20 @@ class Plan:
         points = list(self._points_of_story(states_of(games)["plot"]))
         count = int(np.clip(_POSITIONS // max(len(points), 1), _FEWEST, _MOST))
         met = positions_of(states_of(games)[:0])
-        for wandering in _WANDERING:
+        # In a drawn order positions seldom come again, so more rounds would correct little.
+        for wandering in _WANDERING[: None if rules.adventure.branches else 2]:
             met = joined([self._beginnings(games[:], wandering, rng), met])
             self._judge = self._judge._replace(misfits=enlarged(np.zeros(1, ENTRY), 2 * count * len(points)))
             for played, kind in reversed(points if len(met) else []):
                 self._fit(played, kind, self._parties_at(met, played, kind, count, rng), rng)
 
-    def actions(self, states: np.ndarray) -> np.ndarray:
+    def look_ahead(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The value and the best action of each."""
         positions, copies = _distinct(positions_of(states))
-        return self._look_ahead(positions, np.full(len(positions), _USUAL_LUCK))[1][copies]
+        values, actions = self._searched(positions, np.full(len(positions), _USUAL_LUCK))
+        return values[copies], actions[copies]
 
-    def _look_ahead(self, positions: np.ndarray, lucks: np.ndarray) -> Any:
+    def _searched(self, positions: np.ndarray, lucks: np.ndarray) -> Any:
         with self._lock:
             return look_ahead(positions, lucks, self._work, self._rules.setup, self._path, self._judge)
 
@@ -103,7 +106,7 @@ class Plan:
             met.append(positions[begins_scene(positions)])
             actions = (mask * rng.random(mask.shape)).argmax(axis=1)
             is_planned = rng.random(len(games)) >= wandering
-            actions[is_planned] = self.actions(positions[is_planned])
+            actions[is_planned] = self.look_ahead(positions[is_planned])[1]
             games.step(actions)
         return joined(met)
 
@@ -153,4 +156,4 @@ class Plan:
     def _examples(self, positions: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Their features, and what the weights should make of those."""
         features, misfits = describe_all(positions, self._work, self._rules.setup, self._judge)
-        return features, self._look_ahead(positions, rng.random(len(positions)))[0] - misfits
+        return features, self._searched(positions, rng.random(len(positions)))[0] - misfits

@@ -1,56 +1,92 @@
 """Telling when a party fails a scene on purpose, as it may for a detour's score or a vice's point."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from morpork.agents._narrative import positions as places
-from morpork.agents._narrative.positions import Position, step_from
+from morpork.agents._narrative.positions import POSITION, Position, copy_position, step_from
 from morpork.envs.internal import Setup, State
 from morpork.envs.internal.compiled import kernel, rule
 from morpork.envs.internal.narrative import NarrativeRules, auditor, dice, flow, layout
 
+_HONEST, _HOPELESS, _DOUBTFUL = range(3)  # the last depends on what failing is worth
+
 
 @rule
-def _best_plain_chance(state: Position, setup: Setup, seats: int) -> float:
-    scene, most = setup.scenes[state.plot.scenes[0]], 0
+def _best_chances(start: Position, setup: Setup, seats: int) -> tuple[float, float]:
+    """That anybody has of the scene by a roll, with a new skill if need be, and by a million to one."""
+    scene, most, can_try = setup.scenes[start.plot.scenes[0]], 0, False
     for seat in range(seats):
-        hero = state.party[seat]
+        hero = start.party[seat]
         if hero.status != layout.DEAD:
-            difficulty = auditor.scene_difficulty(state, setup, hero, 0)
-            most = max(most, auditor.best_roll(hero, scene, auditor.skill_in(hero, scene), difficulty)[1])
-    return 1 - dice.chance_of(dice.FAILURE, most)
+            skill = auditor.skill_in(hero, scene) + auditor.largest_new_skill(hero, setup, scene)
+            if start.plot.has_created and seat == start.plot.actor and skill > 0:  # it could have been larger
+                skill = min(skill + hero.pool, setup.skill_cap)
+            difficulty = auditor.scene_difficulty(start, setup, hero, 0)
+            most = max(most, auditor.best_roll(hero, scene, skill, difficulty)[1])
+            can_try |= scene.improbable and hero.narrativium >= setup.million_cost
+    return 1 - dice.chance_of(dice.FAILURE, most), can_try * setup.million_chance
 
 
 @rule
-def _throws(start: Position, action: int, state: State, setup: Setup) -> bool:
-    plot, plain = state.plot, _best_plain_chance(start, setup, state.num_players)
+def _judged(
+    start: Position, action: int, state: State, setup: Setup, ends: np.ndarray, paid: np.ndarray
+) -> int:
+    """If it is doubtful, `ends` and `paid` get what comes of losing the roll, and of just winning it."""
+    plot, (free, lucky) = state.plot, _best_chances(start, setup, state.num_players)
     step_from(start, action, state, setup)
-    while plot.scenes_played == start.plot.scenes_played:
-        if plot.phase == layout.ROLL_DICE:
-            faces = dice.winning_faces(int(plot.points), int(plot.difficulty))
-            return 2 * (1 - dice.chance_of(dice.FAILURE, faces)) < plain
-        if plot.phase == layout.ROLL_MILLION:
-            return 2 * setup.million_chance < plain
-        if state.num_options > 1:
-            return False  # it is for a later choice to settle
+    while plot.scenes_played == start.plot.scenes_played and plot.phase != layout.ROLL_DICE:
+        if (
+            plot.phase == layout.ROLL_MILLION or state.num_options > 1
+        ):  # paid for, or for a later choice to settle
+            return _HONEST
         flow.step(state, setup, state.options[0])
-    return plain > 0
+    chance = 0.0
+    if plot.scenes_played == start.plot.scenes_played:
+        chance = 1 - dice.chance_of(dice.FAILURE, dice.winning_faces(int(plot.points), int(plot.difficulty)))
+    if chance == 0 and free > 0:
+        return _HOPELESS
+    if plot.scenes_played > start.plot.scenes_played or chance >= max(free, lucky):
+        return _HONEST
+    copy_position(state, ends[dice.REGULAR], state.num_players)
+    for outcome in (dice.FAILURE, dice.REGULAR):
+        paid[outcome] = step_from(ends[dice.REGULAR], outcome, state, setup)
+        copy_position(state, ends[outcome], state.num_players)
+    return _DOUBTFUL
 
 
 @kernel("the narrative solver", *places.SOURCES, Path(__file__))
-def _which_throw(
-    starts: np.ndarray, actions: np.ndarray, states: np.ndarray, setups: np.ndarray
+def _judge_all(
+    starts: np.ndarray,
+    actions: np.ndarray,
+    states: np.ndarray,
+    setups: np.ndarray,
+    ends: np.ndarray,
+    paid: np.ndarray,
 ) -> np.ndarray:
-    throws = np.zeros(len(starts), np.bool_)
+    verdicts = np.full(len(starts), _HONEST)
     for row in range(len(starts)):
         if starts[row].plot.phase == layout.FACE_SCENE:
-            throws[row] = _throws(starts[row], actions[row], states[0], setups[0])
+            verdicts[row] = _judged(starts[row], actions[row], states[0], setups[0], ends[row], paid[row])
+    return verdicts
+
+
+def fails_on_purpose(
+    judge: Any, rules: NarrativeRules, positions: np.ndarray, actions: np.ndarray
+) -> np.ndarray:
+    """Whether each action settles its scene at less than the best chance, and cannot win or had better lose.
+
+    `judge` is the agent of a `best_player`, whose values say which is better.
+    """
+    ends, paid = np.zeros((len(positions), 2), POSITION), np.zeros((len(positions), 2))
+    work = rules.adventure.blank(rules.num_players), rules.setup
+    verdicts = _judge_all(positions, actions.astype(np.int64), *work, ends, paid)
+    throws, doubtful = verdicts == _HOPELESS, np.flatnonzero(verdicts == _DOUBTFUL)
+    if len(doubtful):
+        lost, won = (
+            paid[doubtful] + judge.values(rules, ends.take(doubtful, axis=0).ravel()).reshape(-1, 2)
+        ).T
+        throws[doubtful] = lost > won + judge.precision * abs(won) + 1e-9
     return throws
-
-
-def fails_on_purpose(rules: NarrativeRules, positions: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    """Whether each action settles its scene at under half the chance of the party's best plain roll."""
-    return _which_throw(
-        positions, actions.astype(np.int64), rules.adventure.blank(rules.num_players), rules.setup
-    )

@@ -36,12 +36,14 @@ def plan_from(games: GameBatch) -> Plan:
 
 
 @lru_cache(maxsize=8)
-def _plan_for(adventure: Adventure, num_players: int) -> Plan:
+def _usual_plan(adventure: Adventure, num_players: int) -> Plan:
     return plan_from(dealt_games(adventure, num_players, GAMES, seed=0))
 
 
 class Tuned:
     """Looks through each scene to values that it has fitted. With no `plan`, it fits one at each table."""
+
+    precision = 0.01  # of its values, as a share of them
 
     def __init__(self, plan: Plan | None = None) -> None:
         self._plan = plan
@@ -55,6 +57,12 @@ class Tuned:
             if len(creating := np.intersect1d(rows, unmade)):
                 actions[creating] = _creating(games[creating])
             if len(playing := np.setdiff1d(rows, unmade)):
-                plan = self._plan or _plan_for(rules.adventure, rules.num_players)
-                actions[playing] = plan.actions(states_of(games).take(playing))
+                actions[playing] = self._plan_for(rules).look_ahead(states_of(games).take(playing))[1]
         return actions
+
+    def values(self, rules: Any, positions: np.ndarray) -> np.ndarray:
+        """What a seat can expect from each on."""
+        return self._plan_for(rules).look_ahead(positions)[0]
+
+    def _plan_for(self, rules: Any) -> Plan:
+        return self._plan or _usual_plan(rules.adventure, rules.num_players)

@@ -31,7 +31,7 @@ def _option(judge: Judge, action: int, prospects: Prospects, given: Situation) -
     """`given` has what was earned so far, in its own objective."""
     if given.objective in prospects:
         prospects[given.objective] += given.games[0].returns()[given.games[0].to_move]
-    return Option(action, attempt_of(judge.now, action, judge.choose), prospects)
+    return Option(action, attempt_of(judge, action), prospects)
 
 
 def _ranked(judge: Judge, objectives: Sequence[str], given: Situation) -> list[Option]:

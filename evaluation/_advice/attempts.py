@@ -1,6 +1,5 @@
 """How an option leads to the present scene being taken."""
 
-from collections.abc import Callable
 from statistics import mean, mode
 from typing import NamedTuple, cast
 
@@ -10,6 +9,7 @@ from morpork.agents.internal.narrative import fails_on_purpose, outcomes_in, pos
 from morpork.envs import Game
 from morpork.envs.internal import rules_of, states_of
 from morpork.envs.internal.narrative import NarrativeRules, actions, layout
+from morpork.evaluation._advice.prospects import Judge
 from morpork.evaluation._advice.situation import Situation
 
 Choice = tuple[int, int, str]  # its seat, its id and its name
@@ -31,18 +31,20 @@ def _is_won(game: Game) -> bool | None:
     return bool(is_won[is_outcome][0]) if is_outcome.any() else None
 
 
-def _played(game: Game, action: int, choose: Callable[[Game], int]) -> tuple[tuple[Choice, ...], float, bool]:
+def _played(game: Game, action: int, judge: Judge) -> tuple[tuple[Choice, ...], float, bool]:
     """The choices that follow, the chance of success, and whether the last choice fails on purpose."""
     game, then, rules = game.clone(), [], cast(NarrativeRules, rules_of(game))
     states_of(game)["num_events"] = 0
     while True:
-        is_thrown = fails_on_purpose(rules, positions_of(states_of(game)), np.array([action])).item()
+        is_thrown = fails_on_purpose(
+            judge.valuer, rules, positions_of(states_of(game)), np.array([action])
+        ).item()
         game.apply(action)
         if (is_won := _is_won(game)) is not None:
             return tuple(then), float(is_won), is_thrown
         if game.is_chance:
             break
-        action = choose(game)
+        action = judge.choose(game)
         then.append((game.to_move, action, game.action_name(action)))
     success = 0.0
     for outcome, chance in game.chance_outcomes():
@@ -61,12 +63,13 @@ def _phrase(now: Situation, action: int, then: tuple[Choice, ...]) -> str:
     return f"{name} {link} {' and '.join(name for _, name in later)}"
 
 
-def attempt_of(now: Situation, action: int, choose: Callable[[Game], int]) -> Attempt:
+def attempt_of(judge: Judge, action: int) -> Attempt:
     """Where the decider's goal is not known, the later choices are the commonest."""
+    now = judge.now
     costs, decider = now.adventure.costs, now.games[0].to_move
     if states_of(now.games[0])[0].plot.phase != layout.FACE_SCENE:
         return Attempt(_phrase(now, action, ()), None, float(costs[action]))
-    thens, successes, thrown = zip(*(_played(game, action, choose) for game in now.games), strict=True)
+    thens, successes, thrown = zip(*(_played(game, action, judge) for game in now.games), strict=True)
     is_pooled = now.adventure.scenario.narrativium.shared_pool
     later = mean(sum(costs[each] for seat, each, _ in then if seat == decider or is_pooled) for then in thens)
     then = mode(thens)

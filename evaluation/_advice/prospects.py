@@ -29,6 +29,7 @@ class Judge:
         self.now, self._seat = now, now.games[0].to_move
         self._playouts, self._seed = playouts, seed
         best = best_player(now.adventure, now.games, max_states=max_states)
+        self.valuer = best.agent  # which says what a position is worth, whoever plays
         self._solution, is_replaced = best.solution, best.solution is None and agent is not None
         self.player, self._agent = (None, agent) if is_replaced else (best.name, best.agent)
 

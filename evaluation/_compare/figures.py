@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from morpork.agents.internal import Outcomes
-from morpork.agents.internal.narrative import fails_on_purpose, outcomes_in, positions_of
+from morpork.agents.internal.narrative import outcomes_in
 from morpork.common import Workers
 from morpork.envs import BatchEnv
 from morpork.envs.internal import OVER, Rules, states_of, win_share
@@ -20,7 +20,7 @@ from morpork.evaluation._study.mirrors import Mirrors, for_each_objective
 from morpork.evaluation._study.plays import USES, among
 
 OVERALL = "overall"
-CUT_OFF, THROWN = "out of scenes", "Scenes failed on purpose"
+CUT_OFF = "out of scenes"
 Figures = dict[tuple[str, str], Sample]  # by table and row
 Facts = dict[str, np.ndarray]  # each has a row for each game
 
@@ -80,9 +80,6 @@ class _StoryWatcher(_Watcher):
         adventure, party = self.rules.adventure, after["party"][:, : self.rules.num_players]
         self._mirrors.step(actions, slots)
         self.fact("scenes")[slots] = after["plot"]["scenes_played"]
-        self.fact("thrown")[slots] += fails_on_purpose(
-            self.rules, positions_of(states_of(batch))[slots], actions
-        )
         self.fact("died", self.rules.num_players)[slots] += party["status"] != layout.LIVING
         self.fact("unspent")[slots] = party["narrativium"].mean(axis=1)
         for use, block in USES.items():
@@ -133,8 +130,6 @@ def _story_figures(rules: Rules, games: Outcomes, facts: Facts, every_seat: bool
         yield "narrativium", f"Points spent on {use}", Sample(facts[use], deal, is_share=False)
     yield "narrativium", "Points that a character has left", Sample(facts["unspent"], deal, is_share=False)
     yield "length", "Scenes", Sample(facts["scenes"], deal, is_share=False)
-    if "finale" in facts:
-        yield "length", THROWN, Sample(facts["thrown"], deal, is_share=False)
 
 
 def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:

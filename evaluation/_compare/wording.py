@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from morpork.evaluation._compare.figures import CUT_OFF, THROWN
+from morpork.evaluation._compare.figures import CUT_OFF
 from morpork.evaluation._reporting.tables import Grid, Row, table_in_words, versions
-from morpork.evaluation._study.objectives import AIMS, MEASURES, NOTICEABLE
+from morpork.evaluation._study.objectives import AIMS, MEASURES
 
 Result = dict[str, Any]
 
@@ -113,19 +113,6 @@ def _truncation(result: Result) -> str:
     return ""
 
 
-def _failing_on_purpose(result: Result) -> str:
-    row = next((row for row in result["tables"]["length"] if row["name"] == THROWN), {})
-    times = {
-        letter: row[letter.lower()]
-        for letter in "AB"
-        if (row.get(letter.lower()) or 0) >= NOTICEABLE and _objective(result[letter.lower()]) != "finale"
-    }
-    who = ", and ".join(
-        f"{letter} fails {count:.2f} scenes a game on purpose" for letter, count in times.items()
-    )
-    return f" {who}. That farms score, and may cost the finale." if times else ""
-
-
 def verdict(result: Result) -> str:
     row = deciding_row(result)
     if row is None:
@@ -136,7 +123,7 @@ def verdict(result: Result) -> str:
         text += _judged(row, "that win rate", of_share=True, rows=rows)
     else:
         text = _judged(row, result["figure"].replace("_", " "), is_share(result, "overall"))
-    return text + _truncation(result) + _failing_on_purpose(result)
+    return text + _truncation(result)
 
 
 def clear_rows(rows: list[Row]) -> str:

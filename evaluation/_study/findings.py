@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.narrative import Solution, Threshold, UnsolvableError, begins_scene, settings_of
+from morpork.agents.internal.narrative import (
+    TUNED,
+    Solution,
+    Threshold,
+    UnsolvableError,
+    begins_scene,
+    settings_of,
+)
 from morpork.envs.internal.narrative import Adventure, load_adventure
 from morpork.evaluation._reporting.tables import Finding, Row
 from morpork.evaluation._study.figures import Figure, mean_of
@@ -17,7 +24,7 @@ from morpork.evaluation._study.subject import Subject
 
 MOST_HELD = 5  # larger purses are counted with this one
 SELFISHNESS = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
-_MOST_GIFTS = 20  # scenes at which the worth of a point is estimated
+_MOST_GIFTS, _FEW_GIFTS = 20, 6  # scenes at which the worth of a point is estimated
 _RETUNED = ("keep", "bar", "vice_bar")
 _WAYS = {
     "roll": ("roll", "give_up"),
@@ -131,8 +138,10 @@ def point_worth(subject: Subject) -> Finding:
     if not worths:
         deals = adventure, [subject.agents[name]], subject.games, subject.seed
         plain = sampled(*deals)
-        longest = int(plain.decisions.scenes_played.max()) + 1
-        numbers = range(0, longest, -(-longest // _MOST_GIFTS))
+        last, is_slow = plain.decisions.scenes_played.max(), name == TUNED and not adventure.branches
+        numbers = np.unique(
+            np.linspace(0, last, _FEW_GIFTS if is_slow else _MOST_GIFTS).round().astype(int)
+        ).tolist()
         worths = [(number, _gap(sampled(*deals, gift_at=number), plain)) for number in numbers]
     rows = [{"scene": number + 1, "strategy": name, **worth.columns("worth")} for number, worth in worths]
     explanation = (

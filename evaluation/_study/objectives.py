@@ -7,7 +7,7 @@ from morpork.evaluation._study.subject import Subject
 
 AIMS = {"score": "score", "finale": "the finale", "survival": "survival"}
 MEASURES = {"score": "score", "finale": "chance of winning the finale", "survival": "share that survives"}
-NOTICEABLE = 0.005  # times a game, or as a chance
+_NOTICEABLE = 0.005  # times a game, or as a chance
 
 
 def objectives(subject: Subject) -> Finding:
@@ -31,7 +31,7 @@ def _thrown(subject: Subject) -> dict[int, Figure]:
     decisions, scenes = subject.plays[subject.best].decisions, subject.adventure.scenario.scenes
     kinds = range(len(scenes) if subject.adventure.last_finales else 0)
     times = {kind: decisions.weights.per_game(decisions.throws & (decisions.scene == kind)) for kind in kinds}
-    return {kind: figure for kind, figure in times.items() if figure.value >= NOTICEABLE}
+    return {kind: figure for kind, figure in times.items() if figure.value >= _NOTICEABLE}
 
 
 def price_of_failing(subject: Subject) -> str | None:
@@ -44,7 +44,7 @@ def price_of_failing(subject: Subject) -> str | None:
         return f"{said} That is its likeliest way to win the finale."
     own, best = (subject.best_for(aim)[1].earned["finale"] for aim in (subject.objective, "finale"))
     chances = f"it is won in {own.value:.1%} of games, against {best.value:.1%} in play for the finale"
-    if best.value - own.value > max(own.margin, best.margin, NOTICEABLE):
+    if best.value - own.value > max(own.margin, best.margin, _NOTICEABLE):
         return f"{said} Such play costs the finale: {chances}."
     gain = "only farms score" if subject.objective == "score" else "serves survival or score"
     return f"{said} That {gain}, and is no help with the finale: {chances}."
@@ -57,7 +57,7 @@ def on_purpose(subject: Subject) -> Finding:
         for kind, figure in _thrown(subject).items()
     ]
     explanation = (
-        "How often in a game a scene is given up for a vice, or tried at under half the chance of the "
-        f"party's best plain roll. {price_of_failing(subject)}"
+        "How often in a game a scene is taken at less than the best chance, in a way that cannot win it or "
+        f"had better lose it. Giving in to a vice is one. {price_of_failing(subject)}"
     )
     return Finding("on_purpose", "Where do they fail on purpose?", explanation, rows)

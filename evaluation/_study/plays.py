@@ -62,7 +62,7 @@ class Decisions(NamedTuple):
     held: np.ndarray  # the decider's narrativium
     for_goal: np.ndarray  # the scene would meet the decider's goal
     was_passed: np.ndarray  # the decider does not have the spotlight
-    throws: np.ndarray  # the scene is failed on purpose
+    throws: np.ndarray  # the scene is failed on purpose, if the play had a judge of that
 
     def spent_on(self, use: str) -> Figure:
         """Points in a game."""
@@ -79,7 +79,9 @@ class Play:
     earned: Mapping[str, Figure] = field(default_factory=dict)  # by objective, where that was measured
 
 
-def _columns(rules: NarrativeRules, positions: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, ...]:
+def _columns(
+    rules: NarrativeRules, positions: np.ndarray, action: np.ndarray, judge: Any
+) -> tuple[np.ndarray, ...]:
     """Those of `Decisions` after its weights."""
     plot = positions["plot"]
     hero, scene = positions["party"][np.arange(len(plot)), plot["actor"]], plot["scenes"][:, 0].copy()
@@ -94,7 +96,7 @@ def _columns(rules: NarrativeRules, positions: np.ndarray, action: np.ndarray) -
         hero["narrativium"].copy(),
         for_goal,
         plot["actor"] != plot["spotlight"],
-        fails_on_purpose(rules, positions, action),
+        fails_on_purpose(judge, rules, positions, action) if judge else np.zeros(len(action), np.bool_),
     )
 
 
@@ -133,10 +135,10 @@ def exact_course(solution: Solution, agent: Any) -> Course:
     return solution.course(policy)
 
 
-def followed(solution: Solution, agent: Agent) -> Play:
+def followed(solution: Solution, agent: Agent, judge: Any = None) -> Play:
     course = exact_course(solution, agent)
     steps = np.flatnonzero(course.is_decision[course.owners])
-    columns = _columns(solution.rules, course.positions[course.owners[steps]], course.options[steps])
+    columns = _columns(solution.rules, course.positions[course.owners[steps]], course.options[steps], judge)
     earned = {objective: Figure(course.earned(objective)) for objective in course.payoffs}
     return Play(Figure(course.value), Decisions(Weights(course.taken[steps]), *columns), earned=earned)
 
@@ -161,6 +163,7 @@ def sampled(
     gift_at: int | None = None,
     scored_as: Adventure | None = None,
     measured_by: Mapping[str, Adventure] | None = None,
+    judge: Any = None,
     with_chronicle: bool = False,
     before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
 ) -> Play:
@@ -185,7 +188,7 @@ def sampled(
             owed[active[due]] = False
         which = (step.to_move[active] == active % batch.num_players) * (len(agents) - 1)
         actions = ask_each(agents, which, batch, step, active)
-        rows.append((active, *_columns(rules, positions_of(states)[active], actions)))
+        rows.append((active, *_columns(rules, positions_of(states)[active], actions, judge)))
         if before_step:
             before_step(batch, actions, active)
         if chronicler:

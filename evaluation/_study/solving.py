@@ -10,6 +10,7 @@ from morpork.agents import Agent
 from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import (
     MAX_STATES,
+    Optimal,
     Solution,
     UnsolvableError,
     checked_max_states,
@@ -51,7 +52,7 @@ def _policy_rows(solution: Solution) -> Iterator[Row]:
         course.positions[places],
         course.expected(course.payoffs[adventure.scenario.score.objective]),
     )
-    throws = fails_on_purpose(solution.rules, positions, actions).tolist()
+    throws = fails_on_purpose(Optimal(solution=solution), solution.rules, positions, actions).tolist()
     parties = map(view.fields, positions["party"][:, : solution.rules.num_players])
     for place, action, is_thrown, plot, party in zip(
         places, actions.tolist(), throws, view.fields(positions["plot"]), parties, strict=True

@@ -134,13 +134,14 @@ class Subject:
         return {name: play.score for name, play in variant.plays.items()}
 
     def _play(self, agent: Agent) -> Play:
+        payers = for_each_objective(self.adventure)
+        # The solver would have much more to work out, to judge the play of another.
+        judge = self.player.agent if payers and (agent is self.player.agent or not self.solution) else None
         if self.solution:
             with suppress(UnsteadyError, UnsolvableError):
-                return followed(self.solution, agent)
-        payers = for_each_objective(self.adventure)
-        return sampled(
-            self.adventure, [agent], self.games, self.seed, measured_by=payers, with_chronicle=True
-        )
+                return followed(self.solution, agent, judge)
+        deals = self.adventure, [agent], self.games, self.seed
+        return sampled(*deals, measured_by=payers, judge=judge, with_chronicle=True)
 
 
 def _tuned(adventure: Adventure, deals: tuple[int, int], settings: Sequence[str], agent: Any) -> Threshold:

@@ -186,9 +186,6 @@ def test_all_three_objectives_are_compared():
     score, finale = result["tables"]["score"][0], named(result, "objectives")["The finale is won"]
     assert (score["a"], finale["b"]) == pytest.approx((result["a"]["mean_score"], result["b"]["mean_score"]))
     assert (finale["a"], finale["b"]) == pytest.approx((0.64 * 0.64, (0.64 + 0.36 * 0.64) * 0.64), abs=0.04)
-    thrown = named(result, "length")["Scenes failed on purpose"]
-    assert (thrown["a"], thrown["b"]) == (1, 0)
-    assert "A fails 1.00 scenes a game on purpose" in result["verdict"]
 
 
 @pytest.mark.parametrize(

@@ -129,5 +129,5 @@ def test_every_option_of_a_start_has_its_own_value_though_it_would_be_pruned(see
     expected = dict(
         zip(whole.options[first], (whole.payoffs[objective] + later[whole.targets])[first], strict=True)
     )
-    assert actions.NEW_SKILL in expected
+    assert actions.NEW_SKILL + 1 in expected
     assert {action: each.value for action, each in solution.outlooks(game).items()} == pytest.approx(expected)

@@ -97,7 +97,7 @@ def test_playouts_cover_the_exact_figures_where_no_choice_is_left():
 
 
 def test_a_party_with_no_sheets_and_private_goals_gets_playouts():
-    advice = advise("default", scene="pigeon", narrativium=2, playouts=40)
+    advice = advise("default", scene="pigeon", narrativium=2, playouts=40, settings={"sessions": 1})
     assert (advice["method"], len(advice["party"])) == ("playouts", 3)
     assert by_name(advice, "success", "spends")["try a million to one"] == pytest.approx((0.9, 1))
     assert np.isfinite([option["value_ci95"] for option in advice["options"]]).all()
