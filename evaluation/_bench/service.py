@@ -1,5 +1,6 @@
 """How long the HTTP service takes to answer, as a client on the same machine sees it."""
 
+import gzip
 import json
 import random
 import re
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
@@ -28,6 +29,7 @@ _VIEWS_A_ROUND = 40
 _ALTERNATIONS = 2
 _SECONDS_A_WAITER = 0.002  # for the server to take its request in, or to see that it has gone
 _TIMEOUT_SECONDS = 300
+_ORDINARY_SECONDS = 10  # between one person's moves, in which they think and watch the bots' turns
 
 
 class Latency(NamedTuple):
@@ -50,18 +52,21 @@ def _latency(name: str, seconds: list[float], peer: str, peer_seconds: list[floa
 
 
 class _Client(HTTPConnection):
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, encoding: str = "identity") -> None:
         super().__init__("127.0.0.1", port, timeout=_TIMEOUT_SECONDS)
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": encoding}
 
     def call(self, path: str, body: Any = None, token: str = "") -> tuple[Any, float]:
         """The reply, and the seconds that it took."""
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+        headers = self._headers | {"Authorization": f"Bearer {token}"}
         data = None if body is None else json.dumps(body).encode()
         started = time.perf_counter()
         self.request("POST" if data else "GET", f"/v1{path}", data, headers)
         reply = self.getresponse()
         text = reply.read()
         seconds = time.perf_counter() - started
+        if reply.getheader("Content-Encoding") == "gzip":
+            text = gzip.decompress(text)
         if reply.status >= 300:
             raise MorporkError(f"the service answered {path} with {reply.status}: {text.decode()}")
         return json.loads(text), seconds
@@ -113,30 +118,48 @@ class _Person:
         self._path, self._token = f"/games/{game['id']}", next(filter(None, game["tokens"]))
         self._state = client.call(self._path, token=self._token)[0]
 
+    def _move(self, client: _Client) -> float:
+        """Gives the wait for its reply."""
+        state = self._state
+        move = {"action": self._rng.choice(state["view"]["legal"])["id"], "decision": state["decision"]}
+        path = f"{self._path}/actions?log_from={state['log_from'] + len(state['log'])}"
+        self._state, wait = client.call(path, move, self._token)
+        if self._state["view"]["result"] is not None:
+            self._deal(client)
+        return wait
+
     def play(self, seconds: float) -> list[float]:
-        """Gives the wait after each move."""
+        """Without pause. Gives the wait after each move."""
         waits: list[float] = []
         deadline = time.perf_counter() + seconds
         with closing(_Client(self._port)) as client:
             while not waits or time.perf_counter() < deadline:
-                if self._state["view"]["result"] is not None:
-                    self._deal(client)
-                state = self._state
-                move = {
-                    "action": self._rng.choice(state["view"]["legal"])["id"],
-                    "decision": state["decision"],
-                }
-                path = f"{self._path}/actions?log_from={state.get('log_from', 0) + len(state['log'])}"
-                self._state, wait = client.call(path, move, self._token)
-                waits.append(wait)
+                waits.append(self._move(client))
+        return waits
+
+    def play_as_the_page_does(self, seconds: float) -> list[float]:
+        """At an ordinary pace, with compressed replies, and waiting for a change between moves."""
+        waits: list[float] = []
+        deadline = time.perf_counter() + seconds
+        pause = self._rng.uniform(0, _ORDINARY_SECONDS)  # as if partway through one
+        with closing(_Client(self._port, "gzip")) as client:
+            while time.perf_counter() + pause < deadline:
+                with _waiting(
+                    self._port, [(f"{self._path}?after={self._state['tag']}&wait=60", self._token)]
+                ):
+                    time.sleep(pause)
+                waits.append(self._move(client))
+                pause = _ORDINARY_SECONDS * self._rng.uniform(0.5, 1.5)
         return waits
 
 
-def _at_once(people: list[_Person], seconds: float) -> tuple[float, list[float]]:
+def _at_once(
+    people: list[_Person], seconds: float, play: Callable[[_Person, float], list[float]] = _Person.play
+) -> tuple[float, list[float]]:
     """Moves a second, until the last reply is in, and the waits."""
     started = time.perf_counter()
     with ThreadPoolExecutor(len(people)) as threads:
-        waits = [wait for each in threads.map(lambda person: person.play(seconds), people) for wait in each]
+        waits = [wait for each in threads.map(lambda person: play(person, seconds), people) for wait in each]
     return len(waits) / (time.perf_counter() - started), waits
 
 
@@ -208,6 +231,7 @@ def latencies(
     agents: Sequence[str] = ("champion", "hard"),
     games: int = 50,
     waiters: int = 500,
+    people: int = 1000,
     search_milliseconds: int = 2000,
 ) -> list[Comparison | Latency]:
     agent, views = agents[0], _views(rounds * _VIEWS_A_ROUND)
@@ -225,6 +249,9 @@ def latencies(
 
         crowds = [[_Person(port, each, seed) for seed in range(games)] for each in agents]
         measured = [[_at_once(crowd, rounds * 0.8) for crowd in crowds] for _ in range(_ALTERNATIONS)]
+
+        public = [_Person(port, agents[-1], seed) for seed in range(people)]
+        _, ordinary = _at_once(public, _ORDINARY_SECONDS + rounds * 5, _Person.play_as_the_page_does)
     speeds = [[each[side][0] for each in measured] for side in range(len(agents))]
     peer = f"one game alone, {agent}", len(alone) / sum(alone)
     crowded = [wait for each in measured for wait in each[0][1]]
@@ -235,6 +262,7 @@ def latencies(
         ),
         _latency(f"/v1/act, {agent}", acts, "/v1/health", trivial),
         _latency(f"A move, {games} games at once", crowded, "one game alone", alone),
+        _latency(f"A move, {people:,} people at an ordinary pace", ordinary, "one game alone", alone),
         _latency(f"A move while {waiters} clients wait", beside_waiters, "one game alone", alone),
         _latency("A move during a search", beside_search, "one game alone", alone),
     ]

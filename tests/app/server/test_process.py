@@ -6,8 +6,10 @@ import shutil
 import socket
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -61,6 +63,11 @@ def assert_that_a_generated_typescript_client_plays(url, folder):
     assert played["decisions"] > 10
 
 
+def health_over(connection):
+    connection.request("GET", "/v1/health")
+    return json.load(connection.getresponse())
+
+
 def test_a_kill_loses_no_acknowledged_move_and_the_javascript_and_typescript_clients_play(tmp_path):
     """All in one test, since each start of the server takes seconds."""
 
@@ -76,13 +83,15 @@ def test_a_kill_loses_no_acknowledged_move_and_the_javascript_and_typescript_cli
         httpx2.Client(base_url=url) as client,
     ):
         client.timeout = 300
-        players = [host(client, PERSON, "eager", "eager")[0] for _ in range(4)]
+        players = [host(client, PERSON, "eager", "eager")[0] for _ in range(16)]
         acknowledged = {player: player.state() for player in players}
-        with ThreadPoolExecutor(4) as threads:
+        with ThreadPoolExecutor(len(players)) as threads:
             list(threads.map(play_until_cut_off, players))
 
     flags = ["--agent", "eager", "--allow-origin", "HTTPS://Games.Test:443/"]
     with server_process(tmp_path, *flags) as (_, url), httpx2.Client(base_url=url, timeout=300) as client:
+        idle, idle_since = HTTPConnection(url.removeprefix("http://")), time.monotonic()
+        assert health_over(idle)["games"] == {"in_play": 0, "put_aside": len(players), "finished": 0}
         for player, before in acknowledged.items():
             player.client = client
             after = player.state()
@@ -100,6 +109,9 @@ def test_a_kill_loses_no_acknowledged_move_and_the_javascript_and_typescript_cli
                 status,
                 "https://games.test",
             )
+        time.sleep(max(0, idle_since + 7 - time.monotonic()))  # uvicorn's own limit is 5 s
+        with closing(idle):
+            assert health_over(idle)["games"]["finished"]
     logged = (tmp_path / "server.log").read_text().splitlines()
     assert [line for line in logged if "compiling" not in line] == []
 

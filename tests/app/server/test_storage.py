@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import resource
 import sqlite3
 import time
 from contextlib import closing
@@ -11,7 +12,7 @@ import pytest
 
 from morpork._server.database import Database
 from morpork._server.store import Store
-from morpork.common import InputError
+from morpork.common import InputError, MorporkError
 from support.service import PERSON, Player, host, refusal, service
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -192,6 +193,18 @@ def test_a_file_that_is_not_ours_is_left_alone(tmp_path, script, cause):
     with pytest.raises(InputError, match=cause):
         Store(path)
     assert path.read_bytes() == before
+
+
+def test_a_disk_that_fills_at_the_start_is_not_blamed_on_the_input(tmp_path):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
+    try:
+        with pytest.raises(MorporkError, match="cannot keep games") as failure:
+            Store(tmp_path / "games.sqlite3")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not isinstance(failure.value, InputError)
+    Store(tmp_path / "games.sqlite3").close()
 
 
 def test_sqlites_name_for_no_file_is_refused(tmp_path, monkeypatch):
