@@ -11,7 +11,7 @@ from morpork.common import InputError, Names, quoted
 from morpork.envs.internal import GAMES
 
 # Nothing bounds the time that these take for a move, so they are offered only when named.
-_UNBOUNDED = ("ismcts", "optimal")
+_UNBOUNDED = ("ismcts", "optimal", "tuned")
 # So are the players that are meant for training and measuring.
 _ON_REQUEST = (*_UNBOUNDED, "champion-1", "champion-2", "bluffer")
 _TIMED_SEARCHES = ("search", "expert")

@@ -118,8 +118,9 @@ def stateless_routes(roster: Roster, workers: Workers, idle: IdleAgents, reviewe
 
 
 def _narrative_advice(arguments: dict[str, Any]) -> Any:
-    record = None if arguments["record"] is None else Record.from_json(arguments["record"])
-    return evaluation.advise(**arguments | {"record": record})
+    if arguments["record"] is not None:
+        arguments["record"] = Record.from_json(arguments["record"])
+    return evaluation.advise(**arguments)
 
 
 def _follower_for(request: requests.TurnRequest) -> Follower:

@@ -153,7 +153,7 @@ def test_by_default_every_built_in_agent_is_offered_but_those_of_unbounded_time(
     built_in = {(game, name) for game in ("ankh_morpork", "narrative") for name in agents.names(game)}
     assert built_in - offered == {
         *(("ankh_morpork", name) for name in ("ismcts", "champion-1", "champion-2", "bluffer")),
-        ("narrative", "optimal"),
+        *(("narrative", name) for name in ("optimal", "tuned")),
     }
 
 

@@ -142,8 +142,8 @@ def test_a_wrong_token_gets_nothing_not_even_whether_the_game_exists(client, met
     assert ann.state()["view"]["result"]
 
 
-def test_the_database_holds_no_token_and_is_private(client, tmp_path):
-    (ann,) = host(client, PERSON, "eager")
+def test_the_database_holds_no_token_and_is_private(own_client, tmp_path):
+    (ann,) = host(own_client, PERSON, "eager")
     stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert ann.id.encode() in stored
     assert ann.token.encode() not in stored
@@ -260,8 +260,8 @@ def test_a_bot_that_fails_changes_nothing_and_its_words_go_nowhere(tmp_path, mon
     assert "hold ['" not in caplog.text
 
 
-def test_a_move_that_cannot_be_stored_is_not_made(client, tmp_path):
-    (ann,) = host(client, PERSON, "eager")
+def test_a_move_that_cannot_be_stored_is_not_made(own_client, tmp_path):
+    (ann,) = host(own_client, PERSON, "eager")
     state = ann.state()
     with closing(sqlite3.connect(tmp_path / "games.sqlite3")) as database:
         database.execute("CREATE TRIGGER failing AFTER UPDATE ON games BEGIN DELETE FROM nowhere; END")

@@ -162,8 +162,8 @@ def test_whoever_is_replaced_takes_the_seat_back_and_the_log_keeps_its_order_on_
         assert cheery.state() == state
 
 
-def test_the_last_person_to_leave_hands_the_game_to_one_who_was_replaced(client, let_pass):
-    ann, bob = host(client, PERSON, BOB)
+def test_the_last_person_to_leave_hands_the_game_to_one_who_was_replaced(own_client, let_pass):
+    ann, bob = host(own_client, PERSON, BOB)
     let_pass(4000)
     replace(bob, 0).raise_for_status()
     bob.send("DELETE")
@@ -172,7 +172,7 @@ def test_the_last_person_to_leave_hands_the_game_to_one_who_was_replaced(client,
     assert (state["host"], state["view"]["result"]) == (0, None)
     assert state["view"]["legal"]
     ann.send("DELETE")
-    assert client.get("/v1/health").json()["games"] == {"in_play": 0, "put_aside": 0, "finished": 0}
+    assert own_client.get("/v1/health").json()["games"] == {"in_play": 0, "put_aside": 0, "finished": 0}
 
 
 def test_a_wait_ends_with_its_token(client):
