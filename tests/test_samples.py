@@ -37,7 +37,8 @@ def resumed(algorithm, folder, **settings):
 def test_every_format_has_its_samples():
     """The service's, the page's and `balance`'s are opened in their own tests, and the others here."""
     assert {path.stem for path in SAMPLES.iterdir()} == {
-        *("balance-v1", "scenario-v1", "scenario-v1-written", "games-v1", "games-v2", "test-vectors-v1"),
+        *("balance-v1", "scenario-v1", "scenario-v1-written", "test-vectors-v1"),
+        *("games-v1", "games-v2", "games-v3"),
         *("ruleset-v1", "view-v1-house_rules", "record-v2-house_rules", "record-v2-match"),
         *("record-v1-sonky_and_carcer", "record-v1-sonky_as_payee"),
         *(f"{kind}-v1-{game}" for kind in ("view", "record", "export-tables") for game in GAMES),

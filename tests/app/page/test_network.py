@@ -193,6 +193,9 @@ def test_no_refusal_reaches_a_player_in_the_servers_own_words(visit):
         expect(visitor.notice).to_contain_text(words)
         expect(visitor.notice).not_to_contain_text("Method")
         expect(visitor.button("Try again")).to_have_count(may_pass)
+    visitor.page.route("**/v1/games", lambda route: route.fulfill(status=502, body="Bad Gateway"))
+    visitor.button("Try again").click()
+    expect(visitor.notice).to_contain_text("The server did not answer")  # but a proxy did
     visitor.errors.clear()  # Chromium reports each refusal
 
 

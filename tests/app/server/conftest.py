@@ -1,13 +1,22 @@
+from types import SimpleNamespace
+
 import pytest
 
-from support.service import service
+from support.service import seeded, service
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    """Shared by a file's tests. One that counts games or damages the database takes `own_client`."""
-    with service(tmp_path_factory.mktemp("service")) as client:
-        yield client
+def shared(tmp_path_factory):
+    shared = SimpleNamespace()
+    with service(tmp_path_factory.mktemp("service"), new_generator=lambda: shared.luck()) as shared.client:
+        yield shared
+
+
+@pytest.fixture
+def client(shared):
+    """One for a file, with the same luck for each test. To count games or do damage, take `own_client`."""
+    shared.luck = seeded()
+    return shared.client
 
 
 @pytest.fixture
