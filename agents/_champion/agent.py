@@ -1,6 +1,6 @@
 """The planner as an agent: at full strength, careless, and with a budget for a longer search."""
 
-import threading
+import math
 import time
 from itertools import pairwise
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from morpork.agents._base import checked_temperature, game_to_play
-from morpork.agents._champion.lines import MAX_ROUNDS, PLANNER
-from morpork.agents._champion.network import aligned
-from morpork.agents._champion.planner import DECISION, EFFORT, decide_all
+from morpork.agents._champion.deciding import decisions_for, effort_of
+from morpork.agents._champion.next_round import best_after_a_round
+from morpork.agents._champion.planner import DECISION
 from morpork.agents._champion.reading import seat_beliefs
 from morpork.agents._champion.weights import ValueWeights
 from morpork.agents._scripted.compiled import check_board_games
@@ -25,31 +25,9 @@ EXPLAINING_WORLDS = 16
 MAX_WORLDS = 10_000_000
 MAX_MILLISECONDS = 600_000
 
-_MOVES_A_WORLD, _MOVES_TO_EXPLAIN = 300, 1250
+_MOVES_TO_EXPLAIN = 1250
 _GROWTH = 4  # of the worlds, from one pass of a timed search to the next
-_of_thread = threading.local()
-
-
-def effort_of(worlds: int, temperature: float = 0.0, **fields: Any) -> np.ndarray:
-    """The worlds are shared among rounds, of which it takes two to tell an error."""
-    efforts = np.zeros(1, EFFORT)
-    efforts["rounds"] = rounds = min(max(worlds // 2, min(worlds, 2)), MAX_ROUNDS)
-    efforts["samples"], efforts["temperature"] = -(-worlds // rounds), temperature
-    efforts["moves"] = _MOVES_A_WORLD * max(worlds, 2)
-    for name, value in fields.items():
-        efforts[name] = value
-    return efforts
-
-
-def decisions_for(
-    networks: np.ndarray, efforts: np.ndarray, games: Any, rows: np.ndarray, seed: int
-) -> np.ndarray:
-    """For these rows of a batch's `arrays_of`, where seats must decide. The seed is that of the noise."""
-    if not hasattr(_of_thread, "planners"):
-        _of_thread.planners = aligned(PLANNER)
-    decisions = np.empty(len(rows), DECISION)
-    decide_all(_of_thread.planners, networks, games, rows, efforts, seed, decisions)
-    return decisions
+_PLANNING_SHARE = 0.3  # of its time. The rest is for the next round
 
 
 class Champion:
@@ -161,7 +139,7 @@ class Careless(Champion):
 
 
 class Search(Champion):
-    """A wider beam, in as many worlds as a number of rollouts or the clock allows."""
+    """A wider beam and then a round of play, in as many worlds as its rollouts or the clock allow."""
 
     fewest_games_at_once = 1  # it spends its whole budget on each decision
 
@@ -172,7 +150,7 @@ class Search(Champion):
             raise InputError("a search takes milliseconds or rollouts, not both")
         super().__init__(weights, seed)
         self._effort |= {"followed": 6, "width": 3}
-        self._seconds = None
+        self._seconds, self._rollouts = math.inf, MAX_WORLDS
         if rollouts is None:
             self._seconds = whole_number("milliseconds", milliseconds, 1, MAX_MILLISECONDS) / 1000
         else:
@@ -182,21 +160,26 @@ class Search(Champion):
         return super().effort(worlds or self._rollouts, needs_value)
 
     def _decide(self, games: GameBatch, rows: np.ndarray, needs_value: bool, worlds: int = 0) -> np.ndarray:
-        if self._seconds is None:
-            return super()._decide(games, rows, needs_value)
         decisions = np.empty(len(rows), DECISION)
-        for index in range(len(rows)):
-            deadline, worlds = time.perf_counter() + self._seconds, 2
-            while True:
-                started = time.perf_counter()
-                decisions[index : index + 1] = super()._decide(
-                    games, rows[index : index + 1], needs_value, worlds
-                )
-                worlds, now = worlds * _GROWTH, time.perf_counter()
-                is_settled = not decisions["met_luck"][index] or worlds > MAX_WORLDS
-                if is_settled or now + _GROWTH * (now - started) > deadline:
-                    break
+        for index, row in enumerate(rows):
+            game, started = games[row], time.perf_counter()
+            decisions[index : index + 1] = self._planned(game, needs_value, started)
+            if self.weights.header.value_is_return:  # a round of play would not show a user's reward
+                decision, deadline = decisions[index], started + self._seconds
+                action = best_after_a_round(self.weights, game, decision, self._rollouts, deadline)
+                decision["moves"][0], decision["probabilities"] = action, np.arange(NUM_ACTIONS) == action
         return decisions
+
+    def _planned(self, game: GameBatch, needs_value: bool, started: float) -> np.ndarray:
+        """By the clock, it adds worlds while they matter and its share of the time lasts."""
+        worlds = 2 if self._seconds < math.inf else self._rollouts
+        while True:
+            begun = time.perf_counter()
+            decisions = super()._decide(game, np.arange(1), needs_value, worlds)
+            worlds, now = worlds * _GROWTH, time.perf_counter()
+            is_late = now + _GROWTH * (now - begun) > started + _PLANNING_SHARE * self._seconds
+            if is_late or worlds > self._rollouts or not decisions["met_luck"][0]:
+                return decisions
 
 
 def _described_plan(game: Game, moves: list[int]) -> list[dict[str, Any]]:

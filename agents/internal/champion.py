@@ -1,7 +1,8 @@
 """The champion's parts, to train and measure it. Importing this loads the board game, and not PyTorch."""
 
-from morpork.agents._champion.agent import EXPLAINING_WORLDS, Champion, Search, decisions_for, effort_of
+from morpork.agents._champion.agent import EXPLAINING_WORLDS, Champion, Search
 from morpork.agents._champion.beliefs import describe_conduct
+from morpork.agents._champion.deciding import decisions_for, effort_of
 from morpork.agents._champion.describing import add_card, describe, describe_roles, learn_cards
 from morpork.agents._champion.features import (
     CERTAIN,

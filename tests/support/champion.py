@@ -4,7 +4,8 @@ import numpy as np
 import torch
 
 from morpork import agents
-from morpork.agents._champion.agent import Champion, decisions_for, effort_of
+from morpork.agents._champion.agent import Champion
+from morpork.agents._champion.deciding import decisions_for, effort_of
 from morpork.agents._champion.features import STANDING, scales, span
 from morpork.agents._champion.network import SHAPES
 from morpork.agents._champion.weights import ValueHeader, ValueWeights

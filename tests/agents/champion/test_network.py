@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from morpork import agents
-from morpork.agents._champion.agent import effort_of
+from morpork.agents._champion.deciding import effort_of
 from morpork.agents._champion.features import NUM_GOALS
 from morpork.agents._champion.lines import PLANNER
 from morpork.agents._champion.network import aligned

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from morpork import InputError, agents
-from morpork.agents._champion.agent import Champion, effort_of
+from morpork.agents._champion.agent import Champion
+from morpork.agents._champion.deciding import effort_of
 from morpork.agents._champion.lines import PLANNER
 from morpork.agents._champion.network import aligned
 from morpork.agents._champion.planner import DECISION, decide_all
