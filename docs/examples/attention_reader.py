@@ -52,5 +52,5 @@ def compare(agent, training_games=20_000, steps=4000, **options):
 
 
 if __name__ == "__main__":
-    for name, score in compare("heuristic", seed=2026).items():
-        print(name, score["readability"], score["ci95"], score["gain_over"])
+    for name, score in compare("heuristic", seed=1).items():
+        print(name, {key: value for key, value in score.items() if key != "by_turn"})

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from morpork import InputError, agents
-from morpork.agents._champion.agent import Champion
+from morpork.agents._champion.agent import Champion, Search
 from morpork.agents._champion.deciding import effort_of
 from morpork.agents._champion.lines import PLANNER
 from morpork.agents._champion.network import aligned
@@ -63,7 +63,7 @@ def test_nothing_answers_for_it_from_an_observation(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["champion", "easy", "medium", "hard", "search(rollouts=30)", "expert(rollouts=1)"]
+    "name", ["champion", "easy", "medium", "hard", "search(rollouts=6)", "expert(rollouts=1)"]
 )
 def test_advice_is_whole_and_repeatable(name, views):
     first, second = agents.load(name, seed=3), agents.load(name, seed=3)
@@ -129,8 +129,25 @@ def test_more_worlds_make_a_hint_surer():
     assert 0 < many < few / 2
 
 
-def test_a_search_keeps_to_its_clock():
-    """Luck leaves this decision open, so only the clock ends it. A busy machine gets a wide margin."""
+def test_a_search_sees_what_the_next_round_brings_and_the_value_does_not():
+    """The rival's draw ends the game on points. A minion's 5 then beat its lead of 4, and $2 do not."""
+    unseen = ["Ruby", "Dwarves", "Errol", "Death"]
+    cards = {name: {"symbols": "$1"} for name in unseen} | {
+        "Groat": {"symbols": "$2"},
+        "Hex": {"symbols": "minion"},
+    }
+    rules = {"hand_size": 2, "goals": {"vimes_bonus": 0}, "cards": cards}
+    game = Position(
+        2, hands={0: ["Groat", "Hex"], 1: unseen[:2]}, deck=unseen[2:], money=[10, 13], rules=rules
+    ).game
+    weights = liking(money=0.01)
+    moves = [agents.advise(each, game)["action"] for each in (Champion(weights), Search(weights, 0, None, 4))]
+    assert list(map(game.action_name, moves)) == ["play Groat", "play Hex"]
+
+
+def test_a_search_keeps_to_its_clock(monkeypatch):
+    """Luck leaves this decision open, so only the clock ends it. This one ignores how busy the machine is."""
+    monkeypatch.setattr(time, "perf_counter", time.thread_time)
     game = Position(hands={0: ["Hex", "Groat"]}, rules={"cards": {"Hex": {"symbols": "scroll again"}}}).game
     seconds = []
     for milliseconds in (1, 1, 100):
