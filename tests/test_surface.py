@@ -220,14 +220,24 @@ def test_every_flag_has_help_and_is_a_switch_everywhere_or_nowhere():
 @pytest.mark.parametrize(
     "function",
     [
-        *(getattr(evaluation, name) for name in evaluation.__all__ if name != "load_dataset"),
+        *(getattr(evaluation, name) for name in evaluation.__all__ if name not in ("load_dataset", "suite")),
         training.train,
         agents.export,
     ],
 )
 def test_a_command_has_the_names_and_defaults_of_its_function(function):
     command = CLI.commands[function.__name__.replace("evaluate", "eval")]
-    flags = {each.name: each for each in parameters(command.callback) if each.name != "as_json"}
+    flags = {
+        each.name: each for each in parameters(command.callback) if each.name not in ("as_json", "context")
+    }
+    if function is evaluation.evaluate:  # the same command plays a suite
+        shared = [
+            each
+            for each in parameters(evaluation.suite)
+            if each.name not in ("name", "workers", "on_progress")
+        ]
+        assert [flags[each.name].default for each in shared] == [each.default for each in shared]
+        del flags["suite"], flags["out"]
     only_in_python = ("on_progress", "distributed", "network", "reward", "opponents")  # or through --set
     arguments = [each for each in parameters(function) if each.name not in only_in_python]
     # What may also be given as --agent is optional to the parser.

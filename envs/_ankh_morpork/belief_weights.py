@@ -87,7 +87,7 @@ def _own(
 ) -> np.ndarray:
     """For a column of seats: the personality that each is to have."""
     states, setups, slots = games
-    own = np.where(allowed.all(1)[seat], states["personality"][rows, seat], allowed.argmax(1)[seat])
+    own = np.where(allowed[seat].all(-1), states["personality"][rows, seat], allowed[seat].argmax(-1))
     possible = setups["personalities"][slots["setup"][rows]] & ~states["ruled_out"][rows, seat]
     for place in np.flatnonzero(~possible >> own & 1):
         raise InputError(
@@ -139,7 +139,7 @@ def sampling_weights(games: tuple[np.ndarray, ...], beliefs: Any, fixed: Any) ->
         wanted = checked(_near_one(table[rows, rivals] * is_possible), "the beliefs")
         odds = _fitted(_normalised(wanted))[..., :NUM_PERSONALITIES]
     if fixed is not None:
-        is_free = allowed.all(1)[rivals, None]
+        is_free = allowed[rivals].all(-1, keepdims=True)
         odds = checked(np.where(is_free, odds, allowed[rivals] * is_possible), "the fixed ones")
         states["personality"][rows, seat] = own
     weights = np.ones((len(states), MAX_SEATS, NUM_PERSONALITIES))

@@ -35,10 +35,11 @@ class SingleSeatEnv(gymnasium.Env):
         personality: str | None = None,
         render_mode: str | None = None,
         illegal: str = "forfeit",
+        history: int = 0,
         **options: Any,
     ) -> None:
         self.render_mode = None if render_mode is None else RENDER_MODES.spelled(render_mode)
-        self._table = GameEnv(game, illegal=illegal, **options)
+        self._table = GameEnv(game, illegal=illegal, history=history, **options)
         self._assignment = SeatAssignment(self._table._rules, opponents, seat, personality)
         self._table._keep_history(max(self._table._turns_shown, longest_history(self._assignment.agents)))
         self.observation_space = self._table.observation_space("player_0")
