@@ -20,8 +20,9 @@ from morpork.envs.internal.narrative import NarrativeRules, auditor, layout, off
 SOURCES = (*expectimax.SOURCES, Path(__file__).with_name("features.py"), Path(__file__))
 BEGINNING, AFTERMATH = range(2)
 
-_ROOT = record(scenes_played=np.int64, luck=np.float64)
+_ROOT = record(scenes_played=np.int64, luck=np.float64, most=np.float64)
 _FEW = 6  # outcomes. A throw with more is judged by a sample of them
+_ALL_BUT_CERTAIN = 0.999
 _SHEETS_KEPT = 1 << 13
 
 
@@ -44,13 +45,14 @@ class Judge(NamedTuple):
 
 def new_judge(rules: NarrativeRules) -> Judge:
     """With weights of 0, which see nothing beyond the scene at hand."""
-    watched = watched_scenes(rules.adventure)
+    watched, root = watched_scenes(rules.adventure), np.zeros(1, _ROOT)
+    root["most"] = np.inf if rules.adventure.scenario.score.objective == "score" else _ALL_BUT_CERTAIN
     return Judge(
         np.zeros((2, rules.adventure.scenario.total_scenes, len(watched), NUM_FEATURES), np.float32),
         np.zeros(1, ENTRY),
         watched,
         pruning.pooled_chances(rules.adventure),
-        np.zeros(1, _ROOT),
+        root,
         np.zeros(NUM_FEATURES, np.float32),
         np.zeros(1, FITNESS)["faces"][0].copy(),
         np.zeros(1, ENTRY),
@@ -103,7 +105,8 @@ def _look_up(state: State, setup: Setup, node: Node, judge: Any) -> int:
         return UNKNOWN
     describe(state, setup, judge, judge.features)
     weights = judge.weights[stage, state.plot.scenes_played, place_in_story(state, setup)]
-    node.entry.value = _dot(weights, judge.features) + _misfit(state, state.num_players, judge).value
+    estimate = _dot(weights, judge.features) + _misfit(state, state.num_players, judge).value
+    node.entry.value = min(estimate, judge.root[0].most)  # or a gamble may seem better than a certainty
     return EXACT
 
 

@@ -43,6 +43,15 @@ def _distinct(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return positions.take(rows), places
 
 
+def _as_beginnings(positions: np.ndarray) -> np.ndarray:
+    """Of no point of the story. They stand in if every later scene is forced, and so none is met in play."""
+    plots = np.zeros(len(positions), layout.PLOT)
+    plots["phase"], plots["scenes_played"], plots["scenes"] = layout.FACE_SCENE, -1, layout.NONE
+    plots["actor"] = plots["spotlight"] = positions["plot"]["actor"]
+    positions["plot"] = plots
+    return positions
+
+
 def _ridge(features: np.ndarray, errors: np.ndarray) -> np.ndarray:
     features = features.astype(np.float64)
     return np.linalg.solve(
@@ -69,7 +78,7 @@ class Plan:
         rng = np.random.default_rng(0)
         points = list(self._points_of_story(states_of(games)["plot"]))
         count = int(np.clip(_POSITIONS // max(len(points), 1), _FEWEST, _MOST))
-        met = positions_of(states_of(games)[:0])
+        met = _as_beginnings(positions_of(states_of(games))[~games.is_terminal][:1])
         # In a drawn order positions seldom come again, so more rounds would correct little.
         for wandering in _WANDERING[: None if rules.adventure.branches else 2]:
             met = joined([self._beginnings(games[:], wandering, rng), met])

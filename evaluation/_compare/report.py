@@ -72,6 +72,8 @@ def _draw_table(figure: Figure, rows: list[Row], is_share: bool) -> None:
     right.axvline(0, color="grey", linewidth=1)
     right.set_xlabel("B less A" + ", in points" * is_share)
     name_rows(left, column(rows, "name"), width=34)
+    for axes in (left, right):
+        axes.locator_params("x", nbins=4)  # any more can run into each other
     if is_share:
         left.xaxis.set_major_formatter(PercentFormatter(1))
         right.xaxis.set_major_formatter(PercentFormatter(1, symbol=None))

@@ -138,7 +138,8 @@ def point_worth(subject: Subject) -> Finding:
     if not worths:
         deals = adventure, [subject.agents[name]], subject.games, subject.seed
         plain = sampled(*deals)
-        last, is_slow = plain.decisions.scenes_played.max(), name == TUNED and not adventure.branches
+        last = min(plain.decisions.scenes_played.max(initial=0), adventure.scenario.total_scenes - 1)
+        is_slow = name == TUNED and not adventure.branches
         numbers = np.unique(
             np.linspace(0, last, _FEW_GIFTS if is_slow else _MOST_GIFTS).round().astype(int)
         ).tolist()

@@ -56,16 +56,14 @@ def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, a
 
 
 def _draw_bars(axes: Axes, rows: list[Row], amount: str, labels: list[str], is_share: bool) -> None:
-    margins = _margins(rows, amount)
+    margins, panels = _margins(rows, amount), len(axes.figure.axes)
     bars = axes.barh(range(len(rows)), column(rows, amount), xerr=margins)
     axes.bar_label(bars, fmt="{:.1%}" if is_share else "{:.2f}", padding=4)
     axes.set_yticks(range(len(rows)), labels)
     longest = (column(rows, amount) + margins[1]).max() or 1
-    narrow = axes.get_gridspec().ncols > 1  # type: ignore[union-attr]
-    axes.set(
-        xlim=(0, longest * (1.35 if narrow else 1.15)), ylim=(len(rows) - 0.4, -0.6)
-    )  # with room for a label
-    ticks = MaxNLocator(3 if narrow else 6, steps=[1, 2, 5, 10]).tick_values(0, longest)
+    axes.set_xlim(0, longest * (1 + 0.12 * panels))  # with room for a label
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    ticks = np.asarray(MaxNLocator(6 // panels + 1, steps=[1, 2, 5, 10]).tick_values(0, longest))
     axes.set_xticks(ticks[(ticks >= 0) & (ticks <= longest * 1.1)])
     if is_share:
         axes.xaxis.set_major_formatter(PercentFormatter(1))

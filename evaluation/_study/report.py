@@ -21,6 +21,7 @@ _AMOUNTS = {
     "spotlight": ("share", "measure"),
     "scenes": ("share", "way"),
     "uses": ("points", "use"),
+    "party": ("value", "measure"),
     "point_worth": ("worth", "strategy"),
     "spend_or_save": ("share_spending", "method"),
 }

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from morpork.envs.internal.narrative import (
 from morpork.evaluation._arguments import by_label, listed, required_seed
 from morpork.evaluation._reporting.tables import Row, write_csv
 from morpork.evaluation._setting import what_was_played
-from morpork.evaluation._study.figures import Figure
+from morpork.evaluation._study.figures import Figure, mean_of
 from morpork.evaluation._study.objectives import price_of_failing
 from morpork.evaluation._study.plays import (
     MAX_GAMES,
@@ -38,6 +39,7 @@ from morpork.evaluation._study.plays import (
     UnsteadyError,
     exact_course,
     regret_by_play,
+    sampled,
 )
 from morpork.evaluation._study.subject import Subject
 
@@ -87,11 +89,19 @@ def _policy_rows(solution: Solution) -> Iterator[Row]:
         }
 
 
+def _regret(solution: Solution, agent: Agent, games: int, seed: int) -> Figure:
+    """In the most precise way that is within reach."""
+    with suppress(UnsteadyError, UnsolvableError):
+        return Figure(max(solution.value - exact_course(solution, agent).value, 0.0))
+    with suppress(UnsolvableError):  # poor play can lead to far more states than the best does
+        return regret_by_play(solution, agent, games, seed)
+    returns = sampled(solution.rules.adventure, [agent], games, seed).returns
+    assert returns is not None
+    return mean_of(solution.value - returns.mean(axis=1))
+
+
 def _shortfall(solution: Solution, agent: Agent, games: int, seed: int) -> Row:
-    try:
-        regret = Figure(max(solution.value - exact_course(solution, agent).value, 0.0))
-    except (UnsteadyError, UnsolvableError):
-        regret = regret_by_play(solution, agent, games, seed)
+    regret = _regret(solution, agent, games, seed)
     return {"value": solution.value - regret.value, "regret": regret.value, "regret_ci95": regret.interval}
 
 

@@ -111,12 +111,10 @@ def is_checked(seed, max_states):
     return True
 
 
-@pytest.mark.filterwarnings("ignore")  # of skills and goals that no scene has
 def test_every_state_has_the_value_of_an_unmerged_calculation():
-    assert sum(is_checked(seed, 12_000) for seed in range(32)) >= 10
+    assert sum(is_checked(seed, 12_000) for seed in range(32)) >= 24
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_every_option_of_a_start_has_its_own_value_though_it_would_be_pruned(seed):
     given = random_adventure(seed) | {"sessions": 1, "scenes_per_session": 3, "track_length": 0}

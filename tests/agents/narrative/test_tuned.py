@@ -7,6 +7,7 @@ from morpork.agents.internal.narrative import MAX_STATES, best_player, solved
 from morpork.envs import new_game
 from morpork.envs._narrative.loading import load_adventure
 from morpork.envs.internal import ask_one
+from morpork.envs.internal.narrative import actions
 from morpork.evaluation import compare
 from morpork.evaluation._study.plays import followed
 from support.narrative_adventures import ADVENTURES, scene, sheet, written
@@ -62,11 +63,11 @@ def test_the_best_player_saves_its_point_for_what_the_objective_wants(max_states
         assert (game.action_name(ask_one(player.agent, game)) == "try a million to one") == spends
 
 
-def test_it_does_not_see_the_goals_of_others():
-    given = TWO_DOORS | {"sheets": [{"attributes": {"wits": 3, "speed": 2}, "vices": ["greed"]}] * 2}
-    given |= {"num_players": 2, "goals": ["fame", "loot"], "score": {"goal": 50}}
-    given["scenes"] = [scene("door", "wits speed", goal="fame"), scene("roof", "wits speed")]
-    games = [
-        play(new_game("narrative", scenario=given), "goal: loot", f"goal: {goal}") for goal in given["goals"]
-    ]
-    assert len({ask_one(agents.load("tuned", "narrative"), game) for game in games}) == 1
+def test_it_values_scenes_in_which_nobody_has_a_choice():
+    """The first row of the spell's table leaves the roof as it is, and the others ease it."""
+    scenes = [scene("door", "wits", domain="doors"), scene("roof", "wits speed")]
+    given = written([sheet("Ann", "greed", wits=3, speed=2, spells={"doors": 10}, narrativium=1)], scenes)
+    game = play(new_game("narrative", scenario=given | {"track_length": 0}), "cast with 1 narrativium")
+    player = best_player(load_adventure(given | {"track_length": 0}), [game], max_states=1)
+    assert player.name == "tuned"
+    assert ask_one(player.agent, game) - actions.PICK_ROW in (1, 2, 3)
