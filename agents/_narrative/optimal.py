@@ -1,6 +1,5 @@
 """The solver's policy as a player."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from morpork.agents._narrative.playouts import live_rows_by_table
 from morpork.agents._narrative.reach import MAX_STATES, checked_max_states
 from morpork.agents._narrative.solver import Solution, solved
 from morpork.envs import GameBatch
-from morpork.envs.internal import rules_of, states_of
+from morpork.envs.internal import View, rules_of, states_of
 
 
 class Optimal:
@@ -21,7 +20,7 @@ class Optimal:
     def __init__(self, max_states: int = MAX_STATES, solution: Solution | None = None) -> None:
         self._max_states, self._solution = checked_max_states(max_states), solution
 
-    def act(self, view: Mapping[str, Any]) -> int:
+    def act(self, view: View) -> int:
         game = game_to_play(view, "narrative")
         return int(self._solution_for(rules_of(game)).best_actions(states_of(game))[0])
 

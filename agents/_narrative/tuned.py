@@ -1,6 +1,5 @@
 """The player for a scenario that the solver cannot take."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +10,7 @@ from morpork.agents._narrative.playouts import actions_in, dealt_games, live_row
 from morpork.agents._narrative.rehearsal import GAMES, Plan
 from morpork.agents._narrative.tuning import tuned_threshold
 from morpork.envs import GameBatch
-from morpork.envs.internal import ask_one, rules_of, states_of, tell_rules
+from morpork.envs.internal import View, ask_one, rules_of, states_of, tell_rules
 from morpork.envs.internal.narrative import Adventure, layout
 
 
@@ -48,7 +47,7 @@ class Tuned:
     def __init__(self, plan: Plan | None = None) -> None:
         self._plan = plan
 
-    def act(self, view: Mapping[str, Any]) -> int:
+    def act(self, view: View) -> int:
         return ask_one(self, game_to_play(view, "narrative"))
 
     def act_games(self, games: GameBatch) -> np.ndarray:

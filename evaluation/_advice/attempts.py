@@ -33,7 +33,8 @@ def _is_won(game: Game) -> bool | None:
 
 def _played(game: Game, action: int, judge: Judge) -> tuple[tuple[Choice, ...], float, bool]:
     """The choices that follow, the chance of success, and whether the last choice fails on purpose."""
-    game, then, rules = game.clone(), [], cast(NarrativeRules, rules_of(game))
+    game, rules = game.clone(), cast(NarrativeRules, rules_of(game))
+    then: list[Choice] = []
     states_of(game)["num_events"] = 0
     while True:
         is_thrown = fails_on_purpose(
