@@ -12,7 +12,7 @@ from morpork.envs.internal import (
     BadAnswers,
     Rules,
     ask_each,
-    keep_logs,
+    keep_pasts,
     play_deal,
     reset_to,
     win_share,
@@ -81,7 +81,7 @@ def play_games(
     options: dict[str, Any] = rules.options() | {"personalities": personality and castings}
     # The agents are the slow part, and their threads would contend with the batch's.
     batch = BatchEnv(rules.env_id(), len(games), threads=1, copy=False, **options)
-    keep_logs(batch, [*agents, before_step])
+    keep_pasts(batch, [*agents, before_step])
     step = reset_to(batch, seed, deal)
     playing = np.arange(len(games))
     dealt, returns = batch.dealt_personalities[playing, seat], np.zeros(len(games))

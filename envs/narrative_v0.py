@@ -1,8 +1,13 @@
-"""The narrative challenge as a PettingZoo environment."""
+"""The narrative challenge as a PettingZoo environment.
 
-from morpork.envs._narrative.factory import Factory
+Its three functions take a `scenario` first, and are otherwise as those of `ankh_morpork_v0`.
+"""
+
+from morpork.envs._narrative_factory import Factory
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
 _FACTORY = Factory("narrative")
-env, parallel_env, raw_env = _FACTORY.env, _FACTORY.parallel_env, _FACTORY.raw_env
+env = _FACTORY.env
+parallel_env = _FACTORY.parallel_env
+raw_env = _FACTORY.raw_env

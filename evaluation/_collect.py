@@ -11,7 +11,7 @@ import numpy as np
 
 from morpork.agents.internal import as_agent
 from morpork.common import InputError, Workers, claimed, whole_number
-from morpork.envs.internal import Rules, ask_each, keep_logs, longest_history
+from morpork.envs.internal import Rules, ask_each, keep_pasts, longest_history
 from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
@@ -111,7 +111,7 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history:
 def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:
     agents, numbers = seeded_agents(sources, rules, seed, block.start), np.array(block)
     batch, step = dealt_batch(rules, seed, numbers, longest_history(agents))
-    keep_logs(batch, agents)
+    keep_pasts(batch, agents)
     playing, slots, actions = np.arange(len(numbers)), [], []
     returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)
     while len(playing):

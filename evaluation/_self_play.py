@@ -7,7 +7,7 @@ import numpy as np
 
 from morpork.agents import Agent
 from morpork.envs import BatchEnv, Game
-from morpork.envs.internal import Rules, ask, keep_logs, reset_to, states_of
+from morpork.envs.internal import Rules, ask, keep_pasts, reset_to, states_of
 from morpork.envs.internal.board_game import ENDINGS, LORDS, PERSONALITIES
 from morpork.evaluation._arguments import dealing_seed
 from morpork.evaluation._setting import BOARD_GAME
@@ -32,7 +32,7 @@ class SelfPlay(NamedTuple):
 def self_play(agent: Agent, rules: Rules, seed: int, deals: range, watch: Watcher) -> SelfPlay:
     """Plays each deal once. `watch` sees the first decision after a turn's end, if the game goes on."""
     batch = BatchEnv(BOARD_GAME, len(deals), threads=1, copy=False, **rules.options())
-    keep_logs(batch, [agent])
+    keep_pasts(batch, [agent])
     step = reset_to(batch, dealing_seed(seed), np.array(deals))
     playing, begun = np.arange(len(deals)), states_of(batch)["turns_begun"]
     dealt = batch.dealt_personalities

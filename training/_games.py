@@ -9,7 +9,7 @@ import torch
 
 from morpork.common import InputError
 from morpork.envs import BatchEnv, BatchStep
-from morpork.envs.internal import ask_each, keep_logs, remembers, skip_deals
+from morpork.envs.internal import ask_each, keep_pasts, remembers, skip_deals
 from morpork.training._opponents import LEARNER, NO_SNAPSHOT, Opponents
 from morpork.training._recipe import NetworkRecipe
 
@@ -47,7 +47,7 @@ class TrainingGames:
             rules=list(recipe.rules) or None,
         )
         self.opponents = Opponents(recipe, rank, own_seat, max(counts))
-        keep_logs(self.batch, self.opponents.fixed)
+        keep_pasts(self.batch, self.opponents.fixed)
         self.endings: Counter[str] = Counter()  # of the latest rollout
         self._start(np.zeros(recipe.num_envs, np.int64))
 

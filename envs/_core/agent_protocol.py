@@ -99,7 +99,7 @@ def follows_games(agent: Any) -> bool:
     return remembers(agent) or reads_log(agent) or history_turns(agent) > 0
 
 
-def keep_logs(batch: BatchEnv, agents: Sequence[Any]) -> None:
+def keep_pasts(batch: BatchEnv, agents: Sequence[Any]) -> None:
     """Has a batch that has not begun keep the logs and the history that these agents read, if they do."""
     batch._keep_history(longest_history(agents))
     if any(map(reads_log, agents)):

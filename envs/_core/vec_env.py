@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import observation_space
-from morpork.envs._core.agent_protocol import ask_each, keep_logs
+from morpork.envs._core.agent_protocol import ask_each, keep_pasts
 from morpork.envs._core.arrays import integers
 from morpork.envs._core.batch import BatchEnv, BatchStep, history_of, kept_history
 from morpork.envs._core.history import checked_turns
@@ -56,7 +56,7 @@ class SingleSeatVecEnv(VecEnv):
             history=turns,
             **options,
         )
-        keep_logs(self._batch, self._assignment.agents)
+        keep_pasts(self._batch, self._assignment.agents)
         super().__init__(
             self._batch.num_envs, observation_space(rules, turns), spaces.Discrete(self._batch.num_actions)
         )

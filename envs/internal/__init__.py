@@ -13,7 +13,7 @@ from morpork.envs._core.agent_protocol import (
     ask_one,
     follows_games,
     is_agent,
-    keep_logs,
+    keep_pasts,
     needs_the_past,
     observe_batch,
     playing_by,

@@ -26,7 +26,7 @@ from morpork.envs.internal import (
     ask_many,
     follows_games,
     joined,
-    keep_logs,
+    keep_pasts,
     reset_to,
     seen_by,
     states_of,
@@ -150,7 +150,7 @@ def _dealt(
     batch = BatchEnv("narrative", games, scenario=adventure, threads=1, copy=False)
     seeded_agents(agents, NarrativeRules(adventure), seed, 0)
     step = reset_to(batch, dealing_seed(seed), np.arange(games))
-    keep_logs(batch, agents if with_logs else [])
+    keep_pasts(batch, agents if with_logs else [])
     return batch, step
 
 

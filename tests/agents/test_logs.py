@@ -11,7 +11,7 @@ import morpork  # noqa: F401  (it registers the environments)
 from morpork import agents, evaluation
 from morpork.common import InputError
 from morpork.envs import BatchEnv, Record
-from morpork.envs.internal import SeatIds, ask, ask_in_record, keep_logs
+from morpork.envs.internal import SeatIds, ask, ask_in_record, keep_pasts
 
 GAMES = ["ankh_morpork", "narrative"]
 
@@ -64,7 +64,7 @@ def test_in_a_match_the_log_is_the_records_at_that_moment_and_for_that_seat(game
 
 def test_each_game_of_a_batch_has_a_log_of_its_own_and_a_copy_goes_on_with_it():
     reader, batch = Reader(), BatchEnv("narrative", 2, 1, seed=1)
-    keep_logs(batch, [reader])
+    keep_pasts(batch, [reader])
     step, slots, ended = batch.reset(), np.arange(2), 0
     first = batch.view(0)
     while not ended:

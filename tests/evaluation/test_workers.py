@@ -13,24 +13,30 @@ from morpork.common import Workers
 from support.working import fail_elsewhere, shared_square, wait_for
 
 
-def test_results_come_in_order_from_both_processes(tmp_path):
+@pytest.fixture
+def other_children():
+    """Such as those of a server that other tests share."""
+    return set(multiprocessing.active_children())
+
+
+def test_results_come_in_order_from_both_processes(tmp_path, other_children):
     with Workers(2) as workers:
         for _ in range(2):
             assert list(workers.map(partial(shared_square, tmp_path), range(9))) == [n * n for n in range(9)]
     assert len(os.listdir(tmp_path)) == 2
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= other_children
 
 
 @pytest.mark.parametrize(
     ("how", "error", "message"),
     [("killed", MorporkError, "killed by signal 9"), ("raises", ZeroDivisionError, "1")],
 )
-def test_a_helpers_failure_comes_after_the_results_before_it(how, error, message, tmp_path):
+def test_a_helpers_failure_comes_after_the_results_before_it(how, error, message, tmp_path, other_children):
     results = []
     with pytest.raises(error, match=message), Workers(2) as workers:
         results.extend(workers.map(partial(fail_elsewhere, tmp_path, os.getpid(), how), range(4)))
     assert results == [0]
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= other_children
 
 
 def test_what_cannot_be_passed_is_refused_at_once():

@@ -1,4 +1,4 @@
-"""The PettingZoo environments, for either version of the observation."""
+"""The narrative game's PettingZoo environments, for either version of the observation."""
 
 from dataclasses import dataclass
 from typing import Any
