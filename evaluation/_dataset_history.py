@@ -42,10 +42,8 @@ class PastTurns:
                 found.append((slots, number, history.finished(slots, number)))
             counts[playing] = self._finished[rows] = now
             batch.step(games.actions[rows], playing)
-        kept, first = (
-            np.zeros((counts.sum(), self._rules.engine.TURN_SIZE), np.int16),
-            counts.cumsum() - counts,
-        )
+        kept = np.zeros((counts.sum(), self._rules.engine.TURN_SIZE), np.int16)
+        first = counts.cumsum() - counts
         for slots, number, turns in found:
             kept[first[slots] + number - 1] = turns
         return kept

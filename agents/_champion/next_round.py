@@ -4,7 +4,6 @@ The value misjudges the end of a turn by a few points, and a round of play shows
 shows much luck. So the options meet the same worlds, and what they show counts for more as there are more.
 """
 
-import math
 import time
 import zlib
 from collections.abc import Iterator
@@ -30,7 +29,7 @@ _QUICKEST = effort_of(1, followed=1, width=1, plans=True, needs_value=True)
 
 
 def best_after_a_round(
-    weights: ValueWeights, game: GameBatch, decision: Any, worlds: int, deadline: float = math.inf
+    weights: ValueWeights, game: GameBatch, decision: Any, worlds: int, deadline: float
 ) -> int:
     """For a batch of one game, and the planner's decision there. The deadline is by `time.perf_counter`."""
     actions, values = _contenders(decision)

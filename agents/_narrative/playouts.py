@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from morpork.envs import BatchEnv, GameBatch
-from morpork.envs.internal import resampled, rules_of, seen_by, tell_rules
-from morpork.envs.internal.compiled import arrays_of
+from morpork.envs.internal import by_table, resampled, rules_of, seen_by, tell_rules
 from morpork.envs.internal.narrative import Adventure
 
 
@@ -19,10 +18,10 @@ def dealt_games(adventure: Adventure, num_players: int | None, count: int, seed:
 
 def live_rows_by_table(games: GameBatch) -> Iterator[tuple[Any, np.ndarray]]:
     """The rules of the games that are not over, each with its rows."""
-    tables, live = arrays_of(games)[2]["setup"], ~games.is_terminal
-    for table in np.unique(tables[live]):
-        rows = np.flatnonzero(live & (tables == table))
-        yield rules_of(games.game(int(rows[0]))), rows
+    is_live = ~games.is_terminal
+    for rules, rows in by_table(games):
+        if len(live := rows[is_live[rows]]):
+            yield rules, live
 
 
 def actions_in(games: GameBatch, agent: Any) -> np.ndarray:

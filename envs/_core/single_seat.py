@@ -108,10 +108,8 @@ class SingleSeatEnv(gymnasium.Env):
         return self._table.terminations[self._name] or self._table.truncations[self._name]
 
     def _play_opponents(self) -> None:
-        game, past = (
-            self._table._started(),
-            Past(self._log.log if self._log else None, self._table._read_history),
-        )
+        game = self._table._started()
+        past = Past(self._log.log if self._log else None, self._table._read_history)
         while not self._is_over() and (player := self._players[game.to_move]) != LEARNER:
             agent: Agent = self._assignment.agents[player]
             self._take(ask_one(agent, game, self._seat_ids, past))

@@ -17,7 +17,6 @@ from morpork.envs._core.agent_protocol import (
     needs_the_past,
     observe_batch,
     playing_by,
-    reads_log,
     remembers,
     resampled,
     seen_by,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from morpork.envs.internal.narrative import Adventure, book
-from morpork.evaluation._advice.facts import Facts, listed
+from morpork.evaluation._advice.facts import Facts
 from morpork.evaluation._advice.way import Certain
+from morpork.evaluation._arguments import listed
 
 
 def _lingering(ease: list[int]) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from morpork.common import InputError, Names, quoted, whole_number
 from morpork.envs.internal.narrative import BARRED, Adventure, book, layout, sheet
+from morpork.evaluation._arguments import listed
 
 
 class Facts(NamedTuple):
@@ -21,10 +22,6 @@ class Facts(NamedTuple):
     injuries: Any
     dead: Any
     ghosts: Any
-
-
-def listed(given: Any) -> list[Any]:
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _seat_called(adventure: Adventure, character: Any) -> int:

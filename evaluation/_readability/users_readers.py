@@ -26,10 +26,8 @@ class Reader(NamedTuple):
         self, observation: np.ndarray, history: np.ndarray, places: np.ndarray, players: int
     ) -> np.ndarray:
         """Its chance of each goal, for the seat that is so many places after the observer."""
-        chances, rows = (
-            self._answer(observation.copy(), history[:, -self.history_turns :].copy()),
-            len(places),
-        )
+        chances = self._answer(observation.copy(), history[:, -self.history_turns :].copy())
+        rows = len(places)
         if chances.shape not in [(rows, seats, len(GOAL_OF)) for seats in (players, MAX_SEATS)]:
             raise InputError(
                 f"the reader {self.name!r} must give an array of (games, seats, personalities), here "
