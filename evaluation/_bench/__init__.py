@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from morpork.common import InputError, Names
 from morpork.evaluation._bench import (
+    calls,
     dataset,
     environments,
     forward_model,
@@ -27,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[int], Results]] = {
     "history": environments.history,
     "cores": environments.cores,
     "forward-model": forward_model.beside_batch_env,
+    "calls": calls.in_steps,
     "trainer": trainer.beside_its_network,
     "own-parts": trainer.with_users_parts,
     "dataset": dataset.beside_eval,
