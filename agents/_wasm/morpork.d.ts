@@ -171,7 +171,15 @@ export interface GameRecord {
 export interface Facts {
   rules: Rules;
   house_rules: string[];
-  cards: { name: string; deck: string; symbols: string[]; effect: string; scroll: string | null; amount: number | null }[];
+  cards: {
+    name: string;
+    deck: string;
+    symbols: string[];
+    effect: string;
+    against_you: string | null;
+    scroll: string | null;
+    amount: number | null;
+  }[];
   symbols: Record<string, string>;
   areas: { name: string; number: number; cost: number; river: boolean; neighbours: number[]; power: string }[];
   personalities: { name: string; goals: Record<number, { text: string; measure: string; needed: number }> }[];

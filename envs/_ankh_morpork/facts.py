@@ -30,6 +30,7 @@ def facts_of(ruleset: Ruleset, players: int) -> dict[str, Any]:
             "deck": row["deck"],
             "symbols": card.symbols.split(),
             "effect": wording.card_text(ruleset, index, players),
+            "against_you": wording.text_against_you(card),
             "scroll": card.effect_name or None,
             "amount": card.number or None,
         }

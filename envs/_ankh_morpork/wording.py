@@ -1,5 +1,6 @@
 """What the cards, symbols, powers, events and personalities do, in plain words for a person who plays."""
 
+from morpork.envs._ankh_morpork.cards import Card
 from morpork.envs._ankh_morpork.engine import data
 from morpork.envs._ankh_morpork.engine.state import Measure
 from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset
@@ -122,6 +123,35 @@ _EFFECT_TEXT = {
     "take_back": "Take the card that you have just played back into your hand. Your turn ends.",
 }
 
+# The scrolls that reach another player, as that player reads them.
+_AGAINST_YOU = {
+    "rob_one": "{who} takes ${n} from you.",
+    "rob_all": "{who} takes ${n} from you, and from each other player.",
+    "force_payment": "{who} makes one player pay ${n} to another.",
+    "collect_alms": "You give {who} $1 or a card, as each other player does.",
+    "demand_cards": "You give {who} {n} cards of your choice.",
+    "sell_card": "{who} gives you a card, and you pay ${n} for it.",
+    "steal_card": "{who} sees two of your cards at random, and keeps one.",
+    "raid_hand": "{who} sees your hand, and picks a card for you to discard.",
+    "swap_hands": "{who} exchanges hands with you.",
+    "extort_hand": "You pay {who} $5, or keep this card for good and draw up to one card fewer.",
+    "extort_building": "You pay {who} $5, or {who} may remove one of your buildings.",
+    "gamble_theft": "{who} has rolled well, and takes $3 from you.",
+    "gamble_removal": "{who} has rolled well, and removes a minion from an area with trouble.",
+    "rampage": "{who} rolls for {n} areas, and removes a minion in each.",
+    "expel": "{who} removes a minion from Unreal Estate.",
+    "cull": "You remove one of your own minions, as each other rival of {who} does.",
+    "paid_assassination": "{who} pays a player ${n}, then removes a minion where there is trouble.",
+    "hire_assassin": (
+        "{who} pays a player ${n} to remove a minion where there is trouble. It may be anyone's but {who}'s."
+    ),
+    "push_minion": "{who} moves a minion to an area next door.",
+    "paid_relocate": "{who} pays you ${n}, then moves one of their own minions.",
+    "swap_minions": "{who} exchanges two minions in different areas.",
+    "buy_out_calm": "{who} buys one of your buildings, at its cost.",
+    "buy_out_troubled": "{who} buys one of your buildings, at its cost.",
+}
+
 
 def card_text(ruleset: Ruleset, card: int, num_players: int) -> str:
     """What the card's scroll or interrupt does; empty if it has neither."""
@@ -131,7 +161,16 @@ def card_text(ruleset: Ruleset, card: int, num_players: int) -> str:
     if described.effect_name not in _EFFECT_TEXT:
         raise LookupError(f"the effect {described.effect_name!r} needs its words in {__name__}")
     text = _EFFECT_TEXT.get(described.effect, _EFFECT_TEXT[described.effect_name])
-    text = text.format(n=described.number, hand=full_hand(ruleset.setup(num_players)))
+    return _in_the_singular(text.format(n=described.number, hand=full_hand(ruleset.setup(num_players))))
+
+
+def text_against_you(card: Card) -> str | None:
+    """With {who} in place of the name of the one who plays it."""
+    text = _AGAINST_YOU.get(card.effect_name)
+    return text and _in_the_singular(text.format(n=card.number, who="{who}"))
+
+
+def _in_the_singular(text: str) -> str:
     return text.replace(" 1 cards", " 1 card").replace(" 1 areas", " 1 area")
 
 

@@ -13,6 +13,9 @@ class Card(TypedDict):
     deck: Literal["green", "brown"]
     symbols: Annotated[list[str], note('In order. Each is a key of `symbols`, or a sum such as "$2".')]
     effect: Annotated[str, note("What its scroll or interrupt does; empty if it has neither.")]
+    against_you: Annotated[
+        str | None, note("The same for a rival whom it reaches. {who} stands for its player.")
+    ]
     scroll: Annotated[str | None, note("That effect's name, as in a ruleset.")]
     amount: Annotated[int | None, note("Its number, if it has one.")]
 

@@ -197,9 +197,12 @@ def test_the_facts_are_those_of_the_box(client):
         "deck": "green",
         "symbols": ["scroll", "build"],
         "effect": "Draw 3 cards.",
+        "against_you": None,
         "scroll": "draw",
         "amount": 3,
     }
+    boggis = next(card for card in facts["cards"] if card["name"] == "Mr Boggis")
+    assert boggis["against_you"] == "{who} takes $2 from you, and from each other player."
     hippo = facts["areas"][5]
     assert (hippo["name"], hippo["cost"], hippo["river"], hippo["neighbours"]) == (
         "The Hippo",
