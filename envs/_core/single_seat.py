@@ -8,7 +8,8 @@ import numpy as np
 
 from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import RENDER_FPS, RENDER_MODES, GameEnv, rendered, reset_options
-from morpork.envs._core.agent_protocol import Agent, Past, ask_one, reads_log
+from morpork.envs._core.agent_protocol import Agent, reads_log
+from morpork.envs._core.asking import Past, ask_one
 from morpork.envs._core.history import longest_history
 from morpork.envs._core.logs import DealtLog
 from morpork.envs._core.rules import View

@@ -9,8 +9,9 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from morpork.common import InputError, checked_seed
 from morpork.envs._core.aec import observation_space
-from morpork.envs._core.agent_protocol import ask_each, keep_pasts
+from morpork.envs._core.agent_protocol import keep_pasts
 from morpork.envs._core.arrays import integers
+from morpork.envs._core.asking import ask_each
 from morpork.envs._core.batch import BatchEnv, BatchStep, history_of, kept_history
 from morpork.envs._core.history import checked_turns
 from morpork.envs._core.rules import make_rules

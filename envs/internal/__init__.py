@@ -5,26 +5,29 @@ This module serves both games and imports neither. The modules beside it each lo
 
 from morpork.envs._core.agent_protocol import (
     Agent,
-    BadAnswers,
-    ask,
-    ask_each,
-    ask_in_record,
-    ask_many,
-    ask_one,
     follows_games,
     is_agent,
     keep_pasts,
-    needs_the_past,
-    observe_batch,
     playing_by,
     remembers,
-    resampled,
     seen_by,
     takes_batches,
     tell_rules,
 )
 from morpork.envs._core.answers import answered_id, describe, log_line
 from morpork.envs._core.arrays import joined
+from morpork.envs._core.asking import (
+    BadAnswers,
+    ask,
+    ask_each,
+    ask_games,
+    ask_in_record,
+    ask_many,
+    ask_one,
+    needs_the_past,
+    observe_batch,
+    resampled,
+)
 from morpork.envs._core.batch import (
     MAX_ENVS,
     MAX_RULESETS,

@@ -12,7 +12,7 @@ from torch import nn
 
 from morpork import InputError, agents, evaluation, training
 from morpork.envs import BatchEnv, GameBatch, encode
-from morpork.envs._core.agent_protocol import ask_one
+from morpork.envs._core.asking import ask_one
 from support.networks import Gru, Peeking, Small, WithCritic
 from support.runs import TINY, weights
 
