@@ -41,7 +41,8 @@ class Model(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping) or data.keys() <= cls.model_fields.keys():
+        is_table = type(data) is dict or isinstance(data, Mapping)  # the first is far quicker to tell
+        if not is_table or data.keys() <= cls.__pydantic_fields__.keys():
             return data
         keys = Names("key", cls.model_fields)
         return {keys.spelled(key): value for key, value in distinct(data).items()}
@@ -64,8 +65,8 @@ def validated(model: type[AnyModel], data: Any, source: str) -> AnyModel:
 
     The model of a whole file has a field `version`, whose default is the newest that can be read.
     """
-    if "version" in model.model_fields and isinstance(data, Mapping):
-        refuse_newer(source, value_of(data, "version"), model.model_fields["version"].default)
+    if (version := model.__pydantic_fields__.get("version")) and isinstance(data, Mapping):
+        refuse_newer(source, value_of(data, "version"), version.default)
     try:
         return model.model_validate(data)
     except pydantic.ValidationError as error:

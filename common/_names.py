@@ -50,12 +50,12 @@ class Names(tuple[str, ...]):
         return isinstance(name, str) and folded(name) in self._numbers
 
     def number(self, name: object) -> int:
-        number = None
-        if isinstance(name, str):
-            number = self._numbers[name] if name in self._numbers else self._numbers.get(folded(name))
-        if number is None:
-            raise unknown(self.what, name, self)
-        return number
+        try:
+            return self._numbers[name]  # type: ignore[index]
+        except (KeyError, TypeError):
+            if not self.knows(name):
+                raise unknown(self.what, name, self) from None
+            return self._numbers[folded(name)]
 
     def spelled(self, name: object) -> str:
         return self[self.number(name)]

@@ -1,10 +1,13 @@
 """Checking single values."""
 
 import operator
+import re
 import unicodedata
 from typing import Any
 
 from morpork.common._errors import InputError, quoted
+
+_UNPRINTABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 
 
 def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
@@ -22,7 +25,7 @@ def printable(value: Any) -> str:
     """With no spare spaces, and with each accent joined to its letter, however it was typed."""
     text = " ".join(unicodedata.normalize("NFC", value).split()) if isinstance(value, str) else ""
     # Control characters could drive a terminal, and a lone surrogate cannot be written to a file.
-    if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
+    if not text or _UNPRINTABLE.search(text):
         raise InputError(f"must be printable text, not {quoted(value)}")
     return text
 

@@ -29,6 +29,38 @@ def fields_of(states: np.ndarray) -> State:
     return state
 
 
+def _cells(name: str) -> property:
+    kind, start = STATE.fields[name][:2]  # type: ignore[index]
+    stop, place = start + kind.itemsize, start // 2
+    shape = (*kind.shape, len(STEP)) if kind.base == STEP else kind.shape
+
+    def write(self: State, value: int) -> None:
+        self.numbers[place] = value
+
+    if shape:
+        return property(lambda self: self.bytes[start:stop].cast("h", shape))
+    return property(lambda self: self.numbers[place], write)
+
+
+_Cells = type(
+    "_Cells",
+    (),
+    {"__slots__": ["bytes", "numbers"]}
+    | {name: _cells(name) for name in STATE.names or () if STATE[name].base in (np.int16, STEP)},
+)
+
+
+def cells_of(states: np.ndarray) -> State:
+    """The int16 fields, with arrays as memoryviews. One number at a time, those are far quicker to write.
+
+    A step is a row of numbers.
+    """
+    state = _Cells()
+    state.bytes = states.view(np.uint8).data
+    state.numbers = state.bytes.cast("h")
+    return state
+
+
 Step = namedtuple("Step", STEP.names or ())  # type: ignore[misc]
 
 

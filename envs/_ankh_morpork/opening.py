@@ -1,11 +1,11 @@
 """Setting up a game."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from morpork.common import InputError, quoted
-from morpork.envs._ankh_morpork.engine.data import (
-    STARTING_AREAS,
-)
+from morpork.envs._ankh_morpork.engine.data import STARTING_AREAS
 from morpork.envs._ankh_morpork.engine.effects.cards import draw_cards
 from morpork.envs._ankh_morpork.engine.effects.personalities import give_personality
 from morpork.envs._ankh_morpork.engine.flow import complete
@@ -21,13 +21,18 @@ from morpork.envs._core.rules import Personalities
 
 def blank_state(ruleset: Ruleset, num_players: int) -> np.ndarray:
     """An empty board, and every card in the deck."""
+    return np.frombuffer(bytearray(_blank_bytes(ruleset, num_players)), STATE)
+
+
+@lru_cache(maxsize=256)
+def _blank_bytes(ruleset: Ruleset, num_players: int) -> bytes:
     states = np.zeros(1, STATE)
     state = fields_of(states)
     state.num_players = num_players
     state.personality[:] = state.building[:] = NONE
     state.card = state.last_card = state.event = state.shield = NONE
     state.where[ruleset.left_out(num_players)] = LEFT_OUT
-    return states
+    return states.tobytes()
 
 
 def opening_state(ruleset: Ruleset, num_players: int, personalities: Personalities | None) -> np.ndarray:

@@ -74,9 +74,11 @@ class AnkhMorporkRules(Rules):
         return written.view(states, self.setup, self.ruleset.changes_as_json, seat)
 
     @classmethod
-    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator | None) -> tuple[Self, np.ndarray]:
         ruleset, states, seat = restore(view)
         rules = cls(states["num_players"].item(), ruleset)
+        if rng is None:
+            return rules, states
         games = (states, rules.setup, sampling_slots(int(rng.integers(2**63)), 1))
         rules.kernels.resample(games, np.array([seat]), cls.even_weights())
         if states["to_move"].item() != seat:  # the options are from a rival's hand, which is new

@@ -3,7 +3,7 @@
 import copy
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -167,13 +167,17 @@ class Ruleset:
         return f"{name} is left out {'of a game of two' if is_in_box else 'by the house rules'}"
 
     def check_cards(self, source: str) -> None:
-        _refuse(source, self._card_problems())
+        _refuse(source, self._card_problems)
 
     def check_table(self, players: int, source: str) -> None:
         """Refuses a number of players who could not play it."""
         _refuse(source, self._table_problems(players))
 
-    def _card_problems(self) -> Iterator[str]:
+    @cached_property
+    def _card_problems(self) -> list[str]:
+        return list(self._find_card_problems())
+
+    def _find_card_problems(self) -> Iterator[str]:
         changed, left_out = self._data["cards"], self._data["leave_out"]
         for name in changed:
             if problem := self.cards[CARDS.number(name)].problem():
@@ -210,7 +214,7 @@ class Ruleset:
                 yield f"goals.{key}: {PERSONALITIES[personality]} needs {needed}, and begins with {start}"
 
 
-def _refuse(source: str, problems: Iterator[str]) -> None:
+def _refuse(source: str, problems: Iterable[str]) -> None:
     if found := list(problems):
         raise InputError(f"{source}: {'; '.join(found)}")
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, StrictBool
+from pydantic import PlainValidator, StrictBool
 
-from morpork.common import Model, keyed_by, sized, whole
+from morpork.common import Model, sized, whole
 from morpork.envs._ankh_morpork.engine.data import (
     ALL_AREAS,
     MAX_MINIONS,
@@ -19,7 +19,7 @@ from morpork.envs._ankh_morpork.engine.data import (
 from morpork.envs._ankh_morpork.engine.hands import EVERYONE
 from morpork.envs._ankh_morpork.engine.state import MAX_PENDING_IN_VIEW
 from morpork.envs._ankh_morpork.ruleset_format import MAX_COST, RulesetFile
-from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, MEASURES, PERSONALITIES, STEPS
+from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS, PERSONALITIES, STEPS
 from morpork.envs._ankh_morpork.writing.views import VIEW_VERSION
 from morpork.envs._core.contract import MAX_SEATS
 from morpork.envs._core.viewing import Seat
@@ -34,14 +34,27 @@ CardIndex = Annotated[int, whole(0, NUM_CARDS - 1)]
 AreaIndex = Annotated[int, whole(0, NUM_AREAS - 1)]
 Turns = Annotated[int, whole(0, MAX_TURNS)]
 
-Card = Annotated[int, BeforeValidator(CARDS.number)]
-Area = Annotated[int, BeforeValidator(AREAS.number)]
-Personality = Annotated[int, BeforeValidator(PERSONALITIES.number)]
-PastEvent = Annotated[int, BeforeValidator(EVENTS.number)]
+Card = Annotated[int, PlainValidator(CARDS.number)]
+Area = Annotated[int, PlainValidator(AREAS.number)]
+Personality = Annotated[int, PlainValidator(PERSONALITIES.number)]
+PastEvent = Annotated[int, PlainValidator(EVENTS.number)]
 Cards = Annotated[tuple[Card, ...], sized(0, NUM_CARDS)]
 Areas = Annotated[tuple[Area, ...], sized(0, NUM_AREAS)]
 PersonalitySet = Annotated[tuple[Personality, ...], sized(0, NUM_PERSONALITIES)]
-Measures = Annotated[dict[int, Annotated[int, whole(-MAX_CHANGE, MAX_CHANGE)]], keyed_by(MEASURES.number)]
+Change = Annotated[int, whole(-MAX_CHANGE, MAX_CHANGE)]
+
+
+class Measures(Model):
+    """The engine's `Measure`s, in their order."""
+
+    occupied: Change = 0
+    controlled: Change = 0
+    worth: Change = 0
+    trouble: Change = 0
+    deck: Change = 0
+    minions: Change = 0
+    buildings: Change = 0
+    rival_minions: Change = 0
 
 
 class PlayerView(Model):
@@ -54,8 +67,8 @@ class PlayerView(Model):
     ruled_out: PersonalitySet = ()
     seen_unused: PersonalitySet = ()
     turns_taken: Turns = 0
-    last_turn: Measures = Field(default_factory=dict)
-    all_turns: Measures = Field(default_factory=dict)
+    last_turn: Measures = Measures()
+    all_turns: Measures = Measures()
 
 
 class AreaView(Model):
@@ -83,7 +96,7 @@ class TurnView(Model):
 class StepView(Model):
     """The fields of the engine's STEP, in its order."""
 
-    kind: Annotated[int, BeforeValidator(STEPS.number)]
+    kind: Annotated[int, PlainValidator(STEPS.number)]
     seat: Seat
     target: Seat = 0
     owner: Owner = 0

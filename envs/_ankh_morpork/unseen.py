@@ -1,6 +1,6 @@
 """What a view leaves open: its rivals' cards and personalities. `engine/unseen.py` samples them."""
 
-from functools import cache
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -8,57 +8,54 @@ import numpy as np
 from morpork.common import InputError
 from morpork.envs._ankh_morpork.engine.data import NUM_GREEN, NUM_PERSONALITIES
 from morpork.envs._ankh_morpork.engine.flow import complete
-from morpork.envs._ankh_morpork.engine.state import DECK, LEFT_OUT, has
+from morpork.envs._ankh_morpork.engine.state import DECK, has
 from morpork.envs._ankh_morpork.engine.unseen import suspected
-from morpork.envs._ankh_morpork.fields import fields_of
+from morpork.envs._ankh_morpork.fields import cells_of
 from morpork.envs._ankh_morpork.ruleset import Ruleset
 from morpork.envs._ankh_morpork.schema import BoardGameView
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
-from morpork.envs._core.contract import Setup, State
+from morpork.envs._core.contract import Setup
 from morpork.envs._core.viewing import require
-
-
-@cache
-def all_deals(rivals: int) -> np.ndarray:
-    """Every way to give so many players a personality each."""
-    return np.array(list(permutations(range(NUM_PERSONALITIES), rivals)))
-
-
-def possible_deals(state: State, setup: Setup, seat: int) -> tuple[np.ndarray, np.ndarray]:
-    """The seat's rivals, and each way to give them personalities that it cannot rule out."""
-    rivals, deals = np.delete(np.arange(state.num_players), seat), all_deals(state.num_players - 1)
-    suspects = np.array([suspected(state, setup, seat, rival) for rival in rivals])
-    return rivals, deals[(suspects >> deals & 1).all(1)]
 
 
 def fill_in_unseen(states: np.ndarray, ruleset: Ruleset, view: BoardGameView, places: list[int]) -> None:
     """Deals the first unseen cards that fit to `places`, and the first personalities that fit."""
-    state, players = fields_of(states), len(view.players)
-    green, brown, browns_held = _unseen_cards(state.where, view.deck, len(places))
-    state.where[np.concatenate([green[: len(places) - browns_held], brown[:browns_held]])] = places
-    complete(states, ruleset.setups(players))  # first, since opening a turn can rule out a goal
-    own, setup = view.personality, ruleset.setup(players)
-    require(has(setup.personalities, own), ruleset.why_absent(PERSONALITIES[own]))
-    if has(state.ruled_out[view.seat], own):
+    state, players, seat, own = cells_of(states), len(view.players), view.seat, view.personality
+    setup, where = ruleset.setup(players), state.where
+    for card, place in zip(_first_cards(where.tolist(), setup, view.deck, len(places)), places, strict=True):
+        where[card] = place
+    complete(states, setup.setups)  # first, since opening a turn can rule out a goal
+    if not has(setup.personalities, own):
+        require(False, ruleset.why_absent(PERSONALITIES[own]))
+    if has(state.ruled_out[seat], own):
         raise InputError(
-            f"the game is already won: seat {view.seat} began its turn meeting {PERSONALITIES[own]}'s goal"
+            f"the game is already won: seat {seat} began its turn meeting {PERSONALITIES[own]}'s goal"
         )
-    state.personality[view.seat] = own
-    rivals, deals = possible_deals(state, setup, view.seat)
-    require(len(deals), "no personalities are left for the other players")
-    state.personality[rivals] = deals[0]
+    held, rivals = state.personality, [rival for rival in range(players) if rival != seat]
+    held[seat] = own
+    deal = _first_deal(*(suspected(state, setup, seat, rival) for rival in rivals))
+    require(deal, "no personalities are left for the other players")
+    for rival, personality in zip(rivals, deal, strict=True):
+        held[rival] = personality
 
 
-def _unseen_cards(where: np.ndarray, deck: int, held: int) -> tuple[np.ndarray, np.ndarray, int]:
-    """The green ones, the brown ones, and how many of the brown ones must be in hands."""
-    unseen = (where == DECK).nonzero()[0]
+@lru_cache(maxsize=4096)
+def _first_deal(*suspects: int) -> tuple[int, ...]:
+    """A personality from each of these sets of bits, with no two alike, if there is such a deal."""
+    deals = permutations(range(NUM_PERSONALITIES), len(suspects))
+    return next((deal for deal in deals if all(map(has, suspects, deal))), ())
+
+
+def _first_cards(where: list[int], setup: Setup, deck: int, held: int) -> list[int]:
+    """So many unseen ones, with as many brown ones as the size of the deck puts into hands."""
+    unseen = [card for card, place in enumerate(where) if place == DECK]
     expected = len(unseen) - held
     require(deck == expected, f"deck is {deck}, but the hands and the piles leave {expected} cards")
-    green, brown = unseen[unseen < NUM_GREEN], unseen[unseen >= NUM_GREEN]
-    all_brown = int(np.count_nonzero(where[NUM_GREEN:] != LEFT_OUT))
-    brown_drawn, brown_seen = all_brown - min(deck, all_brown), all_brown - len(brown)
+    greens = where[:NUM_GREEN].count(DECK)
+    brown_drawn, brown_seen = max(setup.brown_cards - deck, 0), setup.brown_cards - (len(unseen) - greens)
     require(
         brown_seen <= brown_drawn,
         f"{brown_seen} brown cards are in sight, but a deck of {deck} means {brown_drawn} were drawn",
     )
-    return green, brown, brown_drawn - brown_seen
+    browns_held = brown_drawn - brown_seen
+    return unseen[: held - browns_held] + unseen[greens : greens + browns_held]

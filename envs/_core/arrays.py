@@ -43,6 +43,12 @@ def action_ids(chosen: np.ndarray, num_actions: int) -> np.ndarray:
     return np.minimum(chosen.view(np.uint64), num_actions).view(np.int64)
 
 
+def taken(records: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`records[rows]`, by bytes."""
+    as_bytes = records.view(np.uint8).reshape(len(records), records.itemsize)
+    return np.frombuffer(as_bytes.take(rows, 0), records.dtype)
+
+
 def joined(records: Sequence[np.ndarray]) -> np.ndarray:
     """A copy, by bytes. NumPy's own goes field by field, which is slow and leaves the padding unset."""
     return np.frombuffer(bytearray().join([each.view(np.uint8) for each in records]), records[0].dtype)  # type: ignore[misc]

@@ -1,5 +1,7 @@
 """Chance for the environments. A deal is a seed; each kind of chance draws from its own stream of it."""
 
+import secrets
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -53,9 +55,14 @@ def uniform(slot: Any, stream: int) -> float:
     return (bits >> np.uint64(11)) / 2.0**53
 
 
+@lru_cache(maxsize=64)
+def _root(seed: int, purpose: int) -> np.uint64:
+    return np.random.SeedSequence(seed, spawn_key=(purpose,)).generate_state(1, np.uint64)[0]
+
+
 def new_slots(seed: int | None, numbers: Any, purpose: int = _DEALING) -> np.ndarray:
     """A slot for each of `numbers`. Its deals depend on the seed and its number, and on nothing else."""
-    root = np.random.SeedSequence(seed, spawn_key=(purpose,)).generate_state(1, np.uint64)[0]
+    root = _root(secrets.randbits(128) if seed is None else seed, purpose)
     slots = np.zeros(len(numbers), SLOT)
     slots["series"] = mix(root, np.asarray(numbers))
     return slots

@@ -184,7 +184,7 @@ def from_view(view: Mapping[str, Any], rng: np.random.Generator) -> Game:
 
 def deciding_game(view: Mapping[str, Any]) -> Game:
     """Any game that fits the view, whose seat must be the one to decide."""
-    game, seat = from_view(view, np.random.default_rng(0)), value_of(view, "seat")
+    game, seat = Game(*rules_class(game_of(view)).restore(view, None)), value_of(view, "seat")
     if game.to_move != seat:
         raise InputError(f"seat {seat} has nothing to decide in this view; seat {game.to_move} has")
     return game

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from morpork.common import InputError, checked_seed, quoted, whole_number
-from morpork.envs._core.arrays import MAX_GAMES, action_ids, as_array, chosen_rows, integers, joined
+from morpork.envs._core.arrays import MAX_GAMES, action_ids, as_array, chosen_rows, integers, joined, taken
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.dealing import SLOT, sampling_slots
 from morpork.envs._core.game import Game, deciding_game
@@ -49,9 +49,8 @@ class GameBatch:
 
         `beliefs` is as for `resample`.
         """
-        worlds = cls.from_games([deciding_game(view)])[
-            np.zeros(whole_number("count", count, 1, MAX_GAMES), int)
-        ]
+        game, rows = deciding_game(view), np.zeros(whole_number("count", count, 1, MAX_GAMES), int)
+        worlds = cls([game._rules], game._rules.setup, taken(game._states, rows), np.zeros(len(rows), SLOT))
         worlds.resample(seed, beliefs)
         return worlds
 
@@ -75,7 +74,9 @@ class GameBatch:
         """Copies of the rows that NumPy would pick. Copies of one row have the same luck."""
         picked = self._picked(rows)
         with self._lock:
-            return GameBatch(self._tables, self._setups, self._states.take(picked), self._slots.take(picked))
+            return GameBatch(
+                self._tables, self._setups, taken(self._states, picked), taken(self._slots, picked)
+            )
 
     @property
     def to_move(self) -> np.ndarray:

@@ -1,8 +1,8 @@
 """What a game gives a record so that it can be told in plain words."""
 
-import json
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -41,6 +41,30 @@ def with_players(text: str) -> str:
     return re.sub(r"\bplayer_(\d)", lambda match: player(int(match[1])), text)
 
 
+class _Transcript:
+    """One reader's lines so far. An agent asks for them at each decision, so each is put together once."""
+
+    def __init__(self) -> None:
+        self.entries_read = 0
+        self._lines: list[dict[str, Any]] = []
+        self._lists: list[tuple[int, str, list[Any]]] = []  # each with its line and its key
+
+    def add(self, line: dict[str, Any] | None) -> None:
+        self.entries_read += 1
+        if line:
+            self._lists += [
+                (len(self._lines), key, items) for key, items in line.items() if type(items) is list
+            ]
+            self._lines.append(line)
+
+    def copy(self) -> list[dict[str, Any]]:
+        """A deep one, since nothing in a line lies deeper than a list of flat tables."""
+        lines = list(map(dict.copy, self._lines))
+        for place, key, items in self._lists:
+            lines[place][key] = list(map(dict.copy, items)) if items and type(items[0]) is dict else items[:]
+        return lines
+
+
 class Narrator(ABC):
     """Plays a copy of a game one step at a time, and words a forced step just as it does a chosen one."""
 
@@ -48,6 +72,7 @@ class Narrator(ABC):
         self.states = states
         self.entries: list[Entry] = []
         self.turn_ends: dict[int, np.ndarray] = {}  # how each finished turn left the table; only for showing
+        self._transcripts: defaultdict[int | None, _Transcript] = defaultdict(_Transcript)
 
     @abstractmethod
     def follow(self, option: int) -> None:
@@ -55,8 +80,10 @@ class Narrator(ABC):
 
     def log(self, seat: int | None) -> list[dict[str, Any]]:
         """The entries as the seat (None: an onlooker) reads them, ready for JSON."""
-        lines = [line for entry in self.entries if (line := entry.read_by(seat))]
-        return json.loads(json.dumps(lines))  # a deep copy, and ten times as quick as `copy.deepcopy`
+        transcript = self._transcripts[seat]
+        for entry in self.entries[transcript.entries_read :]:
+            transcript.add(entry.read_by(seat))
+        return transcript.copy()
 
     def _snapshot(self) -> np.ndarray:
         return joined([self.states])

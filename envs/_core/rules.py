@@ -62,13 +62,13 @@ class Rules(ABC):
 
     @classmethod
     @abstractmethod
-    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
-        """Checks an untrusted view, and samples a state that fits it."""
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator | None) -> tuple[Self, np.ndarray]:
+        """Checks an untrusted view, and samples a state that fits it. With no generator, any will do."""
 
     @classmethod
     def restore_seen(cls, view: Mapping[str, Any]) -> tuple[Self, np.ndarray]:
         """A state that the view's seat would observe as it does the real one. It may not be fit to play."""
-        return cls.restore(view, np.random.default_rng(0))
+        return cls.restore(view, None)
 
     @classmethod
     def even_weights(cls) -> np.ndarray:
@@ -161,17 +161,26 @@ def versions_of(game: object) -> list[str]:
 
 def rules_class(game: object) -> type[Rules]:
     """Games are imported only when asked for, so that one never pays for the other."""
-    name, version = game_and_version(game)
+    return _imported_rules(*game_and_version(game))
+
+
+@cache
+def _imported_rules(name: str, version: int) -> type[Rules]:
     module = importlib.import_module(f"morpork.envs._{name}.rules")
     return getattr(module, f"RULES_V{version}" if version else "RULES")
+
+
+@cache
+def _option_names(rules: type[Rules]) -> tuple[str, ...]:
+    return tuple(inspect.signature(rules).parameters)
 
 
 def make_rules(game: object, **options: Any) -> Rules:
     """An option that is None keeps its default."""
     chosen = rules_class(game)
-    valid = inspect.signature(chosen).parameters
+    valid = _option_names(chosen)
     given = {key: value for key, value in options.items() if value is not None}
-    for key in given.keys() - valid.keys():
+    for key in given.keys() - valid:
         raise unknown(f"option of {chosen.name}", key, valid)
     return chosen(**given)
 

@@ -16,7 +16,10 @@ def members(bits: int, names: Sequence[Any]) -> list[Any]:
 
 
 def as_bits(indices: Iterable[int]) -> int:
-    return sum(1 << index for index in set(indices))
+    bits = 0
+    for index in indices:
+        bits |= 1 << index
+    return bits
 
 
 def name_or_none(index: int, names: Sequence[Any]) -> Any:
@@ -38,6 +41,10 @@ def read_view(model: type[AnyModel], view: Any, game: str) -> AnyModel:
     return validated(model, view, "view")
 
 
+def impossible(problem: str) -> InputError:
+    return InputError(f"impossible view: {problem}")
+
+
 def require(condition: object, problem: str) -> None:
     if not condition:
-        raise InputError(f"impossible view: {problem}")
+        raise impossible(problem)

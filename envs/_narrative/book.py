@@ -17,11 +17,12 @@ SEVERITIES = Names(
     "severity", ["slightly bruised", "heavily bruised", "sprained", "bleeding", "broken", "crushed"]
 )
 PLACES = Names("place", ["foot", "hand", "leg", "abdomen", "back", "ribs", "neck", "face", "nose", "arm"])
+_TYPED_SPECIES = Names("species", [*SPECIES, "goblin"])
 
 
 def species_called(name: object) -> str:
     """A goblin plays as a gnome, so that the actions and the observation have no place for it."""
-    typed = Names("species", [*SPECIES, "goblin"]).spelled(name)
+    typed = _TYPED_SPECIES.spelled(name)
     return "gnome" if typed == "goblin" else typed
 
 

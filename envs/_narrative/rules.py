@@ -76,8 +76,8 @@ class NarrativeRules(Rules):
         return {"game": self.name, **view.seat_view(self.adventure, states, seat), "legal": legal}
 
     @classmethod
-    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator) -> tuple[Self, np.ndarray]:
-        adventure, states = restore(view, rng)
+    def restore(cls, view: Mapping[str, Any], rng: np.random.Generator | None) -> tuple[Self, np.ndarray]:
+        adventure, states = restore(view, rng or np.random.default_rng(0))
         return cls(adventure, states["num_players"].item()), states
 
     @classmethod

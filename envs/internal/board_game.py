@@ -50,7 +50,7 @@ from morpork.envs._ankh_morpork.engine.data import (
     Interrupt,
     Symbol,
 )
-from morpork.envs._ankh_morpork.engine.kinds import NUM_DECISION_KINDS, Kind
+from morpork.envs._ankh_morpork.engine.kinds import INTERRUPTS, NUM_DECISION_KINDS, Kind
 from morpork.envs._ankh_morpork.engine.observation import (
     AREA_FEATURES,
     GOALS,
@@ -81,6 +81,6 @@ from morpork.envs._ankh_morpork.vocabulary import (
     player_name,
 )
 from morpork.envs._ankh_morpork.wording import house_rules_text
-from morpork.envs._ankh_morpork.writing.moves import ACTION_KINDS, INTERRUPTS
+from morpork.envs._ankh_morpork.writing.moves import ACTION_KINDS
 from morpork.envs._ankh_morpork.writing.obstacles import REASONS
 from morpork.envs._ankh_morpork.writing.scores import DECIDED_BY

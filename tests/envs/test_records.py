@@ -107,6 +107,24 @@ def test_the_log_only_grows_however_often_it_is_read(table):
         record.log(3)
 
 
+def _empty(value):
+    if isinstance(value, list | dict):
+        for each in list(value.values() if isinstance(value, dict) else value):
+            _empty(each)
+        value.clear()
+
+
+@every_table
+def test_a_log_is_plain_json_and_its_reader_may_change_any_part(table):
+    record = finished(table)
+    for seat in (None, 0):
+        log = record.log(seat)
+        as_json = json.loads(json.dumps(log))
+        assert repr(log) == repr(as_json)
+        _empty(log)
+        assert record.log(seat) == as_json
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_letter_case_and_spare_spaces_do_not_matter(game):
     clean = sample(f"record-v1-{game}")

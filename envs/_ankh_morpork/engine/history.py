@@ -12,7 +12,7 @@ from morpork.envs._ankh_morpork.engine.actions import CARD, POWER, SKIP, relativ
 from morpork.envs._ankh_morpork.engine.data import NUM_AREAS, NUM_CARDS, NUM_EVENTS, NUM_OWNERS, TROLL
 from morpork.envs._ankh_morpork.engine.flow import apply, is_forced
 from morpork.envs._ankh_morpork.engine.goals import areas_controlled, areas_occupied
-from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.kinds import INTERRUPTS, Kind
 from morpork.envs._ankh_morpork.engine.state import has
 from morpork.envs._core.contract import CHANCE, FEATURE_LIMIT, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.jit import inlined, record, rule
@@ -47,9 +47,7 @@ TURN_SIZE = TURN.itemsize // 2
 
 _UNITS = np.concatenate([np.full(shape, unit, np.float32).ravel() for shape, unit in _BLOCKS.values()])
 _LIMIT = np.float32(FEATURE_LIMIT)
-_IS_INTERRUPT = np.isin(
-    np.arange(len(Kind)), (Kind.STOP_SCROLL, Kind.STOP_REMOVAL, Kind.STOP_MOVE, Kind.REVIVE)
-)
+_IS_INTERRUPT = np.isin(np.arange(len(Kind)), INTERRUPTS)
 
 
 @rule

@@ -1,6 +1,5 @@
 """Determinization: dealing anew what a seat cannot see, which is its rivals' cards and personalities."""
 
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -21,8 +20,6 @@ from morpork.envs._core.contract import MAX_SEATS, RESAMPLING_STREAM, Setup, Sta
 from morpork.envs._core.dealing import uniform
 from morpork.envs._core.jit import inlined, rule
 
-# Every way to give three rivals a personality each. At a smaller table the spare places are not read.
-_DEALS = np.array(list(permutations(range(NUM_PERSONALITIES), MAX_SEATS - 1)), np.uint8)
 _BITS_A_SEAT = 8
 
 
@@ -34,13 +31,36 @@ def suspected(state: State, setup: Setup, seat: int, rival: int) -> int:
 
 
 @inlined
-def _weight(state: State, seat: int, suspects: int, weights: np.ndarray, deal: int) -> float:
-    weight = 1.0
-    for place in range(state.num_players - 1):
-        personality = int(_DEALS[deal, place])
-        is_possible = has(suspects, place * _BITS_A_SEAT + personality)
-        weight *= weights[np.uint64(seat_after(state, seat, place + 1)), personality] * is_possible
-    return weight
+def _weight(
+    state: State, seat: int, suspects: int, weights: np.ndarray, place: int, personality: int
+) -> float:
+    """Of the rival at this place on the seat's left. At a smaller table, a spare place may have any."""
+    if place >= state.num_players - 1:
+        return 1.0
+    is_possible = has(suspects, place * _BITS_A_SEAT + personality)
+    return weights[np.uint64(seat_after(state, seat, place + 1)), personality] * is_possible
+
+
+@rule
+def _spend(
+    state: State, seat: int, suspects: int, weights: np.ndarray, remaining: float, stops: bool
+) -> float:
+    """Takes each deal's weight from `remaining`. If it `stops`, it deals the one that takes that below 0."""
+    for first in range(NUM_PERSONALITIES):
+        of_one = _weight(state, seat, suspects, weights, 0, first)
+        for second in range(NUM_PERSONALITIES if of_one else 0):
+            of_two = of_one * _weight(state, seat, suspects, weights, 1, second) * (second != first)
+            for third in range(NUM_PERSONALITIES if of_two else 0):
+                is_new = (third != first) & (third != second)
+                weight = of_two * _weight(state, seat, suspects, weights, 2, third) * is_new
+                remaining -= weight
+                if stops and weight > 0:
+                    deal = first, second, third
+                    for place in range(state.num_players - 1):
+                        state.personality[seat_after(state, seat, place + 1)] = deal[place]
+                    if remaining < 0:
+                        return remaining
+    return remaining
 
 
 @rule
@@ -48,18 +68,8 @@ def _deal_personalities(state: State, setup: Setup, seat: int, slot: Any, weight
     suspects = 0
     for place in range(state.num_players - 1):
         suspects |= suspected(state, setup, seat, seat_after(state, seat, place + 1)) << place * _BITS_A_SEAT
-    total = 0.0
-    for deal in range(len(_DEALS)):
-        total += _weight(state, seat, suspects, weights, deal)
-    remaining, chosen = uniform(slot, RESAMPLING_STREAM) * total, 0
-    for deal in range(len(_DEALS)):
-        weight = _weight(state, seat, suspects, weights, deal)
-        if weight > 0:
-            remaining, chosen = remaining - weight, deal
-            if remaining < 0:
-                break
-    for place in range(state.num_players - 1):
-        state.personality[seat_after(state, seat, place + 1)] = _DEALS[chosen, place]
+    total = -_spend(state, seat, suspects, weights, 0.0, False)
+    _spend(state, seat, suspects, weights, uniform(slot, RESAMPLING_STREAM) * total, True)
 
 
 @rule
@@ -70,23 +80,35 @@ def _random_member(members: int, count: int, slot: Any) -> int:
     return members & -members
 
 
+@inlined
+def _in_the_deck(state: State, start: int, stop: int) -> tuple[int, int]:
+    """Those of one colour as bits, and how many they are."""
+    cards = count = 0
+    for card in range(start, stop):
+        is_there = int(state.where[np.uint64(card)] == DECK)
+        cards, count = cards | is_there << card - start, count + is_there
+    return cards, count
+
+
 @rule
 def _deal_cards(state: State, seat: int, slot: Any) -> None:
     """All can tell how many brown cards the hands hold together, but not whose they are."""
-    green = brown = greens = browns = 0  # the unseen cards, and their numbers
     owed = held = browns_held = 0  # `owed` has each rival's number of unseen cards
     for card in range(NUM_CARDS):
-        place = int(state.where[card])
-        is_a_rivals = HAND <= place < LOAN and place != HAND + seat
+        place = state.where[card]
+        is_a_rivals = int((place >= HAND) & (place < LOAN) & (place != HAND + seat))
         state.known_to[card] &= is_a_rivals << seat  # what the others know is not in the seat's view
-        if is_a_rivals and not state.known_to[card]:
-            move_card(state, card, DECK)
-            owed += 1 << (place - HAND) * _BITS_A_SEAT
-            held, browns_held = held + 1, browns_held + (card >= NUM_GREEN)
-        if state.where[card] == DECK and card < NUM_GREEN:
-            green, greens = green | 1 << card, greens + 1
-        elif state.where[card] == DECK:
-            brown, browns = brown | 1 << card - NUM_GREEN, browns + 1
+    for rival in range(state.num_players):
+        for colour in range(2 if rival != seat else 0):
+            cards = int(state.hand[rival, colour])
+            while cards:
+                card, cards = first_card(cards, colour), cards & cards - 1
+                if not state.known_to[card]:
+                    move_card(state, card, DECK)
+                    owed += 1 << rival * _BITS_A_SEAT
+                    held, browns_held = held + 1, browns_held + colour
+    green, greens = _in_the_deck(state, 0, NUM_GREEN)
+    brown, browns = _in_the_deck(state, NUM_GREEN, NUM_CARDS)
     for rival in range(state.num_players):
         for _ in range(owed >> rival * _BITS_A_SEAT & (1 << _BITS_A_SEAT) - 1):
             if uniform(slot, RESAMPLING_STREAM) * held < browns_held:

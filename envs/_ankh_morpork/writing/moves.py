@@ -27,7 +27,7 @@ from morpork.envs._ankh_morpork.engine.data import (
 )
 from morpork.envs._ankh_morpork.engine.effects.buildings import price
 from morpork.envs._ankh_morpork.engine.effects.money import EXTORTED_AMOUNT
-from morpork.envs._ankh_morpork.engine.kinds import Kind
+from morpork.envs._ankh_morpork.engine.kinds import INTERRUPTS, Kind
 from morpork.envs._ankh_morpork.engine.powers import SCOURS_INCOME
 from morpork.envs._ankh_morpork.engine.replies import SHIELD_PRICE
 from morpork.envs._ankh_morpork.engine.state import NONE, Step
@@ -59,7 +59,6 @@ ACTION_KINDS = (
     *("build", "buy", "remove_building", "remove", "pick", "move", "swap", "calm", "trouble", "target"),
     *("pay", "refuse", "discard", "draw", "give", "keep", "interrupt", "shield"),
 )
-INTERRUPTS = (Kind.STOP_SCROLL, Kind.STOP_REMOVAL, Kind.STOP_MOVE, Kind.REVIVE)
 
 _INTERRUPTS = among(*INTERRUPTS)
 _PICKING = among(Kind.PUSH_MINION, Kind.FLEE_TROUBLE, Kind.RELOCATE, Kind.FLEE_FLOOD, Kind.SWAP_MINIONS)
