@@ -198,8 +198,10 @@ def usage(parameter):
 
 
 def test_the_commands_and_their_flags():
+    """commands.txt pins the flags and their defaults, which `--help` promises."""
     commands = {"morpork": CLI, **{f"morpork {name}": command for name, command in CLI.commands.items()}}
-    assert first_column("Commands") == {
+    assert first_column("Commands") == set(CLI.commands)
+    assert set((ROOT / "tests" / "commands.txt").read_text().splitlines()) == {
         " ".join([name, *map(usage, command.params)]) for name, command in commands.items()
     }
 

@@ -14,8 +14,8 @@ def _blocks(tutorial, languages):
 
 def save_files(tutorial, folder):
     """Each block of code names its file in its first line."""
-    for block in _blocks(tutorial, "python|toml|js|html"):
-        (folder / re.match(r"(?:#|//|<!--) (\S+)(?: -->)?\n", block)[1]).write_text(block, "utf-8")
+    for block in _blocks(tutorial, "python|toml|js"):
+        (folder / re.match(r"(?:#|//) (\S+)\n", block)[1]).write_text(block, "utf-8")
 
 
 def commands(tutorial, language="sh"):

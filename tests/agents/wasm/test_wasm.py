@@ -22,7 +22,7 @@ from morpork.envs.internal import ask_one
 from morpork.envs.internal.board_game import facts_of, load_ruleset
 from support.browser import chromium
 from support.records import SAMPLES
-from support.tutorials import commands, save_files
+from support.tutorials import commands
 from support.wasm import check_games, in_node
 
 ROOT = Path(__file__).parents[3]
@@ -303,7 +303,7 @@ game.bot("hardest");
 
 def test_the_tutorials_page_plays_a_game_in_chromium_and_so_does_a_worker(site):
     assert commands("static-page") == [["morpork", "export", "champion", "--out", "site/morpork.wasm"]]
-    save_files("static-page", site)
+    shutil.copy(ROOT / "docs" / "examples" / "index.html", site)
     assert len((site / "index.html").read_text().splitlines()) < 100
     (site / "worker.mjs").write_text(
         'import { load } from "./morpork.mjs"; postMessage((await load()).newGame().bot("expert"));'
