@@ -5,16 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from morpork.agents._sitting import Sitting, Watcher
 from morpork.common import InputError
 from morpork.envs import BatchEnv, BatchStep, Record
 from morpork.envs.internal import (
     Agent,
     BadAnswers,
     Rules,
-    ask_each,
-    keep_pasts,
     play_deal,
-    reset_to,
     win_share,
 )
 
@@ -64,7 +62,7 @@ def play_games(
     finished: Mapping[int, Finished] | None = None,
     on_record: Callable[[int, Record, Finished], None] | None = None,
     names: Sequence[str] = (),
-    before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
+    before_step: Watcher | None = None,
 ) -> Outcomes:
     """With n players, game number g is deal g // n with the agent in seat g % n.
 
@@ -73,19 +71,12 @@ def play_games(
     asked about those too unless all are, since each one's generator serves all the games.
     As each game ends, `on_record` is given its place and its record, in which the agent and the others are
     called `names`.
-    `before_step` is given the batch, the actions that are about to be taken, and their slots.
     """
     players, agents, finished = rules.num_players, [agent, *others], finished or {}
     deal, seat = np.divmod(np.array(games), players)
     castings = [_by_seat(personality, own, players) for own in seat[:players]]
-    options: dict[str, Any] = rules.options() | {"personalities": personality and castings}
-    # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.env_id(), len(games), threads=1, copy=False, **options)
-    keep_pasts(batch, [*agents, before_step])
-    step = reset_to(batch, seed, deal)
-    playing = np.arange(len(games))
-    dealt, returns = batch.dealt_personalities[playing, seat], np.zeros(len(games))
-    ending, final, decisions = np.zeros((3, len(games)), np.int64)
+    sitting = Sitting(rules, seed, deal, [*agents, before_step], personalities=personality and castings)
+    decisions = np.zeros(len(games), np.int64)
     taken: list[list[int]] = [[] for _ in games] if on_record else []
     referee = _Referee(seed, games, forgives, finished)
 
@@ -104,36 +95,37 @@ def play_games(
         play_deal(record, seed, deal[slot], taken[slot])
         return record
 
-    refusal = None
-    while len(playing):
-        whose, bad = seated(step.to_move[playing], playing), BadAnswers()
-        is_asking = len(finished) < len(games)
-        actions = ask_each(agents, whose, batch, step, playing, bad) if is_asking else np.zeros_like(playing)
-        decisions[playing] += whose == 0
-        if not (stands := referee.review(actions, playing, whose, step)).all():
-            error = _refusal(batch, playing[~stands][0], actions[~stands][0], bad)
+    refusal, is_asking = None, len(finished) < len(games)
+    while len(slots := sitting.playing):
+        whose, bad = seated(sitting.to_move, slots), BadAnswers()
+        actions = sitting.ask(agents, whose, bad) if is_asking else np.zeros_like(slots)
+        decisions[slots] += whose == 0
+        if not (stands := referee.review(actions, slots, whose, sitting.step)).all():
+            error = _refusal(sitting.batch, slots[~stands][0], actions[~stands][0], bad)
             if not on_record:
                 raise error
             refusal = refusal or error  # raised at the end, so that the other games are finished and kept
-            actions, playing = actions[stands], playing[stands]
+            actions, slots = actions[stands], slots[stands]
+            sitting.playing = slots
         if before_step:
-            before_step(batch, actions, playing)
-        step = batch.step(actions, playing)
+            before_step(sitting, actions)
+        sitting.take(actions)
         if on_record:
-            for slot, action in zip(playing.tolist(), actions.tolist(), strict=True):
+            for slot, action in zip(slots.tolist(), actions.tolist(), strict=True):
                 taken[slot].append(action)
-            for slot in np.flatnonzero(step.done).tolist():
+            for slot in np.flatnonzero(sitting.step.done).tolist():
                 on_record(slot, record_of(slot), Finished(taken[slot], referee.illegal[slot].tolist()))
-        returns[playing] += step.rewards[playing, seat[playing]]
-        if step.done.any():
-            ending[step.done] = step.ending[step.done]
-            final[step.done] = step.personalities[step.done, seat[step.done]]
-            playing = playing[~step.done[playing]]
     if refusal:
         raise refusal
+    own = np.arange(len(games)), seat
+    returns, dealt, final = (
+        sitting.returns[own],
+        sitting.dealt_personalities[own],
+        sitting.final_personalities[own],
+    )
     # Rounded, because rewards are float32 and a third is not exact.
     score = win_share(returns, players).round(6) if rules.competitive else returns
-    return Outcomes(deal, seat, score, ending, dealt, final, decisions, *referee.illegal.T)
+    return Outcomes(deal, seat, score, sitting.endings, dealt, final, decisions, *referee.illegal.T)
 
 
 class _Referee:

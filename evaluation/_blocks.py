@@ -10,7 +10,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from morpork.agents.internal import Casting, Outcomes, as_agent, game_numbers, identity_of, play_games
+from morpork.agents.internal import (
+    Casting,
+    Outcomes,
+    Watcher,
+    as_agent,
+    game_numbers,
+    identity_of,
+    play_games,
+)
 from morpork.common import InputError, Workers, whole_number
 from morpork.envs.internal import Agent, Rules, as_name, takes_batches
 from morpork.evaluation._arguments import agent_label
@@ -100,7 +108,7 @@ class Match:
             return [(self.first_deal + game) * players for game in block]
         return [self.first_deal * players + each for each in game_numbers(block, players, self.shares_deals)]
 
-    def play(self, block: range, before_step: Callable[..., None] | None = None) -> Outcomes:
+    def play(self, block: range, before_step: Watcher | None = None) -> Outcomes:
         numbers, records = self.numbers(block), self.records and self._records_of(block)
         finished = records.finished() if records else {}
         # None is asked about a block that is finished, so none is built for it.

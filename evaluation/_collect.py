@@ -11,7 +11,7 @@ import numpy as np
 
 from morpork.agents.internal import as_agent
 from morpork.common import InputError, Workers, claimed, whole_number
-from morpork.envs.internal import Rules, ask_each, keep_pasts, longest_history
+from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._dataset_files import (
@@ -19,7 +19,7 @@ from morpork.evaluation._dataset_files import (
     DatasetWriter,
     Manifest,
     Shard,
-    dealt_batch,
+    dealt,
     lasting_options,
     seated_agents,
 )
@@ -110,20 +110,12 @@ def load_dataset(folder: str | os.PathLike[str], agents: Any = None, *, history:
 
 def _play(sources: Sequence[Any], rules: Rules, seed: int, block: range) -> Shard:
     agents, numbers = seeded_agents(sources, rules, seed, block.start), np.array(block)
-    batch, step = dealt_batch(rules, seed, numbers, longest_history(agents))
-    keep_pasts(batch, agents)
-    playing, slots, actions = np.arange(len(numbers)), [], []
-    returns, ending = np.zeros(step.rewards.shape), np.zeros(len(numbers), np.int8)
-    while len(playing):
-        whose = seated_agents(numbers[playing], step.to_move[playing], len(agents))
-        slots.append(playing)
-        actions.append(ask_each(agents, whose, batch, step, playing))
-        step = batch.step(actions[-1], playing)
-        returns[playing] += step.rewards[playing]
-        ending[step.done] = step.ending[step.done]
-        playing = playing[~step.done[playing]]
+    sitting, slots, actions = dealt(rules, seed, numbers, agents), [], []
+    while len(sitting.playing):
+        slots.append(sitting.playing)
+        actions.append(sitting.ask(agents, seated_agents(numbers[slots[-1]], sitting.to_move, len(agents))))
+        sitting.take(actions[-1])
     slot = np.concatenate(slots)
     by_game = np.concatenate(actions)[np.argsort(slot, kind="stable")]
-    return Shard(
-        by_game.astype(np.int16), np.bincount(slot).astype(np.int32), returns.astype(np.float32), ending
-    )
+    lengths, returns = np.bincount(slot).astype(np.int32), sitting.returns.astype(np.float32)
+    return Shard(by_game.astype(np.int16), lengths, returns, sitting.endings.astype(np.int8))

@@ -21,7 +21,7 @@ from morpork.evaluation._dataset_files import (
     GAMES_PER_SHARD,
     Manifest,
     Shard,
-    dealt_batch,
+    dealt,
     read_manifest,
     read_shard,
     seated_agents,
@@ -124,11 +124,11 @@ class _Replay:
         keyframes = -(-self.games.lengths // self._interval)
         self._first_row = self.games.lengths.cumsum() - self.games.lengths
         self._first_keyframe = keyframes.cumsum() - keyframes
-        states, _, slots = arrays_of(dealt_batch(rules, manifest.seed, numbers[0][:1])[0].games())
+        states, _, slots = arrays_of(dealt(rules, manifest.seed, numbers[0][:1]).batch.games())
         self._states, self._slots = (np.zeros(keyframes.sum(), each.dtype) for each in (states, slots))
         for each in numbers:
             try:
-                self._play(dealt_batch(rules, manifest.seed, self.deals[each])[0].games(), each)
+                self._play(dealt(rules, manifest.seed, self.deals[each]).batch.games(), each)
             except InputError as error:
                 raise InputError(f"{shard_path(folder, each[0])} is damaged: {error}") from None
 

@@ -10,8 +10,8 @@ from pydantic import Field, NonNegativeInt
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from morpork.agents.internal import Sitting
 from morpork.common import InputError, Model, read_file, validated, write_atomically
-from morpork.envs import BatchEnv, BatchStep
 from morpork.envs.internal import Rules, make_rules
 from morpork.evaluation._setting import what_was_played
 
@@ -69,10 +69,10 @@ def lasting_options(rules: Rules) -> dict[str, Any]:
     return rules.options() | ({"rules": rules.for_agents} if "rulings" in (rules.for_agents or ()) else {})
 
 
-def dealt_batch(rules: Rules, seed: int, numbers: np.ndarray, history: int = 0) -> tuple[BatchEnv, BatchStep]:
-    # The agents are the slow part, and their threads would contend with the batch's.
-    batch = BatchEnv(rules.env_id(), len(numbers), threads=1, copy=False, history=history, **rules.options())
-    return batch, batch.reset(seed, deals=_FIRST_DEAL + numbers)
+def dealt(
+    rules: Rules, seed: int, numbers: np.ndarray, readers: Sequence[Any] = (), history: int = 0
+) -> Sitting:
+    return Sitting(rules, seed, _FIRST_DEAL + numbers, readers, history=history)
 
 
 def seated_agents(games: np.ndarray, seats: np.ndarray, agents: int) -> np.ndarray:

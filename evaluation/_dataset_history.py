@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from morpork.envs.internal import History, Rules, kept_history
-from morpork.evaluation._dataset_files import Shard, dealt_batch
+from morpork.evaluation._dataset_files import Shard, dealt
 
 
 class PastTurns:
@@ -29,7 +29,7 @@ class PastTurns:
 
     def _play(self, seed: int, deals: np.ndarray, games: Shard, numbers: np.ndarray) -> np.ndarray:
         """The turns that these games had finished by their last decisions, game after game."""
-        batch = dealt_batch(self._rules, seed, deals[numbers], self._turns)[0]
+        batch = dealt(self._rules, seed, deals[numbers], history=self._turns).batch
         history, lengths = kept_history(batch), games.lengths[numbers]
         counts, found = np.zeros(len(numbers), np.int64), []
         for step in range(lengths.max()):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from morpork.agents import Agent
-from morpork.envs import BatchEnv, Game
-from morpork.envs.internal import Rules, ask, keep_pasts, reset_to, states_of
-from morpork.envs.internal.board_game import ENDINGS, LORDS, PERSONALITIES
+from morpork.agents.internal import Sitting
+from morpork.envs import Game
+from morpork.envs.internal import Rules, states_of
+from morpork.envs.internal.board_game import ENDINGS, LORDS, PERSONALITIES, Kind
 from morpork.evaluation._arguments import dealing_seed
-from morpork.evaluation._setting import BOARD_GAME
 
 TRUNCATED = ENDINGS.index("truncated")  # all seats share such a game, which says nothing of who would win it
 POOLED_LORDS = "The three Lords"
@@ -18,7 +18,7 @@ POOLED_LORDS = "The three Lords"
 GOAL_NAMES = [POOLED_LORDS if LORDS >> number & 1 else name for number, name in enumerate(PERSONALITIES)]
 
 # Is given the deal, a copy of its game, and the turns that have just ended, counted from 0.
-Watcher = Callable[[int, Game, range], None]
+TurnWatcher = Callable[[int, Game, range], None]
 
 
 class SelfPlay(NamedTuple):
@@ -29,24 +29,38 @@ class SelfPlay(NamedTuple):
     ending: np.ndarray
 
 
-def self_play(agent: Agent, rules: Rules, seed: int, deals: range, watch: Watcher) -> SelfPlay:
+def self_play(agent: Agent, rules: Rules, seed: int, deals: range, watch: TurnWatcher) -> SelfPlay:
     """Plays each deal once. `watch` sees the first decision after a turn's end, if the game goes on."""
-    batch = BatchEnv(BOARD_GAME, len(deals), threads=1, copy=False, **rules.options())
-    keep_pasts(batch, [agent])
-    step = reset_to(batch, dealing_seed(seed), np.array(deals))
-    playing, begun = np.arange(len(deals)), states_of(batch)["turns_begun"]
-    dealt = batch.dealt_personalities
-    rewards, ending = np.zeros(dealt.shape), np.zeros(len(deals), np.int64)
-    while len(playing):
+    sitting = Sitting(rules, dealing_seed(seed), np.array(deals), [agent])
+    begun = states_of(sitting.batch)["turns_begun"]
+    while len(sitting.playing):
         before = begun.copy()
-        step = batch.step(ask(agent, batch, step, playing), playing)
-        rewards[step.done], ending[step.done] = step.rewards[step.done], step.ending[step.done]
-        playing = playing[~step.done[playing]]
-        games = batch.games()
+        sitting.take(sitting.ask([agent]))
+        games, playing = sitting.batch.games(), sitting.playing
         for slot in playing[begun[playing] > before[playing]].tolist():
             watch(deals[slot], games.game(slot), range(before[slot] - 1, begun[slot] - 1))
-    is_winner = rewards == rewards.max(axis=1, keepdims=True)
-    return SelfPlay(dealt, is_winner / is_winner.sum(axis=1, keepdims=True), ending)
+    is_winner = sitting.returns == sitting.returns.max(axis=1, keepdims=True)
+    shares = is_winner / is_winner.sum(axis=1, keepdims=True)
+    return SelfPlay(sitting.dealt_personalities, shares, sitting.endings)
+
+
+def is_turns_start(game: Game) -> bool:
+    """Its player is about to choose a first card."""
+    state = states_of(game)[0]
+    is_play = state["pending"][state["depth"] - 1]["kind"] == Kind.PLAY
+    return bool(is_play and state["plays_owed"] == 1 and state["last_card"] < 0)
+
+
+def turn_starts(agent: Agent, rules: Rules, seed: int, deals: range) -> dict[int, list[Game]]:
+    """By deal, the game at the start of each turn but the first."""
+    starts: dict[int, list[Game]] = {}
+
+    def watch(deal: int, game: Game, ended: range) -> None:
+        if is_turns_start(game):
+            starts.setdefault(deal, []).append(game)
+
+    self_play(agent, rules, seed, deals, watch)
+    return starts
 
 
 def by_personality(dealt: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:

@@ -8,4 +8,5 @@ from morpork.agents._files import MANIFEST_FILE, SB3_MODEL_FILE, SB3_PREFIX, WEI
 from morpork.agents._importing import import_path, imported
 from morpork.agents._loading import as_agent, as_opponents, identity_of, trained_files
 from morpork.agents._match_play import Casting, Finished, Outcomes, game_numbers, play_games
+from morpork.agents._sitting import Sitting, Watcher
 from morpork.agents._trained_on import trained_on

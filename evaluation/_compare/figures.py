@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes
+from morpork.agents.internal import Outcomes, Sitting
 from morpork.agents.internal.narrative import outcomes_in
 from morpork.common import Workers
-from morpork.envs import BatchEnv
 from morpork.envs.internal import OVER, Rules, states_of, win_share
 from morpork.envs.internal.narrative import Adventure, NarrativeRules, events, layout
 from morpork.evaluation._blocks import Match
@@ -32,13 +31,7 @@ class _Watcher:
         self.rules, self.games = match.rules, len(block)
         self.facts: Facts = {}
 
-    def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
-        """A batch restarts a game in the step that ends it, so the step is taken first on copies."""
-        copies = batch.games()[slots]
-        copies.step(actions)
-        self.note(batch, actions, slots, states_of(copies))
-
-    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
+    def before_step(self, sitting: Sitting, actions: np.ndarray) -> None:
         raise NotImplementedError
 
     def fact(self, name: str, *shape: int) -> np.ndarray:
@@ -48,10 +41,10 @@ class _Watcher:
 
 
 class _BoardWatcher(_Watcher):
-    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
-        players = self.rules.num_players
+    def before_step(self, sitting: Sitting, actions: np.ndarray) -> None:
+        players, slots, after = self.rules.num_players, sitting.playing, states_of(sitting.preview(actions))
         self.fact("turns")[slots] = after["turns_begun"]
-        self.fact("dealt", players)[slots] = batch.dealt_personalities[slots]
+        self.fact("dealt", players)[slots] = sitting.dealt_personalities[slots]
         self.fact("returns", players)[slots] = after["returns"][:, :players]
 
 
@@ -76,9 +69,10 @@ class _StoryWatcher(_Watcher):
         self._mirrors = Mirrors(payers, seats, match.seed, np.array(match.numbers(block)) // seats)
         self.facts |= self._mirrors.returns
 
-    def note(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray, after: np.ndarray) -> None:
+    def before_step(self, sitting: Sitting, actions: np.ndarray) -> None:
+        slots, after = sitting.playing, states_of(sitting.preview(actions))
         adventure, party = self.rules.adventure, after["party"][:, : self.rules.num_players]
-        self._mirrors.step(actions, slots)
+        self._mirrors.follow(sitting, actions)
         self.fact("scenes")[slots] = after["plot"]["scenes_played"]
         self.fact("died", self.rules.num_players)[slots] += party["status"] != layout.LIVING
         self.fact("unspent")[slots] = party["narrativium"].mean(axis=1)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from morpork.agents.internal import Outcomes
+from morpork.agents.internal import Outcomes, Sitting
 from morpork.common import Workers
-from morpork.envs import BatchEnv
 from morpork.envs.internal import kept_history, longest_history, states_of
 from morpork.envs.internal.board_game import OBSERVATION
 from morpork.evaluation._blocks import Match
@@ -41,24 +40,29 @@ def _clues(observations: np.ndarray, places: np.ndarray) -> np.ndarray:
 class _Onlooker:
     """Of one block of games. `seats` has the seat to watch in each, or is None for all."""
 
-    def __init__(self, deals: np.ndarray, seats: np.ndarray | None, readers: Sequence[Reader]) -> None:
-        self._deals, self._seats, self._readers = deals, seats, readers
+    def __init__(self, games: int, seats: np.ndarray | None, readers: Sequence[Reader]) -> None:
+        self._seats, self._readers = seats, readers
         self.history_turns = longest_history(readers)
-        self._ended = np.zeros(len(deals), np.int64)  # turns that have been looked at
+        self._ended = np.zeros(games, np.int64)  # turns that have been looked at
         self.parts: list[tuple[np.ndarray, ...]] = []
 
-    def __call__(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
-        begun, players = states_of(batch)["turns_begun"], batch.num_players
+    def __call__(self, sitting: Sitting, actions: np.ndarray) -> None:
+        begun, players, slots = (
+            states_of(sitting.batch)["turns_begun"],
+            sitting.batch.num_players,
+            sitting.playing,
+        )
         while len(slots := slots[self._ended[slots] < begun[slots] - 1]):
             earlier, seats = np.divmod(self._ended[slots], players)
             self._ended[slots] += 1
             wanted = (earlier < LAST_TURN) & (self._seats is None or seats == self._seats[slots])
             if wanted.any():
-                self._look(batch, slots[wanted], seats[wanted], earlier[wanted] + 1)
+                self._look(sitting, slots[wanted], seats[wanted], earlier[wanted] + 1)
 
-    def _look(self, batch: BatchEnv, slots: np.ndarray, seats: np.ndarray, turns: np.ndarray) -> None:
+    def _look(self, sitting: Sitting, slots: np.ndarray, seats: np.ndarray, turns: np.ndarray) -> None:
         # Rivals see nearly the same, so they take turns to look.
-        deals, players, games = self._deals[slots], batch.num_players, batch.games()[slots]
+        batch, deals = sitting.batch, sitting.deals[slots]
+        players, games = batch.num_players, batch.games()[slots]
         places = 1 + (deals + turns) % (players - 1)
         observers, goals = (seats - places) % players, GOAL_OF[batch.current_personalities[slots, seats]]
         observation, read = games.observe(observers), []
@@ -72,8 +76,8 @@ class _Onlooker:
 def _watched(
     match: Match, readers: Sequence[Reader], block: range
 ) -> tuple[Outcomes, list[tuple[np.ndarray, ...]]]:
-    deals, seats = np.divmod(np.array(match.numbers(block)), match.rules.num_players)
-    onlooker = _Onlooker(deals, None if match.every_seat else seats, readers)
+    seats = np.array(match.numbers(block)) % match.rules.num_players
+    onlooker = _Onlooker(len(block), None if match.every_seat else seats, readers)
     return match.play(block, onlooker), onlooker.parts
 
 

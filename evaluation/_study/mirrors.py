@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from morpork.envs import BatchEnv
-from morpork.envs.internal import reset_to
-from morpork.envs.internal.narrative import Adventure, with_objective
+from morpork.agents.internal import Sitting
+from morpork.envs.internal.narrative import Adventure, NarrativeRules, with_objective
 
 
 def for_each_objective(adventure: Adventure) -> dict[str, Adventure]:
@@ -15,17 +14,13 @@ def for_each_objective(adventure: Adventure) -> dict[str, Adventure]:
 
 
 class Mirrors:
-    """Repeats a batch's steps in scenarios that differ from its own only in what they pay."""
+    """Repeats a sitting's steps in scenarios that differ from its own only in what they pay."""
 
     def __init__(self, payers: Mapping[str, Adventure], seats: int, seed: int, deals: np.ndarray) -> None:
-        self._batches = {
-            name: BatchEnv("narrative", len(deals), seats, scenario=payer, threads=1, copy=False)
-            for name, payer in payers.items()
-        }
-        self.returns = {name: np.zeros((len(deals), seats)) for name in payers}
-        for batch in self._batches.values():
-            reset_to(batch, seed, deals)
+        self._mirrors = [Sitting(NarrativeRules(payer, seats), seed, deals) for payer in payers.values()]
+        self.returns = {name: mirror.returns for name, mirror in zip(payers, self._mirrors, strict=True)}
 
-    def step(self, actions: np.ndarray, slots: np.ndarray) -> None:
-        for name, batch in self._batches.items():
-            self.returns[name][slots] += batch.step(actions, slots).rewards[slots]
+    def follow(self, sitting: Sitting, actions: np.ndarray) -> None:
+        for mirror in self._mirrors:
+            mirror.playing = sitting.playing
+            mirror.take(actions)

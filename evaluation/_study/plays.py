@@ -1,13 +1,13 @@
 """How a strategy plays a scenario, followed exactly or sampled, in one form that the analyses share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from morpork.agents import Agent
-from morpork.agents.internal import RandomAgent
+from morpork.agents.internal import RandomAgent, Sitting, Watcher
 from morpork.agents.internal.narrative import (
     Course,
     Optimal,
@@ -19,15 +19,11 @@ from morpork.agents.internal.narrative import (
     positions_of,
 )
 from morpork.common import InputError
-from morpork.envs import BatchEnv, BatchStep, GameBatch
+from morpork.envs import GameBatch
 from morpork.envs.internal import (
-    ask,
-    ask_each,
     ask_many,
     follows_games,
     joined,
-    keep_pasts,
-    reset_to,
     seen_by,
     states_of,
     takes_batches,
@@ -144,14 +140,11 @@ def followed(solution: Solution, agent: Agent, judge: Any = None) -> Play:
 
 
 def _dealt(
-    adventure: Adventure, agents: Sequence[Agent], games: int, seed: int, with_logs: bool = True
-) -> tuple[BatchEnv, BatchStep]:
+    rules: NarrativeRules, agents: Sequence[Agent], games: int, seed: int, with_logs: bool = True
+) -> Sitting:
     """It also reseeds the agents, so that nothing that they played before has a part."""
-    batch = BatchEnv("narrative", games, scenario=adventure, threads=1, copy=False)
-    seeded_agents(agents, NarrativeRules(adventure), seed, 0)
-    step = reset_to(batch, dealing_seed(seed), np.arange(games))
-    keep_pasts(batch, agents if with_logs else [])
-    return batch, step
+    seeded_agents(agents, rules, seed, 0)
+    return Sitting(rules, dealing_seed(seed), np.arange(games), agents if with_logs else [])
 
 
 def sampled(
@@ -165,7 +158,7 @@ def sampled(
     measured_by: Mapping[str, Adventure] | None = None,
     judge: Any = None,
     with_chronicle: bool = False,
-    before_step: Callable[[BatchEnv, np.ndarray, np.ndarray], None] | None = None,
+    before_step: Watcher | None = None,
 ) -> Play:
     """Plays `games` deals. With two agents, the second has seat `game % seats` and the first all the others.
 
@@ -173,31 +166,26 @@ def sampled(
     `scored_as` pays the same games by another scenario, which may differ only in its scores. Or else those
     of `measured_by` do, for what the play has `earned`.
     """
-    batch, step = _dealt(adventure, agents, games, seed, with_logs=gift_at is None)  # no log tells of a gift
-    rules, active, states = NarrativeRules(adventure), np.arange(games), states_of(batch)
+    rules = NarrativeRules(adventure)
+    sitting = _dealt(rules, agents, games, seed, with_logs=gift_at is None)  # no log tells of a gift
     payers = {"own": scored_as} if scored_as else measured_by or {}
-    mirrors = Mirrors(payers, batch.num_players, dealing_seed(seed), active)
-    chronicler = Chronicler(batch) if with_chronicle else None
-    returns, rows = np.zeros((games, batch.num_players)), []
-    owed = np.full(games, gift_at is not None)
-    while len(active):
+    mirrors = Mirrors(payers, rules.num_players, dealing_seed(seed), sitting.deals)
+    chronicler = Chronicler(sitting.batch) if with_chronicle else None
+    states, owed, rows = states_of(sitting.batch), np.full(games, gift_at is not None), []
+    while len(active := sitting.playing):
         plot = states["plot"][active]
         due = owed[active] & (plot["scenes_played"] >= (gift_at or 0)) & (plot["phase"] == layout.FACE_SCENE)
-        if due.any():
-            _give_points(adventure, batch, step, active[due])
-            owed[active[due]] = False
-        which = (step.to_move[active] == active % batch.num_players) * (len(agents) - 1)
-        actions = ask_each(agents, which, batch, step, active)
+        _give_points(rules, sitting, active[due])
+        owed[active[due]] = False
+        actions = sitting.ask(agents, (sitting.to_move == active % rules.num_players) * (len(agents) - 1))
         rows.append((active, *_columns(rules, positions_of(states)[active], actions, judge)))
         if before_step:
-            before_step(batch, actions, active)
+            before_step(sitting, actions)
         if chronicler:
             chronicler.before_step(actions, active)
-        step = batch.step(actions, active)
-        mirrors.step(actions, active)
-        returns += step.rewards
-        active = active[~step.done[active]]
-    returns = mirrors.returns.pop("own", returns)
+        mirrors.follow(sitting, actions)
+        sitting.take(actions)
+    returns = mirrors.returns.pop("own", sitting.returns)
     game, *columns = (np.concatenate(column) for column in zip(*rows, strict=True))
     return Play(
         mean_of(returns.mean(axis=1)),
@@ -210,17 +198,15 @@ def sampled(
 
 def regret_by_play(solution: Solution, agent: Agent, games: int, seed: int) -> Figure:
     """How far an agent falls short, as the sum of what its choices lose. That has little noise."""
-    batch, step = _dealt(solution.rules.adventure, [agent], games, seed)
-    active, losses = np.arange(games), np.zeros(games)
-    while len(active):
-        actions, before = ask(agent, batch, step, active), batch.games()[active]
+    sitting, losses = _dealt(solution.rules, [agent], games, seed), np.zeros(games)
+    while len(active := sitting.playing):
+        actions, before = sitting.ask([agent]), sitting.batch.games()[active]
         after = [before.game(row) for row in range(len(before))]
         for game, action in zip(after, actions.tolist(), strict=True):
             game.apply(action)
         for sign, states in ((1, states_of(before)), (-1, joined([states_of(game) for game in after]))):
             losses[active] += sign * (states["returns"][:, 0] + solution.values(states))
-        step = batch.step(actions, active)
-        active = active[~step.done[active]]
+        sitting.take(actions)
     return mean_of(np.maximum(losses, 0))
 
 
@@ -231,8 +217,8 @@ def give_point(rules: NarrativeRules, states: np.ndarray, seat: int) -> None:
     purses[:, holders] = np.minimum(purses[:, holders] + 1, economy.cap)
 
 
-def _give_points(adventure: Adventure, batch: BatchEnv, step: Any, slots: np.ndarray) -> None:
-    rules = NarrativeRules(adventure)
+def _give_points(rules: NarrativeRules, sitting: Sitting, slots: np.ndarray) -> None:
+    batch, step = sitting.batch, sitting.step
     for slot in slots:
         state = states_of(batch)[slot : slot + 1]
         give_point(rules, state, slot % batch.num_players)

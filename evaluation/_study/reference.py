@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from morpork.agents.internal import Sitting
 from morpork.agents.internal.narrative import Guide, Search, played_out
-from morpork.envs import BatchEnv, GameBatch
+from morpork.envs import GameBatch
 from morpork.envs.internal import ask_many
 from morpork.envs.internal.narrative import Adventure
 from morpork.evaluation._study.figures import mean_of
@@ -36,8 +37,8 @@ def searched(adventure: Adventure, guide: Guide, games: int, search_games: int, 
     """The guide's returns in `games` deals, and the lead that `search` has over it in `search_games`."""
     leads, rng = np.zeros(search_games), np.random.default_rng([seed, 1])
 
-    def measure(batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
-        leads[slots] += _gains(batch.games()[slots], actions, guide.agent, rng)
+    def measure(sitting: Sitting, actions: np.ndarray) -> None:
+        leads[sitting.playing] += _gains(sitting.batch.games()[sitting.playing], actions, guide.agent, rng)
 
     player = Search(seed, _PLAYOUTS, guide)
     play = sampled(adventure, [player], search_games, seed, before_step=measure)

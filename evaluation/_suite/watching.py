@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes
-from morpork.envs import BatchEnv
+from morpork.agents.internal import Outcomes, Sitting
 from morpork.envs.internal import states_of
 from morpork.envs.internal.board_game import MEASURES, Ending
 from morpork.evaluation._blocks import Match
@@ -44,23 +43,21 @@ class Watched(NamedTuple):
 class _Watcher:
     def __init__(self, match: Match, block: range) -> None:
         self._rules = match.rules
-        self._deals, self._seats = np.divmod(match.numbers(block), match.rules.num_players)
+        self._seats = np.array(match.numbers(block)) % match.rules.num_players
         self._ended = np.zeros(len(block), np.int64)  # of the seat's own turns
         self._first_met = np.full(len(block), np.inf)  # the number of that turn
         self.games = np.zeros(len(block), _GAME)
         self.turns = [np.zeros(0, _TURN)]
 
-    def before_step(self, batch: BatchEnv, actions: np.ndarray, slots: np.ndarray) -> None:
-        """A batch restarts a game in the step that ends it, so the step is taken first on copies."""
-        copies = batch.games()[slots]
-        copies.step(actions)
+    def before_step(self, sitting: Sitting, actions: np.ndarray) -> None:
+        copies, slots = sitting.preview(actions), sitting.playing
         after, seats, is_over = states_of(copies), self._seats[slots], copies.is_terminal
         is_between_turns = is_over & np.isin(after["ending"], _BETWEEN_TURNS)
         ended = self._own_turns(after["turns_begun"] - 1 + is_between_turns, seats)
         if len(rows := np.flatnonzero(ended > self._ended[slots])):
             theirs, turns = slots[rows], np.zeros(len(rows), _TURN)
-            turns["deal"], turns["number"] = self._deals[theirs], ended[rows]
-            turns["personality"] = batch.dealt_personalities[theirs, seats[rows]]
+            turns["deal"], turns["number"] = sitting.deals[theirs], ended[rows]
+            turns["personality"] = sitting.dealt_personalities[theirs, seats[rows]]
             turns["progress"] = copies[rows].observe(seats[rows])[:, self._rules.progress_feature]
             turns["changes"] = after["last_turn"][rows, seats[rows]]
             self.turns.append(turns)

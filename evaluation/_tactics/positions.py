@@ -8,7 +8,7 @@ from morpork.agents import Agent
 from morpork.common import InputError
 from morpork.envs import Game
 from morpork.envs.internal import Rules, states_of
-from morpork.evaluation._self_play import self_play
+from morpork.evaluation._self_play import turn_starts
 from morpork.evaluation._tactics.proof import solving_cards
 
 _DEALS_PER_BLOCK = 32
@@ -21,12 +21,6 @@ class Position(NamedTuple):
     cards: list[int]  # each of them does the task
 
 
-def _turn_starts(source: Agent, rules: Rules, seed: int, deals: range) -> dict[int, list[Game]]:
-    starts: dict[int, list[Game]] = {deal: [] for deal in deals}
-    self_play(source, rules, seed, deals, lambda deal, game, _: starts[deal].append(game))
-    return starts
-
-
 def find_positions(
     task: str, source: Agent, rules: Rules, seed: int, personality: str | None = None
 ) -> Iterator[Position]:
@@ -35,8 +29,9 @@ def find_positions(
     for start in count(0, _DEALS_PER_BLOCK):
         if start - latest > _MAX_BARREN_GAMES:
             raise InputError(f"{_MAX_BARREN_GAMES:,} games of the source gave no position to {task}")
-        for deal, games in _turn_starts(source, rules, seed, range(start, start + _DEALS_PER_BLOCK)).items():
-            for game in games:
+        starts = turn_starts(source, rules, seed, range(start, start + _DEALS_PER_BLOCK))
+        for deal in sorted(starts):
+            for game in starts[deal]:
                 held = rules.personalities[states_of(game)["personality"][0, game.to_move]]
                 if personality in (None, held) and (cards := solving_cards(task, game)):
                     latest = deal

@@ -19,6 +19,7 @@ from morpork.envs.internal.board_game import (
     Kind,
     fields_of,
 )
+from morpork.evaluation._self_play import is_turns_start
 
 TASKS = REACH, BLOCK = "reach", "block"
 _GOALS_OF_PIECES = LORDS | 1 << VETINARI
@@ -47,11 +48,9 @@ def is_done(task: str, game: Game) -> bool:
 
 def solving_cards(task: str, game: Game) -> list[int]:
     """The cards that do the task alone. None unless a turn is starting, and the task arises in it."""
-    state = fields_of(states_of(game))
-    personality = state.personality[target_of(task, game)]
+    personality = fields_of(states_of(game)).personality[target_of(task, game)]
     arises = personality != VIMES if task == REACH else _GOALS_OF_PIECES >> personality & 1
-    is_start = step_kinds(game).item() == Kind.PLAY and state.plays_owed == 1 and state.last_card < 0
-    if not (arises and is_start) or is_done(task, game):
+    if not (arises and is_turns_start(game)) or is_done(task, game):
         return []
     cards = np.array([action - CARD for action in game.legal_actions() if CARD <= action < AREA], int)
     # After `play_two`, the engine would play a lone second card unasked.

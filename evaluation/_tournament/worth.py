@@ -13,10 +13,10 @@ from morpork.common import Workers
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
-from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, Kind, data
+from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, data
 from morpork.evaluation._intervals import mean_interval
 from morpork.evaluation._reporting.tables import Row
-from morpork.evaluation._self_play import goal_name, self_play
+from morpork.evaluation._self_play import goal_name, turn_starts
 from morpork.evaluation._setting import BOARD_GAME
 from morpork.evaluation._tournament.beliefs import ALL_GOALS, GOALS
 
@@ -39,21 +39,9 @@ class Gains(NamedTuple):
 _NO_GAINS = Gains(*np.zeros((3, 0), int))
 
 
-def _is_turns_start(state: Any) -> bool:
-    is_first_play = state["pending"][state["depth"] - 1]["kind"] == Kind.PLAY and state["last_card"] == NONE
-    return bool(state["depth"] == 2 and is_first_play and state["plays_owed"] == 1)
-
-
 def _positions(agent: Agent, rules: Rules, seed: int, deals: range, rng: np.random.Generator) -> list[Game]:
-    """One from each game, so that they are independent: the start of any turn but the first."""
-    starts: dict[int, list[Game]] = {}
-
-    def watch(deal: int, game: Game, ended: range) -> None:
-        if _is_turns_start(states_of(game)[0]):
-            starts.setdefault(deal, []).append(game)
-
-    self_play(agent, rules, seed, deals, watch)
-    return [games[rng.integers(len(games))] for games in starts.values()]
+    """One from each game, so that they are independent."""
+    return [games[rng.integers(len(games))] for games in turn_starts(agent, rules, seed, deals).values()]
 
 
 def _gifts(state: Any) -> list[int]:
