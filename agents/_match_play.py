@@ -33,10 +33,6 @@ class Outcomes(NamedTuple):
     illegal_answers: np.ndarray  # among them, each replaced by a random move
     others_illegal_answers: np.ndarray
 
-    @classmethod
-    def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
-        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-
 
 class Finished(NamedTuple):
     """All that it takes to play a game again on its deal."""

@@ -1,7 +1,7 @@
 """A match as blocks of games, each of which any worker can play."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -15,6 +15,7 @@ from morpork.agents.internal import (
     Outcomes,
     Watcher,
     as_agent,
+    concatenated,
     game_numbers,
     identity_of,
     play_games,
@@ -162,6 +163,17 @@ class Match:
         return {key: value for key, value in vars(self).items() if key != "_reusable"}
 
 
+def play_blocks(
+    work: Callable[[range], Result], blocks: Sequence[range], workers: Workers, advance: Callable[[int], None]
+) -> Result:
+    """The blocks' results, concatenated. `advance` is told how many games each had."""
+    parts = []
+    for block, part in zip(blocks, workers.map(work, blocks), strict=True):
+        parts.append(part)
+        advance(len(block))
+    return concatenated(parts)
+
+
 def _work_on(
     work: Callable[[Match, range], Result], matches: Sequence[Match], job: tuple[int, range]
 ) -> Result:
@@ -169,9 +181,15 @@ def _work_on(
 
 
 def play_all(
-    matches: Sequence[Match], work: Callable[[Match, range], Result], workers: Workers
-) -> Iterator[tuple[int, range, Result]]:
-    """Each block's result, in order, after its match's place and the block. No worker waits for a match."""
-    jobs = [(number, block) for number, match in enumerate(matches) for block in match.blocks()]
-    for job, result in zip(jobs, workers.map(partial(_work_on, work, matches), jobs), strict=True):
-        yield *job, result
+    work: Callable[[Match, range], Result],
+    matches: Sequence[Match],
+    workers: Workers,
+    advance: Callable[[int, int], None],
+) -> list[Result]:
+    """`play_blocks` for each match, with no worker waiting for its end. `advance` is first told its place."""
+    jobs = [(place, block) for place, match in enumerate(matches) for block in match.blocks()]
+    parts: list[list[Result]] = [[] for _ in matches]
+    for (place, block), part in zip(jobs, workers.map(partial(_work_on, work, matches), jobs), strict=True):
+        parts[place].append(part)
+        advance(place, len(block))
+    return [concatenated(each) for each in parts]

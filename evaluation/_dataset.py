@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.utils.data import Dataset, default_collate
 from torch.utils.data._utils.collate import default_collate_fn_map
 
+from morpork.agents.internal import concatenated
 from morpork.common import InputError, quoted, user_path
 from morpork.envs import GameBatch
 from morpork.envs.internal import Rules, checked_turns, history_width, make_rules, states_of
@@ -20,7 +21,6 @@ from morpork.evaluation._arguments import listed
 from morpork.evaluation._dataset_files import (
     GAMES_PER_SHARD,
     Manifest,
-    Shard,
     dealt,
     read_manifest,
     read_shard,
@@ -117,7 +117,7 @@ class _Replay:
         numbers = np.split(np.arange(manifest.games), range(GAMES_PER_SHARD, manifest.games, GAMES_PER_SHARD))
         self.parts = numbers
         shards = [read_shard(shard_path(folder, each[0]), len(each), rules.num_players) for each in numbers]
-        self.games = Shard.joined(shards)
+        self.games = concatenated(shards)
         self.seats = np.zeros(len(self.games.actions), np.int8)
         whole_size = len(self.seats) * rules.engine.STATE.itemsize
         self._interval = max(_LEAST_INTERVAL, whole_size // _MOST_KEYFRAME_BYTES + 1)

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeInt
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from morpork.agents.internal import Sitting
+from morpork.agents.internal import Sitting, concatenated
 from morpork.common import InputError, Model, read_file, validated, write_atomically
 from morpork.envs.internal import Rules, make_rules
 from morpork.evaluation._setting import what_was_played
@@ -53,10 +53,6 @@ class Shard(NamedTuple):
     returns: np.ndarray  # (games, seats)
     endings: np.ndarray
 
-    @classmethod
-    def joined(cls, parts: Sequence["Shard"]) -> "Shard":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
     def cut(self, games: int) -> tuple["Shard", "Shard"]:
         """The first so many games, and the rest."""
         places = [self.lengths[:games].sum(), games, games, games]
@@ -93,7 +89,7 @@ class DatasetWriter:
 
     def add(self, deals: range, games: Shard) -> None:
         before = self._manifest
-        first, rest = before.games - before.games % GAMES_PER_SHARD, Shard.joined([*self._unfilled, games])
+        first, rest = before.games - before.games % GAMES_PER_SHARD, concatenated([*self._unfilled, games])
         while len(rest.lengths):
             shard, rest = rest.cut(GAMES_PER_SHARD)
             write_atomically(shard_path(self._folder, first), save(shard._asdict()))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes
+from morpork.agents.internal import Outcomes, concatenated
 from morpork.common import Workers, user_path
 from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import (
@@ -117,7 +117,7 @@ def evaluate(
     labels = [*map(agent_label, agents)]
     asked = {"seed": seed, "agent": labels[0], "against": labels[1:], "personality": own}
     asked |= {"personalities": casting} if isinstance(casting, list) else {}
-    outcomes = Outcomes.joined([played[block.start] for block in blocks])
+    outcomes = concatenated([played[block.start] for block in blocks])
     results = what_was_played(table) | asked | _results(outcomes, table)
     results |= answer_counts(outcomes) if match.forgives else {}
     return results | {"per_game": _columns(outcomes, match)} if per_game else results

@@ -4,6 +4,7 @@ This module loads neither PyTorch nor a game.
 """
 
 from morpork.agents._base import RandomAgent
+from morpork.agents._columns import concatenated
 from morpork.agents._files import MANIFEST_FILE, SB3_MODEL_FILE, SB3_PREFIX, WEIGHTS_FILE, read_run_file
 from morpork.agents._importing import import_path, imported
 from morpork.agents._loading import as_agent, as_opponents, identity_of, trained_files

@@ -11,7 +11,7 @@ from morpork.agents.internal.narrative import outcomes_in
 from morpork.common import Workers
 from morpork.envs.internal import OVER, Rules, states_of, win_share
 from morpork.envs.internal.narrative import Adventure, NarrativeRules, events, layout
-from morpork.evaluation._blocks import Match
+from morpork.evaluation._blocks import Match, play_blocks
 from morpork.evaluation._compare.differences import Sample
 from morpork.evaluation._reporting.tables import seat_name
 from morpork.evaluation._self_play import TRUNCATED, by_personality
@@ -137,13 +137,8 @@ def play(
     workers: Workers,
     advance: Callable[[int], None] = lambda games: None,
 ) -> Figures:
-    rules, parts, noted = match.rules, [], []
-    for outcomes, facts in workers.map(partial(_watched, match), blocks):
-        parts.append(outcomes)
-        noted.append(facts)
-        advance(len(outcomes.deal))
-    outcomes = Outcomes.joined(parts)
-    facts = {name: np.concatenate([each[name] for each in noted]) for name in noted[0]}
+    rules = match.rules
+    outcomes, facts = play_blocks(partial(_watched, match), blocks, workers, advance)
     rows = (_board_figures if rules.competitive else _story_figures)(rules, outcomes, facts, match.every_seat)
     figures = {(table, name): sample for table, name, sample in rows}
     cut_off = facts.get(CUT_OFF, np.zeros(len(outcomes.deal)))

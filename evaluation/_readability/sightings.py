@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from morpork.agents.internal import Outcomes, Sitting
+from morpork.agents.internal import Outcomes, Sitting, concatenated
 from morpork.common import Workers
 from morpork.envs.internal import kept_history, longest_history, states_of
 from morpork.envs.internal.board_game import OBSERVATION
-from morpork.evaluation._blocks import Match
+from morpork.evaluation._blocks import Match, play_blocks
 from morpork.evaluation._readability.users_readers import Reader
 from morpork.evaluation._tournament.beliefs import GOAL_OF, LAST_TURN, Guesses, guess_goals
 
@@ -20,7 +19,7 @@ from morpork.evaluation._tournament.beliefs import GOAL_OF, LAST_TURN, Guesses, 
 class Sightings(NamedTuple):
     guesses: Guesses  # whose belief is the champion's
     clues: np.ndarray  # a row for each guess
-    by_readers: list[np.ndarray]  # each of the user's readers' chances of the goals
+    by_readers: tuple[np.ndarray, ...]  # each of the user's readers' chances of the goals
 
 
 def _clues(observations: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -44,7 +43,7 @@ class _Onlooker:
         self._seats, self._readers = seats, readers
         self.history_turns = longest_history(readers)
         self._ended = np.zeros(games, np.int64)  # turns that have been looked at
-        self.parts: list[tuple[np.ndarray, ...]] = []
+        self.parts: list[Sightings] = []
 
     def __call__(self, sitting: Sitting, actions: np.ndarray) -> None:
         begun, players, slots = (
@@ -70,12 +69,10 @@ class _Onlooker:
             history = kept_history(batch).read(slots, observers, self.history_turns)
             read = [reader.goals(observation, history, places, players) for reader in self._readers]
         guesses = Guesses(deals, turns, goals, *guess_goals(games, observers, seats))
-        self.parts.append((*guesses, _clues(observation, places), *read))
+        self.parts.append(Sightings(guesses, _clues(observation, places), tuple(read)))
 
 
-def _watched(
-    match: Match, readers: Sequence[Reader], block: range
-) -> tuple[Outcomes, list[tuple[np.ndarray, ...]]]:
+def _watched(match: Match, readers: Sequence[Reader], block: range) -> tuple[Outcomes, list[Sightings]]:
     seats = np.array(match.numbers(block)) % match.rules.num_players
     onlooker = _Onlooker(len(block), None if match.every_seat else seats, readers)
     return match.play(block, onlooker), onlooker.parts
@@ -85,13 +82,5 @@ def watch(
     match: Match, workers: Workers, advance: Callable[[int], None], readers: Sequence[Reader] = ()
 ) -> tuple[Sightings | None, Outcomes]:
     """Of the first agent. There are none if no game outlasts a turn of its."""
-    parts, outcomes = [], []
-    for played, seen in workers.map(partial(_watched, match, readers), match.blocks()):
-        outcomes.append(played)
-        parts += seen
-        advance(len(played.deal))
-    if not parts:
-        return None, Outcomes.joined(outcomes)
-    columns = (np.concatenate(column) for column in zip(*parts, strict=True))
-    guesses = Guesses(*islice(columns, len(Guesses._fields)))
-    return Sightings(guesses, next(columns), list(columns)), Outcomes.joined(outcomes)
+    outcomes, parts = play_blocks(partial(_watched, match, readers), match.blocks(), workers, advance)
+    return concatenated(parts) if parts else None, outcomes

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes, as_agent, identity_of
+from morpork.agents.internal import as_agent, concatenated, identity_of
 from morpork.common import InputError, Workers, claimed, has_several_ranks, user_path
 from morpork.evaluation._arguments import OnProgress, by_label, forgives, progress_meter
 from morpork.evaluation._blocks import Match, play_all
@@ -99,16 +99,12 @@ def _recorded(match: Match, records: Path) -> Match:
 
 
 def _played(matches: Sequence[Match], workers: Workers, on_progress: OnProgress) -> list[Watched]:
-    parts: list[list[Watched]] = [[] for _ in matches]
     advance = progress_meter(sum(match.games for match in matches), on_progress)
-    for number, block, seen in play_all(matches, watched, workers):
-        parts[number].append(seen)
-        advance(len(block))
-    return [Watched.joined(each) for each in parts]
+    return play_all(watched, matches, workers, lambda _, games: advance(games))
 
 
 def _scores(played: Sequence[Watched]) -> Sample:
-    outcomes = Outcomes.joined([each.outcomes for each in played])
+    outcomes = concatenated([each.outcomes for each in played])
     return Sample(outcomes.score, outcomes.deal)
 
 
@@ -126,7 +122,7 @@ def _results(matches: Sequence[Match], played: Sequence[Watched]) -> dict[str, A
         | _win_rate([seen])
         for match, seen in zip(matches, played, strict=True)
     ]
-    answers = answer_counts(Outcomes.joined([each.outcomes for each in played]))
+    answers = answer_counts(concatenated([each.outcomes for each in played]))
     return (
         versions_behind(matches[0].rules)
         | _win_rate(played)

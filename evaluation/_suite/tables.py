@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from morpork.agents.internal import concatenated
 from morpork.envs.internal.board_game import MEASURES, VIMES, Ending
 from morpork.evaluation._blocks import Match
 from morpork.evaluation._compare.differences import Sample, compared
@@ -119,7 +120,7 @@ def _stops(goals: Sequence[str], sides: Sequence[Watched]) -> Iterator[Row]:
 
 def tables_of(matches: Sequence[Match], by_match: Sequence[Sequence[Watched]]) -> dict[str, list[Row]]:
     """`by_match` has the games of each match, for each of the SIDES."""
-    sides = [Watched.joined(each) for each in by_match]
+    sides = [concatenated(each) for each in by_match]
     goals = [goal for goal in GOALS if _holds(goal, sides[0].outcomes.personality).any()]
     return {
         "matches": list(_matches(matches, by_match)),

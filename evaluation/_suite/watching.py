@@ -1,6 +1,5 @@
 """Following the agent's seat through its games, turn by turn."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +32,6 @@ class Watched(NamedTuple):
     outcomes: Outcomes
     games: np.ndarray  # of _GAME, in the same order
     turns: np.ndarray  # of _TURN: each whole turn of the agent's
-
-    @classmethod
-    def joined(cls, parts: Sequence["Watched"]) -> "Watched":
-        outcomes, games, turns = zip(*parts, strict=True)
-        return cls(Outcomes.joined(outcomes), np.concatenate(games), np.concatenate(turns))
 
 
 class _Watcher:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morpork import agents
+from morpork.agents.internal import concatenated
 from morpork.common import MorporkError
 from morpork.envs import Game, GameBatch
 from morpork.evaluation._intervals import mean_interval, share_interval
@@ -67,7 +68,7 @@ class Onlookers:
     def guesses(self) -> Guesses:
         if self._sightings:
             self._guess()
-        return Guesses(*map(np.concatenate, zip(*self._parts, strict=True)))
+        return concatenated(self._parts)
 
     def _guess(self) -> None:
         *columns, games = zip(*self._sightings, strict=True)

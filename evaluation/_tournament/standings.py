@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal import Outcomes
+from morpork.agents.internal import Outcomes, concatenated
 from morpork.envs.internal.board_game import ENDINGS
 from morpork.evaluation._intervals import share_interval
 from morpork.evaluation._reporting.tables import Row, seat_name
@@ -63,7 +63,7 @@ def against_the_field(results: Results) -> Iterator[Row]:
         if agent != against:
             fields.setdefault((players, agent), []).append(games)
     for (players, agent), parts in fields.items():
-        games = Outcomes.joined(parts)
+        games = concatenated(parts)
         seats = [(seat_name(seat), games.seat == seat) for seat in range(players)]
         groups: list[tuple[str, Any]] = [(OVERALL, slice(None)), *by_personality(games.personality), *seats]
         for name, chosen in groups:

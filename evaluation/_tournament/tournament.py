@@ -8,12 +8,9 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
-from morpork.agents.internal import Outcomes
 from morpork.common import Workers, claimed, whole_number
 from morpork.evaluation._arguments import OnProgress, listed, progress_meter, required_seed
-from morpork.evaluation._blocks import Match, play_all, seeded_agents
+from morpork.evaluation._blocks import Match, play_all, play_blocks, seeded_agents
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._self_play import SelfPlay, self_play
@@ -42,15 +39,8 @@ def _self_play_tables(
     mirror: Pairing, seed: int, workers: Workers, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
     """As many games as the mirror match, with every seat counted."""
-    games, seen = [], []
-    for played, guessed in workers.map(
-        partial(_watched_self_play, mirror, seed), mirror.match(seed).blocks()
-    ):
-        games.append(played)
-        seen.append(guessed)
-        advance(len(played.ending))
-    tables = SelfPlay(*map(np.concatenate, zip(*games, strict=True)))
-    guesses = beliefs.Guesses(*map(np.concatenate, zip(*seen, strict=True)))
+    work = partial(_watched_self_play, mirror, seed)
+    tables, guesses = play_blocks(work, mirror.match(seed).blocks(), workers, advance)
     yield "personalities", standings.personalities(tables)
     yield "seats", standings.seats(tables)
     yield "endings", standings.endings(tables)
@@ -62,11 +52,9 @@ def _self_play_tables(
 def _played(
     pairings: Sequence[Pairing], seed: int, workers: Workers, advance: Callable[[Pairing, int], None]
 ) -> Results:
-    parts = defaultdict(list)
-    for number, block, outcomes in play_all([each.match(seed) for each in pairings], Match.play, workers):
-        parts[number].append(outcomes)
-        advance(pairings[number], len(block))
-    return [(pairing, Outcomes.joined(parts[number])) for number, pairing in enumerate(pairings)]
+    matches = [each.match(seed) for each in pairings]
+    outcomes = play_all(Match.play, matches, workers, lambda place, games: advance(pairings[place], games))
+    return list(zip(pairings, outcomes, strict=True))
 
 
 def _results(

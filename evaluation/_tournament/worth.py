@@ -14,6 +14,7 @@ from morpork.envs import Game, GameBatch
 from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, data
+from morpork.evaluation._blocks import play_blocks
 from morpork.evaluation._intervals import mean_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import goal_name, turn_starts
@@ -114,13 +115,8 @@ def tables(
     source: Any, rules: Rules, positions: int, seed: int, workers: Workers, advance: Callable[[int], None]
 ) -> Iterator[tuple[str, Iterator[Row]]]:
     """The agent takes every seat in the games that give the positions."""
-    deals, parts = range(positions), [_NO_GAINS]
+    deals, work = range(positions), partial(_block_gains, source, rules, seed)
     blocks = [deals[start : start + _POSITIONS_PER_BLOCK] for start in deals[::_POSITIONS_PER_BLOCK]]
-    for block, found in zip(
-        blocks, workers.map(partial(_block_gains, source, rules, seed), blocks), strict=True
-    ):
-        parts.append(found)
-        advance(len(block))
-    joined = Gains(*map(np.concatenate, zip(*parts, strict=True)))
-    yield "cards", _rows("card", joined, range(NUM_CARDS))
-    yield "areas", _rows("area", joined, range(NUM_CARDS, _NOTHING))
+    found = play_blocks(work, blocks, workers, advance) if blocks else _NO_GAINS
+    yield "cards", _rows("card", found, range(NUM_CARDS))
+    yield "areas", _rows("area", found, range(NUM_CARDS, _NOTHING))

@@ -8,6 +8,7 @@ import torch
 
 from morpork import agents
 from morpork.agents._champion.features import CERTAIN, CONDUCT, DOLLARS, ONE_CARD, POSITION
+from morpork.agents.internal import concatenated
 from morpork.envs import BatchEnv
 from morpork.training._recipe import TdRecipe
 from morpork.training._td.labelling import Labeller
@@ -218,7 +219,7 @@ def test_the_reader_learns_a_seats_goal_from_its_public_turns():
 def test_a_game_that_cannot_be_played_again_gives_no_samples_and_spoils_no_other():
     game = played(2)
     broken = game.stored._replace(actions=np.roll(game.stored.actions, 1))
-    samples = labelled(game, td_lambda=1.0, stored=Games.joined([broken, game.stored]))
+    samples = labelled(game, td_lambda=1.0, stored=concatenated([broken, game.stored]))
     assert samples.goals.tolist() == labelled(game).goals.tolist()
 
 

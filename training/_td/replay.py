@@ -1,11 +1,12 @@
 """The games that are kept to learn from. Each is its deal and its actions, to be played again."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from morpork.agents.internal import concatenated
 from morpork.envs.internal import MAX_SEATS
 
 MAX_STEPS = 2048  # a longer game has stalled, and teaches nothing
@@ -17,10 +18,6 @@ class Games(NamedTuple):
     lengths: np.ndarray
     actions: np.ndarray  # of one game after another
     rewards: np.ndarray  # a user's, for each action and seat. It has no rows if there is none
-
-    @classmethod
-    def joined(cls, parts: Sequence["Games"]) -> "Games":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def split(self, size: int) -> list["Games"]:
         """Into parts of so many games."""
@@ -77,7 +74,7 @@ class Replay:
     def add(self, games: Games) -> None:
         self._waiting.append(games)
         if sum(len(each.slots) for each in self._waiting) >= self._block:
-            parts = Games.joined(self._waiting).split(self._block)
+            parts = concatenated(self._waiting).split(self._block)
             self._waiting = [parts.pop()] if len(parts[-1].slots) < self._block else []
             self._blocks.extend(parts)
             self.blocks_made += len(parts)
@@ -89,7 +86,7 @@ class Replay:
 
     def state_dict(self) -> dict[str, np.ndarray]:
         parts = [*self._blocks, *self._waiting]
-        return Games.joined(parts)._asdict() | {"blocks_made": np.array([self.blocks_made])} if parts else {}
+        return concatenated(parts)._asdict() | {"blocks_made": np.array([self.blocks_made])} if parts else {}
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
         if state:
