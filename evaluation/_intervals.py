@@ -1,23 +1,58 @@
 """95% intervals. The games of one deal are not independent, so the deal is the unit."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 from scipy import special  # scipy.stats would add half a second to the start of every command
 
 
-def _variance_of_mean(scores: np.ndarray, deals: np.ndarray) -> tuple[float, int]:
-    """The cluster-robust estimate, which allows deals of unequal size, and the number of deals."""
-    _, deal = np.unique(deals, return_inverse=True)
-    residuals = np.bincount(deal, scores - scores.mean())
-    count = len(residuals)
-    return float(np.square(residuals).sum()) / len(scores) ** 2 * count / max(count - 1, 1), count
+class Sample(NamedTuple):
+    """Numbers whose mean is a figure, and the deal that each came from."""
+
+    values: np.ndarray
+    deals: np.ndarray
+    is_share: bool = True
+
+
+class Noise(NamedTuple):
+    """What one source adds to a mean."""
+
+    variance: float
+    freedom: int
+
+
+def totals_by_deal(values: np.ndarray, deals: np.ndarray, all_deals: np.ndarray) -> np.ndarray:
+    return np.bincount(np.searchsorted(all_deals, deals), values, len(all_deals))
+
+
+def noise_in(*signed_sides: tuple[int, Sequence[Sample]]) -> list[Noise]:
+    """In a sum of sides' means: that of the deals, and then that of each side with several runs.
+
+    The first is the cluster-robust estimate, which allows deals of unequal size.
+    """
+    deals = np.unique(np.concatenate([run.deals for _, runs in signed_sides for run in runs]))
+    unbiased = len(deals) / max(len(deals) - 1, 1)
+    pulls, counted_twice, of_runs = np.zeros(len(deals)), 0.0, []
+    for sign, runs in signed_sides:
+        # How far each deal pulls each run's mean. What a deal does to both sides cancels in the sum.
+        by_run = np.array(
+            [totals_by_deal(values - values.mean(), own, deals) / len(values) for values, own, _ in runs]
+        )
+        pulls += sign * by_run.mean(axis=0)
+        if len(runs) > 1:
+            spread = float(np.var([run.values.mean() for run in runs], ddof=1))
+            of_runs.append(Noise(spread / len(runs), len(runs) - 1))
+            counted_twice += by_run.var(axis=0, ddof=1).sum() / len(runs)  # a run's own luck is in `spread`
+    return [Noise(float(max(np.square(pulls).sum() - counted_twice, 0)) * unbiased, len(deals) - 1), *of_runs]
 
 
 def mean_interval(scores: np.ndarray, deals: np.ndarray) -> list[float] | None:
     """Student's interval. One deal gives none."""
-    variance, count = _variance_of_mean(scores, deals)
-    if count < 2:
+    ((variance, freedom),) = noise_in((1, [Sample(scores, deals)]))
+    if freedom < 1:
         return None
-    margin = special.stdtrit(count - 1, 0.975) * variance**0.5
+    margin = special.stdtrit(freedom, 0.975) * variance**0.5
     return [float(scores.mean() - margin), float(scores.mean() + margin)]
 
 
@@ -26,12 +61,23 @@ def share_interval(shares: np.ndarray, deals: np.ndarray, noise: np.ndarray | No
 
     `noise` is the part of each share that is luck, if some of the differences between them are not.
     """
-    variance, count = _variance_of_mean(shares if noise is None else noise, deals)
+    ((variance, freedom),) = noise_in((1, [Sample(shares if noise is None else noise, deals)]))
     mean = float(shares.mean())
     # Deals that all went alike say nothing of the variance, and each then counts as one game.
-    games = mean * (1 - mean) / variance if variance > 1e-12 else count
-    quantile = special.stdtrit(count - 1, 0.975) if count > 1 else special.ndtri(0.975)
+    games = mean * (1 - mean) / variance if variance > 1e-12 else freedom + 1
+    quantile = special.stdtrit(freedom, 0.975) if freedom else special.ndtri(0.975)
     pull = quantile**2 / games
     centre = (mean + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     return [float(np.clip(centre - margin, 0, mean)), float(np.clip(centre + margin, mean, 1))]
+
+
+def bounds(interval: Sequence[float] | None, prefix: str = "") -> dict[str, Any]:
+    """As the columns of a table's row."""
+    low, high = interval or (None, None)
+    return {f"{prefix}ci95_low": low, f"{prefix}ci95_high": high}
+
+
+def interval_of(row: Mapping[str, Any], prefix: str = "") -> list[float] | None:
+    low, high = row[f"{prefix}ci95_low"], row[f"{prefix}ci95_high"]
+    return None if low is None else [low, high]

@@ -15,7 +15,7 @@ from morpork.evaluation._balance.space import Space
 from morpork.evaluation._balance.stages import AFTER, BEFORE, MOST_TRUNCATED, TUNED
 from morpork.evaluation._reporting.pages import PAGE, Report, write_report
 from morpork.evaluation._reporting.plotting import PALETTE, as_png, dots, name_rows, tick_labels
-from morpork.evaluation._reporting.tables import Finding, Row, column, groups
+from morpork.evaluation._reporting.tables import Finding, Row, column, groups, percent
 
 RULESET = "ruleset.toml"
 Result = dict[str, Any]
@@ -86,8 +86,7 @@ def _summary(result: Result, judge: str) -> Iterator[str]:
         worst = max(after, key=lambda row: abs(row["win_rate"] - result["par"]))
         found = [f"{worst['truncated']:.1%} of games stall"] if worst["truncated"] else []
         if worst["seats"]:
-            interval = f"{100 * worst['ci95_low']:.1f} to {100 * worst['ci95_high']:.1f}"
-            found.append(f"the furthest from par is {worst['goal']}, at {worst['win_rate']:.1%} ({interval})")
+            found.append(f"the furthest from par is {worst['goal']}, at {percent(worst)}")
         yield f"When {player} takes every seat, {', and '.join(found)}."
 
 

@@ -15,9 +15,8 @@ from morpork.evaluation._balance.journal import Journal
 from morpork.evaluation._balance.search import search
 from morpork.evaluation._balance.space import Candidate, Space
 from morpork.evaluation._blocks import Match
-from morpork.evaluation._compare.differences import Sample
 from morpork.evaluation._compare.figures import Figures, play
-from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._intervals import Sample, bounds, share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GOAL_NAMES
 from morpork.evaluation._tuning import train_for
@@ -46,9 +45,8 @@ class Request(NamedTuple):
 
 
 def _rate(goal: str, sample: Sample) -> Row:
-    low, high = share_interval(sample.values, sample.deals)
-    rate = {"win_rate": float(sample.values.mean()), "ci95_low": low, "ci95_high": high}
-    return {"goal": goal, **rate, "seats": len(sample.values)}
+    interval = bounds(share_interval(sample.values, sample.deals))
+    return {"goal": goal, "win_rate": float(sample.values.mean()), **interval, "seats": len(sample.values)}
 
 
 def _truncated(rates: list[Row]) -> float:

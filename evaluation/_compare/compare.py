@@ -14,6 +14,7 @@ from morpork.evaluation._compare import wording
 from morpork.evaluation._compare.differences import compared
 from morpork.evaluation._compare.figures import OVERALL, Figures, play
 from morpork.evaluation._compare.sides import VARIED, Side, sides_of
+from morpork.evaluation._intervals import interval_of
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._setting import what_was_played
@@ -35,13 +36,12 @@ def _tables(a: Sequence[Figures], b: Sequence[Figures], games: int) -> dict[str,
 
 
 def _summary(side: Side, runs: Sequence[Figures], overall: Row, letter: str, figure: str) -> dict[str, Any]:
-    interval = [overall[f"{letter}_ci95_low"], overall[f"{letter}_ci95_high"]]
     scores = [float(run[OVERALL, overall["name"]].values.mean()) for run in runs]
     return {
         "name": side.name,
         **side.rules.options(),
         figure: overall[letter],
-        "ci95": None if None in interval else interval,
+        "ci95": interval_of(overall, f"{letter}_"),
         "runs": [
             {"agent": agent_label(run), figure: score} for run, score in zip(side.runs, scores, strict=True)
         ],
@@ -174,7 +174,7 @@ def _result(
         "a": _summary(sides[0], played[0], overall, "a", figure),
         "b": _summary(sides[1], played[1], overall, "b", figure),
         "difference": overall["difference"],
-        "ci95": None if overall["ci95_low"] is None else [overall["ci95_low"], overall["ci95_high"]],
+        "ci95": interval_of(overall),
         "tables": {OVERALL: [overall], **tables},
     }
     judged = wording.deciding_row(result) or {}

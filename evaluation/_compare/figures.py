@@ -12,7 +12,7 @@ from morpork.common import Workers
 from morpork.envs.internal import OVER, Rules, states_of, win_share
 from morpork.envs.internal.narrative import Adventure, NarrativeRules, events, layout
 from morpork.evaluation._blocks import Match, play_blocks
-from morpork.evaluation._compare.differences import Sample
+from morpork.evaluation._intervals import Sample
 from morpork.evaluation._reporting.tables import seat_name
 from morpork.evaluation._self_play import TRUNCATED, by_personality
 from morpork.evaluation._study.mirrors import Mirrors, for_each_objective

@@ -16,7 +16,7 @@ from morpork.evaluation._arguments import (
     required_seed,
 )
 from morpork.evaluation._blocks import Match, repeats_games, whole_deals
-from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._intervals import interval_of, share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._setting import BOARD_GAME, tables_for_every_seat, what_was_played
 from morpork.evaluation._tournament.beliefs import (
@@ -38,8 +38,7 @@ _FEWEST_GAMES = 20  # that reach a turn, for it to count as the one by which the
 def _score(guesses: Guesses) -> dict[str, Any]:
     """Where counting alone is certain, as with open personalities, play has nothing to give away."""
     row = reduction(guesses.where(guesses.turns <= SCORED_TURN))
-    interval = None if row is None or row["ci95_low"] is None else [row["ci95_low"], row["ci95_high"]]
-    return {"readability": row and row["reduction"], "ci95": interval}
+    return {"readability": row and row["reduction"], "ci95": row and interval_of(row)}
 
 
 def _read_by(rows: list[Row], goal: str) -> int | None:

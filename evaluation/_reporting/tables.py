@@ -49,6 +49,13 @@ def table_in_words(played: Mapping[str, Any]) -> str:
     return f"{f'house rules for {changed}' if changed else 'the standard rules'} ({versions(played)})"
 
 
+def percent(row: Row, key: str = "win_rate") -> str:
+    """With its interval, if it has one."""
+    if row["ci95_low"] is None:
+        return f"{row[key]:.1%}"
+    return f"{row[key]:.1%} ({100 * row['ci95_low']:.1f} to {100 * row['ci95_high']:.1f})"
+
+
 def column(rows: list[Row], key: str) -> list[Any]:
     return [row[key] for row in rows]
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.evaluation._intervals import mean_interval, share_interval
+from morpork.evaluation._intervals import bounds, mean_interval, share_interval
 
 
 class Figure(NamedTuple):
@@ -24,14 +24,8 @@ class Figure(NamedTuple):
         return Figure(value, [value - margin, value + margin], other.games)
 
     def columns(self, name: str) -> dict[str, Any]:
-        low, high = self.interval or (None, None)
-        return {
-            name: self.value,
-            "ci95_low": low,
-            "ci95_high": high,
-            "method": "estimate" if self.games else "exact",
-            "games": self.games or None,
-        }
+        method = {"method": "estimate" if self.games else "exact", "games": self.games or None}
+        return {name: self.value, **bounds(self.interval), **method}
 
 
 def mean_of(samples: np.ndarray) -> Figure:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from morpork.evaluation._reporting.plotting import as_png, short
+from morpork.evaluation._reporting.plotting import as_png, error_bars, short
 from morpork.evaluation._reporting.tables import Finding, Row, column, groups
 from morpork.evaluation._study.findings import MOST_HELD
 from morpork.evaluation._study.graph import draw_graph
@@ -26,17 +26,10 @@ _COLOURS = {
 _RAREST_CELL = 0.002  # times a game
 
 
-def _margins(rows: list[Row], key: str) -> np.ndarray:
-    """How far each interval reaches below its figure, and above."""
-    reaches = [
-        (row["ci95_low"] - row[key], row["ci95_high"] - row[key]) if row["games"] else (0, 0) for row in rows
-    ]
-    return np.abs(reaches).T
-
-
 def _lines(axes: Axes, rows: list[Row], x: str, y: str, by: str) -> None:
     for name, group in groups(rows, by).items():
-        axes.errorbar(column(group, x), column(group, y), _margins(group, y), marker="o", label=short(name))
+        margins = np.nan_to_num(error_bars(group, y))
+        axes.errorbar(column(group, x), column(group, y), margins, marker="o", label=short(name))
     axes.set(xlabel=x.replace("_", " "), ylabel=y)
     axes.grid(axis="y", alpha=0.3)
     axes.legend()
@@ -56,7 +49,7 @@ def _stacks(figure: Figure, rows: list[Row], each: str, label: str, part: str, a
 
 
 def _draw_bars(axes: Axes, rows: list[Row], amount: str, labels: list[str], is_share: bool) -> None:
-    margins, panels = _margins(rows, amount), len(axes.figure.axes)
+    margins, panels = np.nan_to_num(error_bars(rows, amount)), len(axes.figure.axes)
     bars = axes.barh(range(len(rows)), column(rows, amount), xerr=margins)
     axes.bar_label(bars, fmt="{:.1%}" if is_share else "{:.2f}", padding=4)
     axes.set_yticks(range(len(rows)), labels)

@@ -14,8 +14,7 @@ from morpork.agents.internal import as_agent, concatenated, identity_of
 from morpork.common import InputError, Workers, claimed, has_several_ranks, user_path
 from morpork.evaluation._arguments import OnProgress, by_label, forgives, progress_meter
 from morpork.evaluation._blocks import Match, play_all
-from morpork.evaluation._compare.differences import Sample
-from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._intervals import Sample, interval_of, share_interval
 from morpork.evaluation._match_records import claimed_for_records
 from morpork.evaluation._matches import answer_counts
 from morpork.evaluation._reporting.pages import write_report
@@ -66,13 +65,9 @@ def suite(
         if folder is None:
             return result | {"report": None}
         difference = side_by_side(_scores(own), _scores(theirs))
-        low, high = difference["ci95_low"], difference["ci95_high"]
         result |= {
             "champion": _win_rate(theirs),
-            "difference": {
-                "win_rate": difference["difference"],
-                "ci95": None if low is None else [low, high],
-            },
+            "difference": {"win_rate": difference["difference"], "ci95": interval_of(difference)},
             "tables": tables_of(matches, [own, theirs]),
         }
         from morpork.evaluation._suite.report import of_suite  # Matplotlib takes a while to load

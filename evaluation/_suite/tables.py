@@ -7,7 +7,8 @@ import numpy as np
 from morpork.agents.internal import concatenated
 from morpork.envs.internal.board_game import MEASURES, VIMES, Ending
 from morpork.evaluation._blocks import Match
-from morpork.evaluation._compare.differences import Sample, compared
+from morpork.evaluation._compare.differences import compared
+from morpork.evaluation._intervals import Sample
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GOAL_NAMES
 from morpork.evaluation._suite.watching import Watched

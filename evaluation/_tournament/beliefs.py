@@ -9,7 +9,7 @@ from morpork import agents
 from morpork.agents.internal import concatenated
 from morpork.common import MorporkError
 from morpork.envs import Game, GameBatch
-from morpork.evaluation._intervals import mean_interval, share_interval
+from morpork.evaluation._intervals import bounds, mean_interval, share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import GOAL_NAMES, goal_name
 
@@ -90,13 +90,11 @@ def giveaway(guesses: Guesses) -> Iterator[Row]:
         for turns in np.unique(held.turns).tolist():
             then = held.where(held.turns == turns)
             belief, counting = then.on_the_truth()
-            low, high = mean_interval(belief, then.game) or (None, None)
             yield {
                 "goal": name,
                 "turns": turns,
                 "probability": float(belief.mean()),
-                "ci95_low": low,
-                "ci95_high": high,
+                **bounds(mean_interval(belief, then.game)),
                 "counting_probability": float(counting.mean()),
                 "log_loss": float(-np.log(belief).mean()),
                 "counting_log_loss": float(-np.log(counting).mean()),
@@ -123,13 +121,11 @@ def reduction(then: Guesses) -> Row | None:
     if baseline.max(initial=0) < _CERTAIN:
         return None
     removed, interval = share_of(baseline - loss, baseline, then.game)
-    low, high = interval or (None, None)
     return {
         "log_loss": float(loss.mean()),
         "counting_log_loss": float(baseline.mean()),
         "reduction": removed,
-        "ci95_low": low,
-        "ci95_high": high,
+        **bounds(interval),
         "samples": len(loss),
         "games": len(np.unique(then.game)),
     }
@@ -144,13 +140,11 @@ def calibration(guesses: Guesses) -> Iterator[Row]:
         bins = np.minimum(forecasts * _BINS, _BINS - 1).astype(int)
         for number in np.unique(bins).tolist():
             chosen = bins == number
-            low, high = share_interval(is_true[chosen].astype(float), then.game[rows[chosen]])
             yield {
                 "model": model,
                 "bin_from": number / _BINS,
                 "forecast": float(forecasts[chosen].mean()),
                 "observed": float(is_true[chosen].mean()),
-                "ci95_low": low,
-                "ci95_high": high,
+                **bounds(share_interval(is_true[chosen].astype(float), then.game[rows[chosen]])),
                 "forecasts": int(chosen.sum()),
             }

@@ -6,7 +6,7 @@ from typing import Any
 
 from morpork.envs.internal.board_game import house_rules_text, load_ruleset
 from morpork.evaluation._reporting.pages import Report
-from morpork.evaluation._reporting.tables import Finding, groups
+from morpork.evaluation._reporting.tables import Finding, groups, percent
 from morpork.evaluation._self_play import GOAL_NAMES
 from morpork.evaluation._tournament import plots, summary
 from morpork.evaluation._tournament.ratings import ANCHOR_RATING
@@ -108,7 +108,7 @@ def _headlines(result: dict[str, Any]) -> Iterator[str]:
         ranked = sorted(
             (row for row in rows if row["personality"] in GOAL_NAMES), key=lambda row: -row["win_rate"]
         )
-        best = "; then ".join(f"{row['personality']}, {summary.percent(row)}" for row in ranked[:2])
+        best = "; then ".join(f"{row['personality']}, {percent(row)}" for row in ranked[:2])
         yield f"In {players}-player self-play of {result['featured']}, the highest win rate: {best}."
     yield from summary.closing_lines(result)
 

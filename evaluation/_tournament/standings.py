@@ -7,7 +7,7 @@ import numpy as np
 
 from morpork.agents.internal import Outcomes, concatenated
 from morpork.envs.internal.board_game import ENDINGS
-from morpork.evaluation._intervals import share_interval
+from morpork.evaluation._intervals import bounds, share_interval
 from morpork.evaluation._reporting.tables import Row, seat_name
 from morpork.evaluation._self_play import TRUNCATED, SelfPlay, by_personality
 from morpork.evaluation._tournament.matches import Results
@@ -17,8 +17,7 @@ OVERALL = "Overall"
 
 
 def _share(shares: np.ndarray, deals: np.ndarray, name: str = "win_rate") -> Row:
-    low, high = share_interval(shares, deals)
-    return {name: float(shares.mean()), "ci95_low": low, "ci95_high": high, "games": len(shares)}
+    return {name: float(shares.mean()), **bounds(share_interval(shares, deals)), "games": len(shares)}
 
 
 def _sides(results: Results) -> Iterator[tuple[int, str, str, Outcomes]]:
@@ -46,9 +45,9 @@ def ladder(results: Results, names: Sequence[str], anchor: str, players: int, se
         if match.players == players and not match.is_mirror
     ]
     ratings = rate(scores, len(names), names.index(anchor), players, seed).tolist()
-    for number, (rating, low, high) in enumerate(ratings):
+    for number, (rating, *interval) in enumerate(ratings):
         games = sum(players * len(score.wins) for score in scores if number in (score.agent, score.against))
-        figures = {"rating": rating, "ci95_low": low, "ci95_high": high, "games": games}
+        figures = {"rating": rating, **bounds(interval), "games": games}
         yield {"players": players, "agent": names[number], **figures}
 
 

@@ -4,19 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from morpork.evaluation._reporting.tables import Grid, Row, groups, table_in_words
+from morpork.evaluation._reporting.tables import Grid, Row, groups, percent, table_in_words
 from morpork.evaluation._tournament.beliefs import SCORED_TURN
 from morpork.evaluation._tournament.ratings import ANCHOR_RATING
 
 
 def featured(result: dict[str, Any], table: str) -> list[Row]:
     return [row for row in result["tables"][table] if row["agent"] == result["featured"]]
-
-
-def percent(row: Row, key: str = "win_rate") -> str:
-    if row["ci95_low"] is None:
-        return f"{row[key]:.1%}"
-    return f"{row[key]:.1%} ({100 * row['ci95_low']:.1f} to {100 * row['ci95_high']:.1f})"
 
 
 def grids(result: dict[str, Any]) -> Iterator[Grid]:

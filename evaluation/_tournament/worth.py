@@ -15,7 +15,7 @@ from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, data
 from morpork.evaluation._blocks import play_blocks
-from morpork.evaluation._intervals import mean_interval
+from morpork.evaluation._intervals import bounds, mean_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._self_play import goal_name, turn_starts
 from morpork.evaluation._setting import BOARD_GAME
@@ -98,8 +98,7 @@ def _rows(key: str, found: Gains, gifts: range) -> Iterator[Row]:
             if count := int(chosen.sum()):
                 each = found.gain[chosen]
                 interval = mean_interval(each, np.arange(count)) if count >= FEWEST_POSITIONS else None
-                low, high = interval or (None, None)
-                figures = {"worth": float(each.mean()), "ci95_low": low, "ci95_high": high}
+                figures = {"worth": float(each.mean()), **bounds(interval)}
                 yield {key: _GIFT_NAMES[gift], "goal": goal, **figures, "positions": count}
 
 

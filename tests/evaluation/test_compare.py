@@ -14,7 +14,8 @@ from morpork.envs import Record
 from morpork.envs._narrative.loading import load_adventure
 from morpork.evaluation import compare, evaluate
 from morpork.evaluation._compare import sides
-from morpork.evaluation._compare.differences import Sample, compared
+from morpork.evaluation._compare.differences import compared
+from morpork.evaluation._intervals import Sample
 from support.narrative_adventures import DETOUR, scene, sheet, written
 
 QUICK = {"num_players": 2, "games": 40}
