@@ -29,9 +29,9 @@ from morpork.envs._core.rules import ENVIRONMENTS, GAMES, rules_class
 from morpork.envs._core.single_seat import SingleSeatEnv
 from morpork.envs._core.vec_env import SingleSeatVecEnv
 from morpork.envs._narrative.scenario import Scenario
-from morpork.evaluation import _dataset_files
-from morpork.evaluation._balance.journal import JournalFile
 from morpork.evaluation._bench import BENCHMARKS
+from morpork.evaluation._board.balance.journal import JournalFile
+from morpork.evaluation._datasets.files import Manifest as DatasetManifest
 from morpork.training import _checkpoints, _recipe, _runs
 from support.runs import collector_of
 from support.service import service
@@ -287,7 +287,7 @@ def test_the_versions_of_the_formats():
         "Weights": version(weights.WeightsHeader),
         "Checkpoint": version(_checkpoints.Progress),
         "Record": Record("narrative").to_json()["version"],
-        "Dataset": version(_dataset_files.Manifest),
+        "Dataset": version(DatasetManifest),
         "Export tables": _export.TABLES_VERSION,
         "WebAssembly tables": bundle.TABLES_VERSION,
         "Test vectors": vectors.VECTORS_VERSION,

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 from morpork.evaluation._bench.timing import Comparison, compare
-from morpork.evaluation._collect import collect
-from morpork.evaluation._dataset_files import GAMES_PER_SHARD
+from morpork.evaluation._datasets.collect import collect
+from morpork.evaluation._datasets.files import GAMES_PER_SHARD
 from morpork.evaluation._matches import evaluate
 
 _BATCH_SIZE = 1024

@@ -10,16 +10,16 @@ from typing import Any
 from morpork.common import Workers, claimed, user_path
 from morpork.evaluation._arguments import OnProgress, agent_label, dealing_seed, progress_meter, required_seed
 from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
+from morpork.evaluation._board.figures import play as play_board_game
 from morpork.evaluation._compare import wording
-from morpork.evaluation._compare.differences import compared
-from morpork.evaluation._compare.figures import OVERALL, Figures, play
 from morpork.evaluation._compare.sides import VARIED, Side, sides_of
+from morpork.evaluation._differences import compared
+from morpork.evaluation._figures import MAX_GAMES, OVERALL, Figures
 from morpork.evaluation._intervals import interval_of
+from morpork.evaluation._narrative.figures import play as play_narrative
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._setting import what_was_played
-
-MAX_GAMES = 1_000_000  # every figure of every game is kept until the end
 
 
 def _tables(a: Sequence[Figures], b: Sequence[Figures], games: int) -> dict[str, list[Row]]:
@@ -115,6 +115,7 @@ def compare(
             kept = user_path(records) if is_with_report else stack.enter_context(claimed(records))
             matches = {name: replace(match, records=kept / name) for name, match in matches.items()}
         advance = progress_meter(first.games * len(matches), on_progress)
+        play = play_board_game if first.rules.competitive else play_narrative
         with pool:
             played = [play(match, blocks[name], pool, advance) for name, match in matches.items()]
         result = _result(sides, vary, played, first, seed)

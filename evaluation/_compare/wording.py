@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from morpork.evaluation._compare.figures import CUT_OFF
+from morpork.evaluation._narrative.figures import CUT_OFF
+from morpork.evaluation._narrative.study.objectives import AIMS, MEASURES
 from morpork.evaluation._reporting.tables import Grid, Row, table_in_words, versions
-from morpork.evaluation._study.objectives import AIMS, MEASURES
 
 Result = dict[str, Any]
 

@@ -171,7 +171,7 @@ def test_eval_takes_a_personality_for_each_seat_and_counts_illegal_answers(morpo
 
 
 def test_eval_plays_a_suite_and_refuses_what_would_change_it(morpork, monkeypatch):
-    from morpork.evaluation._suite.versions import SUITES
+    from morpork.evaluation._board.suite.versions import SUITES
 
     monkeypatch.setitem(SUITES, "v1", SUITES["v1"]._replace(opponents=("heuristic",), games=12))
     code, output, _ = morpork("eval --agent heuristic --suite v1 --workers 1")

@@ -14,7 +14,7 @@ from morpork.envs import Record
 from morpork.envs._narrative.loading import load_adventure
 from morpork.evaluation import compare, evaluate
 from morpork.evaluation._compare import sides
-from morpork.evaluation._compare.differences import compared
+from morpork.evaluation._differences import compared
 from morpork.evaluation._intervals import Sample
 from support.narrative_adventures import DETOUR, scene, sheet, written
 

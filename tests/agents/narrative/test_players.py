@@ -7,7 +7,7 @@ from morpork import agents
 from morpork.common import InputError
 from morpork.envs import new_game
 from morpork.envs._narrative.loading import load_adventure
-from morpork.evaluation._study.plays import USES, sampled
+from morpork.evaluation._narrative.study.plays import USES, sampled
 from support.narrative_play import play, scenario, start
 from support.records import sample
 

@@ -9,7 +9,7 @@ from morpork.agents._narrative.search import Search
 from morpork.agents._narrative.solver import Solution
 from morpork.envs import GameBatch, new_game
 from morpork.envs._narrative.loading import load_adventure
-from morpork.evaluation._study.plays import regret_by_play
+from morpork.evaluation._narrative.study.plays import regret_by_play
 from support.narrative_play import play
 from support.narrative_reference import heist
 

@@ -11,7 +11,7 @@ from morpork.agents._narrative.solver import Solution
 from morpork.common import InputError, with_settings
 from morpork.envs import narrative_v0, new_game
 from morpork.envs._narrative.loading import load_adventure
-from morpork.evaluation._study.plays import UnsteadyError, exact_course, regret_by_play, sampled
+from morpork.evaluation._narrative.study.plays import UnsteadyError, exact_course, regret_by_play, sampled
 from support.narrative_play import PLACES, WALL, play, scenario
 from support.narrative_reference import Reference, heist
 

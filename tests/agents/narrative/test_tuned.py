@@ -9,7 +9,7 @@ from morpork.envs._narrative.loading import load_adventure
 from morpork.envs.internal import ask_one
 from morpork.envs.internal.narrative import actions
 from morpork.evaluation import compare
-from morpork.evaluation._study.plays import followed
+from morpork.evaluation._narrative.study.plays import followed
 from support.narrative_adventures import ADVENTURES, scene, sheet, written
 from support.narrative_play import play
 

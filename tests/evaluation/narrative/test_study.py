@@ -11,16 +11,16 @@ from morpork.agents._narrative.scripted import Hoarder
 from morpork.agents.internal.narrative import Guide, Optimal, Player, Threshold
 from morpork.common import InputError, claimed
 from morpork.envs.internal.narrative import load_adventure
+from morpork.evaluation._narrative.study.findings import point_worth, strategies, uses
+from morpork.evaluation._narrative.study.game_master import QUESTIONS
+from morpork.evaluation._narrative.study.objectives import objectives, on_purpose, price_of_failing
+from morpork.evaluation._narrative.study.reference import searched
+from morpork.evaluation._narrative.study.report import _summary
+from morpork.evaluation._narrative.study.solving import solve
+from morpork.evaluation._narrative.study.study import study
+from morpork.evaluation._narrative.study.subject import Subject
 from morpork.evaluation._reporting import pages
 from morpork.evaluation._reporting.tables import Finding
-from morpork.evaluation._study.findings import point_worth, strategies, uses
-from morpork.evaluation._study.game_master import QUESTIONS
-from morpork.evaluation._study.objectives import objectives, on_purpose, price_of_failing
-from morpork.evaluation._study.reference import searched
-from morpork.evaluation._study.report import _summary
-from morpork.evaluation._study.solving import solve
-from morpork.evaluation._study.study import study
-from morpork.evaluation._study.subject import Subject
 from support.narrative_adventures import DETOUR
 from support.narrative_play import WALL, scenario
 from support.narrative_reference import heist

@@ -1,0 +1,1 @@
+"""Games that are kept as a dataset, and read back decision by decision."""

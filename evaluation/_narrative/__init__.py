@@ -1,0 +1,1 @@
+"""The measurements that only the narrative game has."""
