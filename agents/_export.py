@@ -6,7 +6,7 @@ from typing import Any
 
 from morpork.agents._loading import as_agent, trained_files
 from morpork.agents._trained_on import trained_on
-from morpork.common import InputError, quoted, refuse_to_overwrite, user_path, write_atomically
+from morpork.common import InputError, listed, quoted, refuse_to_overwrite, user_path, write_atomically
 from morpork.envs.internal import Rules, make_rules, rules_class, tell_rules, versions_of
 
 TABLES_VERSION = 1
@@ -42,7 +42,7 @@ def export(
     source = trained_files(agent, game or _BOARD_GAME)
     training = trained_on(source) if source and source.exists() else {}
     game = game or training.get("game", [_BOARD_GAME])[0]
-    player, rulesets = as_agent(agent, game, None), _listed(rules)
+    player, rulesets = as_agent(agent, game, None), listed(rules)
     _check_format(agent, player, game, ending)
     if ending == ".wasm":
         from morpork.agents._wasm.bundle import files_of
@@ -58,10 +58,6 @@ def export(
     for kind, content in files.items():
         write_atomically(paths[kind], content)
     return {kind: str(path) for kind, path in paths.items()}
-
-
-def _listed(rules: Any) -> list[Any]:
-    return [] if rules is None else list(rules) if isinstance(rules, list | tuple) else [rules]
 
 
 def _format_of(player: Any, game: str) -> str | None:

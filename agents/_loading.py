@@ -14,7 +14,7 @@ from morpork.agents._base import RandomAgent
 from morpork.agents._files import SB3_MODEL_FILE, SB3_PREFIX, VALUE_CLASS, WEIGHTS_FILE
 from morpork.agents._importing import IMPORT_PATH, imported
 from morpork.agents._weight_files import check_environment, header_of, network_class_of
-from morpork.common import InputError, Names, checked_seed, quoted, unknown, user_path, value_of
+from morpork.common import InputError, Names, checked_seed, listed, quoted, unknown, user_path, value_of
 from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, rules_class, usual_name
 
 _MAX_SETTINGS = 500  # characters
@@ -180,8 +180,7 @@ def as_agent(agent: Any, game: str, seed: int | None) -> Agent:
 
 def as_opponents(opponents: Any, game: str) -> list[Opponent]:
     """One or a list of agents and names. A name becomes a function of the seed, for a reset to call."""
-    listed = opponents if isinstance(opponents, list | tuple) else [opponents]
-    return [each if is_agent(each) else partial(load, each, game) for each in listed]
+    return [each if is_agent(each) else partial(load, each, game) for each in listed(opponents, [None])]
 
 
 def _settings(name: str, arguments: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import operator
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from morpork.common._errors import InputError, quoted
@@ -19,6 +20,13 @@ def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
     if number is None or isinstance(value, bool) or not lowest <= number <= highest:
         raise InputError(f"{what} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}")
     return number
+
+
+def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
+    """From None, one value, or a list of them."""
+    if value is None:
+        return list(default)
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def printable(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from morpork.common import InputError, Names, printable, quoted, whole_number
+from morpork.common import InputError, Names, listed, printable, quoted, whole_number
 from morpork.envs.internal import is_agent
 
 OnProgress = Callable[[float], None] | None  # is told the share of the work that is done
@@ -37,13 +37,6 @@ def progress_meter(total: float, on_progress: OnProgress) -> Callable[[float], N
             on_progress(done / total)
 
     return advance
-
-
-def listed(value: Any, default: Iterable[Any] = ()) -> list[Any]:
-    """From None, one value, or a list of them."""
-    if value is None:
-        return list(default)
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def listed_opponents(against: Any, default: Iterable[Any] = ()) -> list[Any]:

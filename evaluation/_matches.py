@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from morpork.agents.internal import Outcomes, concatenated
-from morpork.common import Workers, user_path
+from morpork.common import Workers, listed, user_path
 from morpork.envs.internal import Rules
 from morpork.evaluation._arguments import (
     OnProgress,
     agent_label,
     dealing_seed,
     forgives,
-    listed,
     listed_opponents,
     progress_meter,
     required_seed,

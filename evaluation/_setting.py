@@ -7,9 +7,9 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from morpork.agents.internal import Casting, trained_files, trained_on
-from morpork.common import InputError, Names
+from morpork.common import InputError, Names, listed
 from morpork.envs.internal import Rules, game_and_version, make_rules, rules_class
-from morpork.evaluation._arguments import agent_label, listed
+from morpork.evaluation._arguments import agent_label
 
 BOARD_GAME = "ankh_morpork"
 _ANY = Names("personality", ["any"])

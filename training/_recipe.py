@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from morpork.agents.internal.networks import NetworkTable, Shape, network_table
-from morpork.common import InputError, Model, Names
+from morpork.common import InputError, Model, Names, listed
 from morpork.envs.internal import MAX_ENVS, MAX_RULESETS, Rules, make_rules, rules_class, usual_name
 
 VERSION: Final = 1
@@ -31,10 +31,6 @@ _SNAPSHOT_EVERY = 1_000_000  # for past selves, if the recipe does not say
 _CRITIC_WIDTH = 128  # likewise, for a perceptron's critic
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
 def _whole(value: Any) -> Any:
     """TOML reads 2e7 as a float."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
@@ -45,7 +41,7 @@ Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
 Weight = Annotated[float, Field(ge=0, strict=True)]
 Share = Annotated[float, Field(ge=0.125, le=1, strict=True)]
-AgentNames = Annotated[tuple[str, ...], Field(max_length=64), BeforeValidator(_listed)]
+AgentNames = Annotated[tuple[str, ...], Field(max_length=64), BeforeValidator(listed)]
 Pool = Annotated[
     Annotated[AgentNames, Tag("names")]
     | Annotated[dict[str, Positive], Field(max_length=64), Tag("weights")],
@@ -67,10 +63,10 @@ class BaseRecipe(Model):
     version: Literal[1] = VERSION
     algorithm: Annotated[str, BeforeValidator(ALGORITHMS.spelled)] = "ppo"
     game: Annotated[str, BeforeValidator(usual_name)] = "ankh_morpork"
-    num_players: Annotated[tuple[StrictInt, ...], Field(max_length=64), BeforeValidator(_listed)] = ()
+    num_players: Annotated[tuple[StrictInt, ...], Field(max_length=64), BeforeValidator(listed)] = ()
     scenario: str | dict[str, Any] | None = None
     rules: Annotated[
-        tuple[str | dict[str, Any], ...], Field(max_length=MAX_RULESETS), BeforeValidator(_listed)
+        tuple[str | dict[str, Any], ...], Field(max_length=MAX_RULESETS), BeforeValidator(listed)
     ] = ()
     personality: str | None = None
     opponents: Pool = ()

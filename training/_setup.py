@@ -10,6 +10,7 @@ from morpork.agents.internal.networks import class_name, is_users, network_class
 from morpork.common import (
     InputError,
     Names,
+    listed,
     quoted,
     read_config,
     refuse_newer,
@@ -50,8 +51,9 @@ def by_name(values: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any
     if isinstance(named.get("init"), os.PathLike):
         named["init"] = os.fspath(named["init"])
     if isinstance(rules := named.get("rules"), os.PathLike | list | tuple):
-        listed = [rules] if isinstance(rules, os.PathLike) else rules
-        named["rules"] = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed]
+        named["rules"] = [
+            os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed(rules)
+        ]
     if "network.class" in named:
         named["network.class"] = _class_by_name(named["network.class"], objects)
     if isinstance(table := named.get("network"), Mapping) and "class" in table:
@@ -83,8 +85,7 @@ def _pool_by_name(pool: Any, objects: dict[str, Any]) -> Any:
         objects[name := f"<agent {number}, a {type(member).__name__}>"] = member
         return name
 
-    members = list(pool.items()) if isinstance(pool, Mapping) else pool
-    members = members if isinstance(members, list | tuple) else [members]
+    members = list(pool.items()) if isinstance(pool, Mapping) else listed(pool, [None])
     pairs = [each if isinstance(each, list | tuple) and len(each) == 2 else None for each in members]
     if not any(pairs):
         return [name_of(member) for member in members]

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from morpork.agents.internal import identity_of, trained_files
 from morpork.agents.internal.narrative import best_player
-from morpork.common import InputError, Names, quoted, user_path, whole_number, with_settings
+from morpork.common import InputError, Names, listed, quoted, user_path, whole_number, with_settings
 from morpork.envs.internal import Rules
 from morpork.envs.internal.board_game import load_ruleset
 from morpork.envs.internal.narrative import load_adventure
-from morpork.evaluation._arguments import agent_label, by_label, listed, listed_opponents
+from morpork.evaluation._arguments import agent_label, by_label, listed_opponents
 from morpork.evaluation._setting import BOARD_GAME, setting_for
 
 VARIED = Names("thing to vary", ["agent", "rules", "scenario"])

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from morpork.agents.internal import as_agent
-from morpork.common import InputError, Workers, claimed, whole_number
+from morpork.common import InputError, Workers, claimed, listed, whole_number
 from morpork.envs.internal import Rules
-from morpork.evaluation._arguments import OnProgress, agent_label, listed, progress_meter, required_seed
+from morpork.evaluation._arguments import OnProgress, agent_label, progress_meter, required_seed
 from morpork.evaluation._blocks import seeded_agents, split
 from morpork.evaluation._datasets.files import (
     MAX_GAMES,

@@ -13,11 +13,10 @@ from torch.utils.data import Dataset, default_collate
 from torch.utils.data._utils.collate import default_collate_fn_map
 
 from morpork.agents.internal import concatenated
-from morpork.common import InputError, quoted, user_path
+from morpork.common import InputError, listed, quoted, user_path
 from morpork.envs import GameBatch
 from morpork.envs.internal import Rules, checked_turns, history_width, make_rules, states_of
 from morpork.envs.internal.compiled import arrays_of
-from morpork.evaluation._arguments import listed
 from morpork.evaluation._datasets.files import (
     GAMES_PER_SHARD,
     Manifest,

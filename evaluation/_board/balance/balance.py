@@ -4,8 +4,8 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from morpork import agents
-from morpork.common import InputError, Workers, quoted, whole_number
-from morpork.evaluation._arguments import listed, required_seed
+from morpork.common import InputError, Workers, listed, quoted, whole_number
+from morpork.evaluation._arguments import required_seed
 from morpork.evaluation._board.balance.journal import journal_in, stored_request
 from morpork.evaluation._board.balance.space import Space
 from morpork.evaluation._figures import MAX_GAMES

@@ -12,13 +12,13 @@ from morpork.common import (
     Model,
     Names,
     claimed,
+    listed,
     quoted,
     read_file,
     user_path,
     validated,
     write_atomically,
 )
-from morpork.evaluation._arguments import listed
 from morpork.evaluation._reporting.tables import Row
 
 FILE = "balance.json"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from morpork.common import InputError, Names, distinct, quoted, whole_number, with_settings
+from morpork.common import InputError, Names, distinct, listed, quoted, whole_number, with_settings
 from morpork.envs.internal import Rules, make_rules
 from morpork.envs.internal.board_game import STANDARD, Ruleset, load_ruleset
 from morpork.evaluation._setting import BOARD_GAME
@@ -58,7 +58,7 @@ def _ranges(tune: Any) -> Iterator[tuple[Any, Any, Any]]:
                 raise InputError(f"{quoted(key)} needs its lowest and highest value, not {quoted(bounds)}")
             yield key, bounds[0], bounds[1]
         return
-    for text in tune if isinstance(tune, list | tuple) else [tune]:
+    for text in listed(tune, [None]):
         if not (match := isinstance(text, str) and _RANGE.fullmatch(text)):
             raise InputError(
                 f"a range is written KEY=LOW..HIGH, as in goals.trouble=6..10, not {quoted(text)}"

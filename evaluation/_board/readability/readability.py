@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from morpork.common import InputError, Workers, whole_number
+from morpork.common import InputError, Workers, listed, whole_number
 from morpork.evaluation._arguments import (
     OnProgress,
     agent_label,
     dealing_seed,
-    listed,
     listed_opponents,
     progress_meter,
     required_seed,

@@ -8,8 +8,8 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from morpork.common import Workers, claimed, whole_number
-from morpork.evaluation._arguments import OnProgress, listed, progress_meter, required_seed
+from morpork.common import Workers, claimed, listed, whole_number
+from morpork.evaluation._arguments import OnProgress, progress_meter, required_seed
 from morpork.evaluation._blocks import Match, play_all, play_blocks, seeded_agents
 from morpork.evaluation._board import beliefs
 from morpork.evaluation._board.self_play import SelfPlay, self_play

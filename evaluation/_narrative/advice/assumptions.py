@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from morpork.common import listed
 from morpork.envs.internal.narrative import Adventure, book
-from morpork.evaluation._arguments import listed
 from morpork.evaluation._narrative.advice.facts import Facts
 from morpork.evaluation._narrative.advice.way import Certain
 

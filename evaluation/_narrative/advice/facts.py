@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morpork.common import InputError, Names, quoted, whole_number
+from morpork.common import InputError, Names, listed, quoted, whole_number
 from morpork.envs.internal.narrative import BARRED, Adventure, book, layout, sheet
-from morpork.evaluation._arguments import listed
 
 
 class Facts(NamedTuple):

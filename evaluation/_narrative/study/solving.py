@@ -18,7 +18,7 @@ from morpork.agents.internal.narrative import (
     fails_on_purpose,
     solved,
 )
-from morpork.common import refuse_to_overwrite, user_path, whole_number
+from morpork.common import listed, refuse_to_overwrite, user_path, whole_number
 from morpork.envs.internal.narrative import (
     ScenarioSource,
     action_name,
@@ -28,7 +28,7 @@ from morpork.envs.internal.narrative import (
     story,
     view,
 )
-from morpork.evaluation._arguments import by_label, listed, required_seed
+from morpork.evaluation._arguments import by_label, required_seed
 from morpork.evaluation._narrative.study.figures import Figure, mean_of
 from morpork.evaluation._narrative.study.objectives import price_of_failing
 from morpork.evaluation._narrative.study.plays import (

@@ -8,9 +8,9 @@ from typing import Any
 from morpork.agents import load
 from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import GRID, MAX_STATES, OPTIMAL, checked_max_states
-from morpork.common import InputError, Workers, claimed, distinct, quoted, whole_number
+from morpork.common import InputError, Workers, claimed, distinct, listed, quoted, whole_number
 from morpork.envs.internal.narrative import NarrativeRules, ScenarioSource, load_adventure
-from morpork.evaluation._arguments import OnProgress, by_label, listed, required_seed
+from morpork.evaluation._arguments import OnProgress, by_label, required_seed
 from morpork.evaluation._narrative.study import findings, game_master, objectives
 from morpork.evaluation._narrative.study.plays import MAX_GAMES
 from morpork.evaluation._narrative.study.subject import SEARCH, Subject
