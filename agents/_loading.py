@@ -17,6 +17,7 @@ from morpork.agents._weight_files import check_environment, header_of, network_c
 from morpork.common import InputError, Names, checked_seed, listed, quoted, unknown, user_path, value_of
 from morpork.envs.internal import GAMES, Agent, Opponent, game_and_version, is_agent, rules_class, usual_name
 
+FROZEN_CHAMPIONS = Names("agent", ["champion-1", "champion-2"])
 _MAX_SETTINGS = 500  # characters
 _SEARCHES = Names("agent", ["search", "expert"])  # which may be given a run's weights
 # Imported by name, so that only the game in play is loaded.
@@ -43,7 +44,7 @@ def _factories(game: str) -> dict[str, Callable[..., Agent]]:
     if game == "ankh_morpork":
         from morpork.agents._champion import AGENTS
 
-        frozen = {name: partial(_frozen_champion, name) for name in ("champion-1", "champion-2")}
+        frozen = {name: partial(_frozen_champion, name) for name in FROZEN_CHAMPIONS}
         factories |= {**AGENTS, **frozen, "ismcts": _ismcts}
     return factories
 
@@ -151,9 +152,14 @@ def trained_files(agent: Any, game: str) -> Path | None:
         return None
     if found := _files_named(agent, Names("agent", names(game))):
         return found[0]
-    bare, arguments = _split_at_first_bracket(agent)
+    return None if (weights := searched_weights(agent)) is None else user_path(weights)
+
+
+def searched_weights(name: str | os.PathLike[str]) -> str | None:
+    """Those that the name of a search gives it as a setting."""
+    bare, arguments = _split_at_first_bracket(name)
     weights = value_of(_settings(bare, arguments), "weights") if _SEARCHES.knows(bare) else None
-    return user_path(weights) if isinstance(weights, str) else None
+    return weights if isinstance(weights, str) else None
 
 
 def environment_of(files: Path) -> str | None:

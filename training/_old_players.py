@@ -1,15 +1,11 @@
 """What the names of the board game's trained players meant in a run.json of version 1."""
 
-import ast
-import re
+from contextlib import suppress
 from typing import Any
 
-from morpork.common import Names
+from morpork.agents.internal import renamed, searched_weights, was_the_champion, was_weakened
+from morpork.common import InputError, Names
 
-_CHAMPION = Names("agent", ["champion", "hard"])
-_CARELESS = Names("agent", ["easy", "medium"])  # both had the weights of champion-1
-_SEARCH = Names("agent", ["search", "expert"])
-_WITH_SETTINGS = re.compile(r"([^(]*)(.*)", re.DOTALL)
 _KEYS = Names("key", ["opponents", "init", "monitor"])
 
 
@@ -31,7 +27,7 @@ def with_players_pinned(
         # Only champion-1 fits the network "board", so that is what such a recipe started from.
         is_board = isinstance(network := recipe.get("network"), dict) and network.get("class") == "board"
         pinned["init"] = (
-            "champion-1" if _CARELESS.knows(init) else _player(init, "champion-1" if is_board else champion)
+            "champion-1" if was_weakened(init) else _player(init, "champion-1" if is_board else champion)
         )
     if pinned == recipe:
         return recipe, settings
@@ -56,20 +52,10 @@ def _pool(members: Any, champion: str) -> Any:
 
 
 def _player(name: Any, champion: str) -> Any:
-    if not isinstance(name, str) or not (match := _WITH_SETTINGS.fullmatch(name)):
+    if not isinstance(name, str):
         return name
-    bare, arguments = match.groups()
-    if _CHAMPION.knows(bare):
-        return champion + arguments
-    if _SEARCH.knows(bare):  # today's cannot search with such weights, so they play by themselves
-        return _weights_in(arguments) or name
+    if was_the_champion(name):
+        return renamed(name, champion)
+    with suppress(InputError):  # today's search cannot take such weights, so they play by themselves
+        return searched_weights(name) or name
     return name
-
-
-def _weights_in(arguments: str) -> str | None:
-    try:
-        keywords = getattr(ast.parse(f"agent{arguments}", mode="eval").body, "keywords", [])
-        given = [ast.literal_eval(each.value) for each in keywords if str(each.arg).lower() == "weights"]
-    except (SyntaxError, ValueError, TypeError):
-        return None
-    return given[0] if given else None

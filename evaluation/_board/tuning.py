@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from morpork import agents, training
+from morpork.agents.internal import FROZEN_CHAMPIONS, was_the_champion, was_weakened
 from morpork.agents.internal.champion import Champion, Search
 from morpork.agents.internal.networks import NetworkAgent
-from morpork.common import InputError, Names, user_path
+from morpork.common import InputError, user_path
 from morpork.training.internal import MANIFEST_FILE, holds_run, load_recipe
 
 Purpose = Literal["tuning", "exploiter"]  # each is a shipped recipe of td
@@ -27,11 +28,6 @@ _PPO_FOR: dict[Purpose, dict[str, Any]] = {
         "final_entropy": 0.01,
         "temperature": 0,  # frozen opponents cannot punish a predictable learner
     },
-}
-_FROZEN = Names("agent", ["champion-1", "champion-2"])
-_ONCE_FROZEN = {
-    "opponents": Names("agent", ["champion", "hard"]),
-    "init": Names("agent", ["champion", "hard", "easy", "medium"]),
 }
 
 
@@ -73,13 +69,13 @@ def _network_settings(source: NetworkAgent) -> dict[str, Any]:
 
 def meant_in_run(folder: Path, key: Literal["opponents", "init"], name: Any) -> Any:
     """The frozen champion that a stored run has there, if `name` meant that one when the run began."""
-    if not (isinstance(name, str) and _ONCE_FROZEN[key].knows(name.partition("(")[0])):
+    if not (isinstance(name, str) and (was_the_champion(name) or (key == "init" and was_weakened(name)))):
         return name
     if not holds_run(user_path(folder)):
         return name
     recipe = load_recipe(folder / MANIFEST_FILE)
     stored = recipe.init if key == "init" else next(iter(recipe.opponents), None)
-    if recipe.algorithm == "td" or not (stored and _FROZEN.knows(stored.partition("(")[0])):
+    if recipe.algorithm == "td" or not (stored and FROZEN_CHAMPIONS.knows(stored.partition("(")[0])):
         return name
     print(f"morpork: the run in {folder} began with {stored}, and goes on with it.", file=sys.stderr)
     return stored

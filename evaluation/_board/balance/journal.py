@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+from morpork.agents.internal import renamed, was_a_search, was_the_champion, was_weakened
 from morpork.common import (
     InputError,
     Model,
-    Names,
     claimed,
     listed,
     quoted,
@@ -23,9 +23,6 @@ from morpork.evaluation._reporting.tables import Row
 
 FILE = "balance.json"
 _MAX_BYTES = 16_000_000
-# In version 1, these names meant other players. The first were champion-2, and the others have no copy.
-_FROZEN_SINCE = Names("agent", ["champion", "hard"])
-_REPLACED_SINCE = Names("agent", ["easy", "medium", "search", "expert"])
 
 
 class GoalRate(Model):
@@ -73,12 +70,11 @@ def _upgraded(file: JournalFile, folder: Path) -> JournalFile:
     agent, styles = str(file.request.get("agent")), listed(file.request.get("styles"))
     players, measured = {}, file.measured
     for name in dict.fromkeys([agent, *map(str, styles)]):
-        bare, bracket, settings = name.partition("(")
         own = f" by {name}: "
-        if _FROZEN_SINCE.knows(bare):
-            players[name] = f"champion-2{bracket}{settings}"
+        if was_the_champion(name):
+            players[name] = renamed(name, "champion-2")
             measured = {what.replace(own, f" by {players[name]}: "): rows for what, rows in measured.items()}
-        elif _REPLACED_SINCE.knows(bare) and any(own in what for what in measured):
+        elif (was_weakened(name) or was_a_search(name)) and any(own in what for what in measured):
             if name == agent:
                 raise InputError(
                     f"the search in {folder} was played by an earlier release's {name}, which is gone. Its "
