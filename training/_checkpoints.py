@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from morpork.agents.internal.networks import Header, check_environment, pack, set_weights, unpack
 from morpork.common import InputError
 from morpork.training._runs import save_file
+from morpork.training._states import part_of, prefixed
 
 KEPT = 3
 _FOLDER = "checkpoints"
@@ -38,11 +39,11 @@ def save_checkpoint(
     optimizer: torch.optim.Optimizer,
     rank_states: list[Mapping[str, np.ndarray]],
 ) -> None:
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    tensors = prefixed("network", network.state_dict())
     for name, parameter in network.named_parameters():
-        tensors |= {f"adam/{name}/{key}": value for key, value in optimizer.state.get(parameter, {}).items()}
+        tensors |= prefixed(f"adam/{name}", optimizer.state.get(parameter, {}))
     for rank, state in enumerate(rank_states):
-        tensors |= {f"games/{rank}/{key}": torch.from_numpy(value) for key, value in state.items()}
+        tensors |= prefixed(f"games/{rank}", {key: torch.from_numpy(each) for key, each in state.items()})
     save_file(folder / _FOLDER / f"{progress.iteration:09d}.safetensors", pack(tensors, progress))
     for outdated in saved_checkpoints(folder)[:-KEPT]:
         with suppress(PermissionError):  # Windows cannot delete an open file; the next save tries again
@@ -54,22 +55,18 @@ def read_checkpoint(path: Path, environment: str) -> tuple[dict[str, Tensor], Pr
     check_environment(path, progress.environment, environment)
     # Version 1 has no checksum. A broken copy leaves zeros, and its networks are all ours, which have none.
     if progress.version == 1 and any(
-        each.ndim == 2 and (each == 0).sum() > _MOST_ZEROS for each in _under("network/", tensors).values()
+        each.ndim == 2 and (each == 0).sum() > _MOST_ZEROS for each in part_of(tensors, "network").values()
     ):
         raise InputError(f"{path} is damaged: part of it is all zeros")
     return tensors, progress
-
-
-def _under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {name.removeprefix(prefix): each for name, each in tensors.items() if name.startswith(prefix)}
 
 
 def load_checkpoint(
     path: Path, tensors: Mapping[str, Tensor], network: nn.Module, optimizer: torch.optim.Optimizer, rank: int
 ) -> dict[str, np.ndarray]:
     """Sets the network and the optimizer, and returns the rank's own state: none if it is new to the run."""
-    set_weights(network, _under("network/", tensors), path)
-    moments = [_under(f"adam/{name}/", tensors) for name, _ in network.named_parameters()]
+    set_weights(network, part_of(tensors, "network"), path)
+    moments = [part_of(tensors, f"adam/{name}") for name, _ in network.named_parameters()]
     state = {index: each for index, each in enumerate(moments) if each}
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    return {key: tensor.numpy() for key, tensor in _under(f"games/{rank}/", tensors).items()}
+    return {key: tensor.numpy() for key, tensor in part_of(tensors, f"games/{rank}").items()}

@@ -48,12 +48,15 @@ class TrainingGames:
         )
         self.opponents = Opponents(recipe, rank, own_seat, max(counts))
         keep_pasts(self.batch, self.opponents.fixed)
-        self.endings: Counter[str] = Counter()  # of the latest rollout
+        self._endings: Counter[str] = Counter()  # of the latest rollout
         self._start(np.zeros(recipe.num_envs, np.int64))
 
     def begin_rollout(self, rng: np.random.Generator) -> None:
         self.opponents.begin_rollout(rng)
-        self.endings.clear()
+        self._endings.clear()
+
+    def endings_to_log(self) -> dict[str, float]:
+        return {f"endings/{name}": count / self._endings.total() for name, count in self._endings.items()}
 
     def learner_slots(self) -> np.ndarray:
         """Where it is the learner who must decide."""
@@ -78,7 +81,7 @@ class TrainingGames:
             self.finished += step.done
             self._age[step.done] = 0
             self.opponents.begin_games(np.flatnonzero(step.done))
-            self.endings.update(self.batch.endings[ending] for ending in step.ending[step.done].tolist())
+            self._endings.update(self.batch.endings[ending] for ending in step.ending[step.done].tolist())
             for _ in range(len(self._actions) - self._age.max()):
                 self._actions.popleft()
         return step

@@ -15,6 +15,10 @@ from morpork.training._recipe import BaseRecipe
 from morpork.training._runs import TrainingError, stop_requests
 
 
+def annealed(start: float, end: float, progress: float) -> float:
+    return start + (end - start) * progress
+
+
 class TrainingLoop(ABC):
     """Building one checks the recipe and loads the folder's last checkpoint, if any. It writes nothing."""
 

@@ -11,7 +11,15 @@ from typing import Any, Literal
 
 from morpork.agents.internal import MANIFEST_FILE, read_run_file
 from morpork.agents.internal.networks import is_users
-from morpork.common import InputError, Model, MorporkError, quoted, validated, write_atomically
+from morpork.common import (
+    InputError,
+    Model,
+    MorporkError,
+    check_claimable,
+    quoted,
+    validated,
+    write_atomically,
+)
 from morpork.training._old_players import with_players_pinned
 from morpork.training._recipe import ADJUSTABLE, BaseRecipe
 
@@ -42,10 +50,8 @@ def save_file(path: Path, content: bytes) -> None:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST_FILE
-    if not path.is_file():
-        raise InputError(f"there is no run to resume in {folder}: it has no {MANIFEST_FILE}")
-    manifest = validated(Manifest, read_run_file(folder), str(path))
+    check_claimable(folder, resumed_from=MANIFEST_FILE, resume=True)
+    manifest = validated(Manifest, read_run_file(folder), str(folder / MANIFEST_FILE))
     if manifest.version == 1 and manifest.recipe.get("game") == "ankh_morpork":
         recipe, settings = with_players_pinned(manifest.recipe, manifest.settings)
         return manifest.model_copy(update={"recipe": recipe, "settings": settings})

@@ -18,8 +18,7 @@ from morpork.agents.internal.sb3 import Sb3Agent, Trunk, load_model
 from morpork.common import InputError, user_path, validated
 from morpork.envs.internal.sb3 import SingleSeatVecEnv
 from morpork.training._checkpoints import Progress
-from morpork.training._loop import TrainingLoop
-from morpork.training._ppo.ppo import annealed
+from morpork.training._loop import TrainingLoop, annealed
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import Sb3Recipe
 from morpork.training._runs import save_file

@@ -40,6 +40,7 @@ from morpork.training._ppo.buffer import RolloutBuffer
 from morpork.training._recipe import Recipe
 from morpork.training._rewards import ExtraReward
 from morpork.training._setup import RecipeSource, as_settings, load_recipe
+from morpork.training._states import part_of, prefixed
 
 _PLACES = np.arange(MAX_SEATS)
 
@@ -164,7 +165,7 @@ class Collector:
         """The games in progress, what the network remembers of them, and the reward's own state."""
         of_reward = self._reward.state_dict() if self._reward else {}
         own = {"memory": self._memory.copy()} if self._memory.size else {}
-        return self._games.state_dict() | own | {f"reward/{key}": each for key, each in of_reward.items()}
+        return self._games.state_dict() | own | prefixed("reward", of_reward)
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> bool:
         """Restores what `state_dict` gave.
@@ -174,8 +175,7 @@ class Collector:
         is_restored = self._games.load_state_dict(state)
         self._memory[:] = state.get("memory", 0) if is_restored else 0
         if self._reward:
-            own = {key.removeprefix("reward/"): state[key] for key in state if key.startswith("reward/")}
-            self._reward.load_state_dict(own)
+            self._reward.load_state_dict(part_of(state, "reward"))
         return is_restored
 
     def _inputs(self, slots: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -252,9 +252,7 @@ class Collector:
         recipe, buffer = self._recipe, self._buffer
         seats, done, rewards = map(buffer.trace, ("seats", "done", "rewards"))
         decided = np.nonzero(seats >= 0)
-        endings = self._games.endings
-        statistics = {f"endings/{name}": count / endings.total() for name, count in endings.items()}
-
+        statistics = self._games.endings_to_log()
         # A critic judges what the game pays. All else that a seat is paid is left to the network's value.
         paid = np.zeros_like(rewards) if recipe.critic else rewards
         if self._reward:

@@ -11,6 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from morpork.agents.internal.networks import device_of, every_pass, forward, of_hidden_state, perceived
 from morpork.envs.internal import rules_class
+from morpork.training._loop import annealed
 from morpork.training._ppo.collector import Rollout, precision
 from morpork.training._ppo.minibatches import Minibatch, sequences, split
 from morpork.training._ppo.modes import statistics_of, training_only
@@ -27,10 +28,6 @@ def new_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     if recipe.optimizer == "soap":
         return Soap(network.parameters(), recipe.weight_decay)
     return torch.optim.AdamW(network.parameters(), eps=1e-5, weight_decay=recipe.weight_decay, fused=True)
-
-
-def annealed(start: float, end: float, progress: float) -> float:
-    return start + (end - start) * progress
 
 
 def policy_terms(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +27,11 @@ from morpork.training._ppo.starting import blueprint_of, check_trainable, start_
 from morpork.training._ranks import Ranks
 from morpork.training._recipe import Recipe
 from morpork.training._runs import read_manifest
+from morpork.training._states import part_of, prefixed
 
 # In the first rank's state.
 _FINGERPRINT = "fingerprint"
-_STATISTICS = "statistics/"
+_STATISTICS = "statistics"
 
 
 class Trainer(NetworkRun):
@@ -53,6 +55,7 @@ class Trainer(NetworkRun):
 
     def iterate(self) -> dict[str, float]:
         started, progress = time.perf_counter(), self._fraction_done()
+        vars(self).pop("_fingerprint", None)
         self._take_statistics()
         with self._seeded_iteration() as rng:
             rollout = self.collector.collect(rng, progress)
@@ -78,10 +81,12 @@ class Trainer(NetworkRun):
             temperature=self._recipe.temperature,
             decisions=self.progress.decisions,
             value_is_return=self._recipe.value_estimates_result(self._fraction_done()),
-            fingerprint=self._fingerprint(),
+            fingerprint=self._fingerprint,
         )
 
+    @cached_property
     def _fingerprint(self) -> Fingerprint | None:
+        """Kept until the weights change, since a match, a checkpoint and the weights' file each need it."""
         probe = self._blueprint.probe
         return Fingerprint.of(self._blueprint.copy_of(self.network), probe) if probe else None
 
@@ -96,8 +101,9 @@ class Trainer(NetworkRun):
     def _rank_state(self) -> dict[str, np.ndarray]:
         state = self.collector.state_dict()
         for name, each in self._next_statistics.items():  # NumPy lacks some of the shorter floats
-            state[_STATISTICS + name] = (each.double() if each.is_floating_point() else each).cpu().numpy()
-        if self._ranks.is_first and (fingerprint := self._fingerprint()):
+            wide = each.double() if each.is_floating_point() else each
+            state |= prefixed(_STATISTICS, {name: wide.cpu().numpy()})
+        if self._ranks.is_first and (fingerprint := self._fingerprint):
             state[_FINGERPRINT] = np.frombuffer(bytearray(fingerprint.model_dump_json().encode()), np.uint8)
         return state
 
@@ -105,9 +111,7 @@ class Trainer(NetworkRun):
         if self._ranks.is_first:
             self._check_class(state.get(_FINGERPRINT))
         self._next_statistics = {
-            name.removeprefix(_STATISTICS): torch.from_numpy(each)
-            for name, each in state.items()
-            if name.startswith(_STATISTICS)
+            name: torch.from_numpy(each) for name, each in part_of(state, _STATISTICS).items()
         }
         return self.collector.load_state_dict(state)
 

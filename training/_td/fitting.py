@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.nn.functional import cross_entropy
 
+from morpork.training._loop import annealed
 from morpork.training._recipe import TdRecipe
 from morpork.training._soap import Soap
 from morpork.training._td.labelling import Samples
@@ -42,7 +43,7 @@ class Learner(nn.Module):
         steps = self._agreed(-(-turns // recipe.minibatch))
         if not steps:
             return {}
-        rate = recipe.learning_rate + (recipe.final_learning_rate - recipe.learning_rate) * progress
+        rate = annealed(recipe.learning_rate, recipe.final_learning_rate, progress)
         totals = torch.zeros(3, device=device)
         for rows in torch.from_numpy(rng.permutation(turns)).to(device).tensor_split(steps):
             losses = self._losses(Samples(*(column.index_select(0, rows) for column in samples)))

@@ -12,6 +12,7 @@ from morpork.envs.internal.compiled import arrays_of
 from morpork.training._games import TrainingGames
 from morpork.training._recipe import TdRecipe
 from morpork.training._rewards import ExtraReward
+from morpork.training._states import part_of, prefixed
 from morpork.training._td.replay import GamesInPlay, Replay
 
 BLOCK = 32  # games, which are stored and labelled together
@@ -68,13 +69,13 @@ class Player:
                 self.replay.add(self._in_play.finish(ended, games.finished[ended] - 1))
             decisions, steps = decisions + len(own), steps + slots
             paid += 0 if extra is None else float(extra.sum())
-        log = {f"endings/{name}": count / games.endings.total() for name, count in games.endings.items()}
+        log = games.endings_to_log()
         return decisions, log | ({"reward/extra_per_decision": paid / steps} if self._reward else {})
 
     def state_dict(self) -> dict[str, np.ndarray]:
         state = self.games.state_dict()
         for prefix, part in self._parts().items():
-            state |= {f"{prefix}/{name}": each for name, each in part.state_dict().items()}
+            state |= prefixed(prefix, part.state_dict())
         return state
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> bool:
@@ -82,8 +83,7 @@ class Player:
         is_restored = self.games.load_state_dict(state)
         for prefix, part in self._parts().items():
             if is_restored or part is not self._in_play:
-                own = {name: state[name] for name in state if name.startswith(f"{prefix}/")}
-                part.load_state_dict({name.removeprefix(f"{prefix}/"): each for name, each in own.items()})
+                part.load_state_dict(part_of(state, prefix))
         return is_restored
 
     def _parts(self) -> dict[str, Any]:
