@@ -10,6 +10,7 @@ from morpork.agents.internal import Casting, trained_files, trained_on
 from morpork.common import InputError, Names, listed
 from morpork.envs.internal import Rules, game_and_version, make_rules, rules_class
 from morpork.evaluation._arguments import agent_label
+from morpork.evaluation._reporting.tables import house_rules_in_words
 
 BOARD_GAME = "ankh_morpork"
 _ANY = Names("personality", ["any"])
@@ -43,7 +44,7 @@ def _agreed(key: str, trained: Mapping[str, Mapping[str, list[Any]]]) -> list[An
 def _in_words(key: str, values: list[Any]) -> str:
     def words(value: Any) -> str:
         if key == "rules":
-            return f"house rules for {', '.join(sorted(value.keys() - {'version'}))}" if value else "standard"
+            return house_rules_in_words(value) or "standard"
         return str(value["title"] if key == "scenario" else value or _ANY[0])
 
     return " or ".join(dict.fromkeys(map(words, values)))
@@ -85,12 +86,15 @@ def setting_for(
     rules: Any = None,
     personality: str | None = None,
     usual_players: Sequence[int] | None = None,
+    notes_specialists: bool = False,
 ) -> Setting:
     """Fills in each option that is None. Only the `measured` agents have a say in the personality.
 
     With `usual_players`, which hold if nobody says otherwise, `num_players` may be a list.
     """
     own = _trained(measured, game)
+    if notes_specialists:
+        _note_specialists(own)
     trained = own | _trained(others, game)
     game = _game(trained, scenario) if game is None else game
     name = rules_class(game).name
@@ -128,18 +132,21 @@ def casting_for(table: Rules, own: str | None, rivals: Sequence[Any]) -> Casting
     return [name and table.personalities.spelled(name) for name in names]
 
 
-def note_specialists(agents: Sequence[Any], game: str | None) -> None:
-    """For a measurement that deals every personality."""
-    for label, training in _trained(agents, game).items():
+def _note_specialists(trained: Mapping[str, dict[str, list[Any]]]) -> None:
+    for label, training in trained.items():
         if own := training.get("personality", [None])[0]:
             notice = f"{label} was trained only as {own}, and is dealt every personality here"
             print(f"morpork: {notice}. A plain `morpork eval` plays it as it was trained.", file=sys.stderr)
 
 
+def note_specialists(agent: Any) -> None:
+    """For a measurement of the board game that has its own tables, and deals every personality."""
+    _note_specialists(_trained([agent], BOARD_GAME))
+
+
 def tables_for_every_seat(agents: Sequence[Any], **options: Any) -> list[Rules]:
     """For a measurement that deals every personality, which one agent in several seats needs."""
-    note_specialists(agents, options.get("game"))
-    return setting_for(agents, personality=_ANY[0], **options).tables
+    return setting_for(agents, personality=_ANY[0], notes_specialists=True, **options).tables
 
 
 @cache

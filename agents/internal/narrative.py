@@ -7,11 +7,11 @@ from morpork.agents._narrative.guides import best_guide
 from morpork.agents._narrative.improvement import Guide
 from morpork.agents._narrative.optimal import Optimal
 from morpork.agents._narrative.playouts import actions_in, dealt_games, played_out, playing_out
-from morpork.agents._narrative.positions import begins_scene, positions_of, states_at
+from morpork.agents._narrative.positions import begins_scene, positions_of
 from morpork.agents._narrative.reach import MAX_STATES, UnsolvableError, checked_max_states
 from morpork.agents._narrative.scripted import Threshold
 from morpork.agents._narrative.search import Search
-from morpork.agents._narrative.solver import Outlook, Solution, solved
+from morpork.agents._narrative.solver import Solution, solved
 from morpork.agents._narrative.throwing import fails_on_purpose
 from morpork.agents._narrative.tuned import Tuned
 from morpork.agents._narrative.tuning import GRID, settings_of, tuned, variations

@@ -37,7 +37,6 @@ from morpork.agents._torch.weights import (
     WeightsHeader,
     another_class,
     pack,
-    read_weights,
     set_weights,
     unpack,
 )

@@ -8,6 +8,7 @@ import typer
 from morpork._cli import flags
 from morpork._cli.output import (
     exit_if_stopped,
+    interval_cell,
     is_first_rank,
     print_json,
     print_report_path,
@@ -152,8 +153,12 @@ def _print_gain(result: dict[str, Any]) -> None:
 
 def _row(name: str, summary: dict[str, Any]) -> list[str]:
     figure, style = ("win_rate", ".1%") if "win_rate" in summary else ("mean_score", ".3f")
-    interval = " to ".join(format(bound, style) for bound in summary["ci95"] or ()) or "none"
-    return [name, f"{summary['games']:,}", format(summary[figure], style), interval]
+    return [
+        name,
+        f"{summary['games']:,}",
+        format(summary[figure], style),
+        interval_cell(summary["ci95"], style),
+    ]
 
 
 def _print_suite(result: dict[str, Any]) -> None:

@@ -6,7 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from morpork._cli import flags
-from morpork._cli.output import print_json, print_report_path, print_table, printing_aside, progress
+from morpork._cli.output import (
+    interval_cell,
+    print_json,
+    print_report_path,
+    print_table,
+    printing_aside,
+    progress,
+)
 
 _MAX_STATES = 2_000_000  # the solver's own default, which would be slow to import
 
@@ -18,8 +25,9 @@ Agents = Annotated[
 MaxStates = Annotated[int, typer.Option(metavar="N", help="The most states to solve.")]
 
 
-def _interval(bounds: list[float] | None) -> str:
-    return f"{bounds[0]:.3f} to {bounds[1]:.3f}" if bounds else "exact"
+def _shortfall(row: dict[str, Any]) -> list[str]:
+    interval = interval_cell(row["regret_ci95"], ".3f", "exact")
+    return [row["agent"], f"{row['value']:.6f}", f"{row['regret']:.6f}", interval]
 
 
 def solve(
@@ -61,13 +69,7 @@ def solve(
     spent = ", ".join(f"{use} {points:.2f}" for use, points in result["points_spent"].items())
     print(f"Points that the best policy spends in a game: {spent}.")
     if result["agents"]:
-        print_table(
-            ("Agent", "Score", "Regret", "Its 95% interval"),
-            (
-                (row["agent"], f"{row['value']:.6f}", f"{row['regret']:.6f}", _interval(row["regret_ci95"]))
-                for row in result["agents"]
-            ),
-        )
+        print_table(("Agent", "Score", "Regret", "Its 95% interval"), map(_shortfall, result["agents"]))
 
 
 def _parse_sweep(text: str) -> tuple[str, list[Any]]:

@@ -57,6 +57,10 @@ def progress() -> Iterator[Callable[[float], None]]:
         yield show
 
 
+def interval_cell(bounds: Iterable[float] | None, style: str, otherwise: str = "none") -> str:
+    return " to ".join(format(bound, style) for bound in bounds or ()) or otherwise
+
+
 def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2))
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from morpork._cli import flags
-from morpork._cli.output import print_json, print_table, progress
+from morpork._cli.output import interval_cell, print_json, print_table, progress
 
 
 def readability(
@@ -54,11 +54,10 @@ def readability(
             [title, "Readability", "95% interval", "Read by turn"], (_row(*each) for each in rows.items())
         )
     if "win_rate" in result:
-        low, high = result["win_rate_ci95"]
-        print(f"It won {result['win_rate']:.1%} ({low:.1%} to {high:.1%}) of those games.")
+        interval = interval_cell(result["win_rate_ci95"], ".1%")
+        print(f"It won {result['win_rate']:.1%} ({interval}) of those games.")
 
 
 def _row(name: str, score: dict[str, Any]) -> list[str]:
     figure = "none" if score["readability"] is None else f"{score['readability']:.1%}"
-    interval = " to ".join(f"{bound:.1%}" for bound in score["ci95"] or ()) or "none"
-    return [name, figure, interval, str(score["read_by_turn"] or "never")]
+    return [name, figure, interval_cell(score["ci95"], ".1%"), str(score["read_by_turn"] or "never")]

@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from morpork._cli import flags
-from morpork._cli.output import print_grids, print_json, print_report_path, print_table, progress
+from morpork._cli.output import (
+    interval_cell,
+    print_grids,
+    print_json,
+    print_report_path,
+    print_table,
+    progress,
+)
 
 
 def tournament(
@@ -101,7 +108,7 @@ def tactics(
     print_table(
         ["", "Positions", "Solved", "95% interval"],
         (
-            [name, f"{row['positions']:,}", f"{row['rate']:.1%}", "{:.1%} to {:.1%}".format(*row["ci95"])]
+            [name, f"{row['positions']:,}", f"{row['rate']:.1%}", interval_cell(row["ci95"], ".1%")]
             for task in ("reach", "block")
             for name, row in {
                 task.capitalize(): result[task],

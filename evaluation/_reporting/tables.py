@@ -41,12 +41,17 @@ def versions(played: Mapping[str, Any]) -> str:
     return f"Morpork {played['morpork_version']}, {played['environment']}"
 
 
+def house_rules_in_words(rules: Mapping[str, Any] | None) -> str:
+    """Nothing for the standard rules."""
+    changed = ", ".join(key for key in rules or () if key != "version")
+    return changed and f"house rules for {changed}"
+
+
 def table_in_words(played: Mapping[str, Any]) -> str:
     """The rules or the scenario of a result, and the versions."""
     if "scenario" in played:
         return f"{played['scenario']['title']} ({versions(played)})"
-    changed = ", ".join(key for key in played.get("rules", ()) if key != "version")
-    return f"{f'house rules for {changed}' if changed else 'the standard rules'} ({versions(played)})"
+    return f"{house_rules_in_words(played.get('rules')) or 'the standard rules'} ({versions(played)})"
 
 
 def percent(row: Row, key: str = "win_rate") -> str:

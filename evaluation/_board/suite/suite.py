@@ -49,7 +49,7 @@ def suite(
     if has_several_ranks():
         raise InputError("the suite is not shared among torchrun's ranks; use --workers")
     as_agent(agent, BOARD_GAME, None)  # a wrong name should leave no folder
-    note_specialists([agent], BOARD_GAME)
+    note_specialists(agent)
     matches = [replace(match, forgives=forgives(illegal)) for match in SUITES[name].matches(agent)]
     is_champion = identity_of(agent, BOARD_GAME) == identity_of(_CHAMPION, BOARD_GAME)
     champions = [] if out is None or is_champion else SUITES[name].matches(_CHAMPION)
