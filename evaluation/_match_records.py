@@ -5,9 +5,8 @@ and is whole whenever the match is killed.
 """
 
 import json
-import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -38,18 +37,30 @@ class _Note(Model):
     illegal_answers: tuple[_Count, _Count]
 
 
-def claimed_for_records(folder: str | os.PathLike[str] | None, resume: bool) -> AbstractContextManager[Any]:
-    """A match that was stopped before any game ended has left its folder empty."""
-    if folder is None:
-        if resume:
-            raise InputError("--resume needs the folder that was given as --records")
-        return nullcontext()
-    path = user_path(folder)
-    if resume and not path.is_dir():
-        raise InputError(f"there is no match to resume in {path}: there is no such folder")
-    if resume and (found := next(path.rglob(_FILES), None)):
-        return claimed(path, resumed_from=str(found.relative_to(path)), resume=True)
-    return claimed(path)
+@contextmanager
+def claimed_outputs(out: Any = None, records: Any = None, resume: bool = False) -> Iterator[Path | None]:
+    """Claims the folders that are given, and yields `out`, the report's.
+
+    That one may hold the records, and then need not be empty on resuming.
+    """
+    if resume and records is None:
+        raise InputError("--resume needs the folder that was given as --records")
+    folder, kept = (None if each is None else user_path(each) for each in (out, records))
+    with ExitStack() as stack:
+        holds_records = folder and kept and kept.resolve().is_relative_to(folder.resolve())
+        if resumable := folder if holds_records else kept:
+            stack.enter_context(claimed(resumable, **_resuming(resumable) if resume else {}))
+        if folder and not holds_records:
+            stack.enter_context(claimed(folder))
+        yield folder
+
+
+def _resuming(folder: Path) -> dict[str, Any]:
+    """For `claimed`. A match that was stopped before any game ended has left its folder empty."""
+    if not folder.is_dir():
+        raise InputError(f"there is no match to resume in {folder}: there is no such folder")
+    found = next(folder.rglob(_FILES), None)
+    return {"resumed_from": str(found.relative_to(folder)), "resume": True} if found else {}
 
 
 class MatchRecords:

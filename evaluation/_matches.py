@@ -22,7 +22,7 @@ from morpork.evaluation._arguments import (
 )
 from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
 from morpork.evaluation._intervals import mean_interval, share_interval
-from morpork.evaluation._match_records import claimed_for_records
+from morpork.evaluation._match_records import claimed_outputs
 from morpork.evaluation._setting import casting_for, setting_for, what_was_played
 
 MAX_GAMES = 100_000_000
@@ -101,7 +101,7 @@ def evaluate(
         pool = Workers(workers)
         rank, size, gather = stack.enter_context(_sharing(distributed))
         if rank == 0:
-            stack.enter_context(claimed_for_records(records, resume))
+            stack.enter_context(claimed_outputs(records=records, resume=resume))
         if records is not None:
             gather(None)  # no rank writes before the folder is ours
             match = replace(match, records=user_path(records))

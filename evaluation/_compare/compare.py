@@ -3,11 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from morpork.common import Workers, claimed, user_path
+from morpork.common import Workers, user_path
 from morpork.evaluation._arguments import OnProgress, agent_label, dealing_seed, progress_meter, required_seed
 from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
 from morpork.evaluation._board.figures import play as play_board_game
@@ -16,6 +15,7 @@ from morpork.evaluation._compare.sides import VARIED, Side, sides_of
 from morpork.evaluation._differences import compared
 from morpork.evaluation._figures import MAX_GAMES, OVERALL, Figures
 from morpork.evaluation._intervals import interval_of
+from morpork.evaluation._match_records import claimed_outputs
 from morpork.evaluation._narrative.figures import play as play_narrative
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row
@@ -108,12 +108,11 @@ def compare(
     matches, pool = _matches(sides, vary, games, seed), Workers(workers)
     blocks = {name: match.blocks() for name, match in matches.items()}
     first = next(iter(matches.values()))
-    with ExitStack() as stack:
-        folder = None if out is None else stack.enter_context(claimed(out))
+    with claimed_outputs(out, records) as folder:
         if records is not None:
-            is_with_report = folder is not None and folder.resolve() == user_path(records).resolve()
-            kept = user_path(records) if is_with_report else stack.enter_context(claimed(records))
-            matches = {name: replace(match, records=kept / name) for name, match in matches.items()}
+            matches = {
+                name: replace(match, records=user_path(records) / name) for name, match in matches.items()
+            }
         advance = progress_meter(first.games * len(matches), on_progress)
         play = play_board_game if first.rules.competitive else play_narrative
         with pool:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -11,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from morpork.agents.internal import as_agent, concatenated, identity_of
-from morpork.common import InputError, Workers, claimed, has_several_ranks, user_path
+from morpork.common import InputError, Workers, has_several_ranks, user_path
 from morpork.evaluation._arguments import OnProgress, by_label, forgives, progress_meter
 from morpork.evaluation._blocks import Match, play_all
 from morpork.evaluation._board.suite.tables import side_by_side, tables_of
 from morpork.evaluation._board.suite.versions import SUITE_NAMES, SUITES
 from morpork.evaluation._board.suite.watching import Watched, watched
 from morpork.evaluation._intervals import Sample, interval_of, share_interval
-from morpork.evaluation._match_records import claimed_for_records
+from morpork.evaluation._match_records import claimed_outputs
 from morpork.evaluation._matches import answer_counts
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._setting import BOARD_GAME, note_specialists, versions_behind
@@ -54,8 +53,7 @@ def suite(
     is_champion = identity_of(agent, BOARD_GAME) == identity_of(_CHAMPION, BOARD_GAME)
     champions = [] if out is None or is_champion else SUITES[name].matches(_CHAMPION)
 
-    with ExitStack() as stack:
-        folder = _claim(stack, out, records, resume)
+    with claimed_outputs(out, records, resume) as folder:
         if records is not None:
             matches = [_recorded(match, user_path(records)) for match in matches]
         with pool:
@@ -73,18 +71,6 @@ def suite(
         from morpork.evaluation._board.suite.report import of_suite  # Matplotlib takes a while to load
 
         return result | {"report": write_report(folder, of_suite(result))}
-
-
-def _claim(stack: ExitStack, out: Any, records: Any, resume: bool) -> Path | None:
-    """The report's folder may hold the records, and so need not be empty on resuming."""
-    folder = None if out is None else user_path(out)
-    if folder and records is not None and user_path(records).resolve().is_relative_to(folder.resolve()):
-        stack.enter_context(claimed_for_records(folder, resume))
-    else:
-        stack.enter_context(claimed_for_records(records, resume))
-        if folder:
-            stack.enter_context(claimed(folder))
-    return folder
 
 
 def _recorded(match: Match, records: Path) -> Match:

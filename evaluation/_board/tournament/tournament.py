@@ -3,18 +3,18 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from functools import partial
 from statistics import fmean
 from typing import Any
 
-from morpork.common import Workers, claimed, listed, whole_number
+from morpork.common import Workers, listed, whole_number
 from morpork.evaluation._arguments import OnProgress, progress_meter, required_seed
 from morpork.evaluation._blocks import Match, play_all, play_blocks, seeded_agents
 from morpork.evaluation._board import beliefs
 from morpork.evaluation._board.self_play import SelfPlay, self_play
 from morpork.evaluation._board.tournament import standings, worth
 from morpork.evaluation._board.tournament.matches import Entrant, Pairing, Results, entrants_of, schedule
+from morpork.evaluation._match_records import claimed_outputs
 from morpork.evaluation._reporting.pages import write_report
 from morpork.evaluation._reporting.tables import Row, column, groups
 from morpork.evaluation._setting import BOARD_GAME, tables_for_every_seat, what_was_played
@@ -159,7 +159,7 @@ def tournament(
     whole_number("the number of agents", len(agents), 1, MAX_AGENTS)
     entrants = entrants_of(agents)
     matches = schedule(entrants, [by_count[count] for count in counts], games, slow_games)
-    with nullcontext() if out is None else claimed(out) as folder, pool:
+    with claimed_outputs(out) as folder, pool:
         result = _results(entrants, matches, positions, seed, pool, on_progress) | {
             **what_was_played(tables[0]),
             "num_players": counts,
