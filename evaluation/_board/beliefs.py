@@ -9,13 +9,10 @@ from morpork import agents
 from morpork.agents.internal import concatenated
 from morpork.common import MorporkError
 from morpork.envs import Game, GameBatch
-from morpork.evaluation._board.self_play import GOAL_NAMES, goal_name
+from morpork.evaluation._board.goals import ALL_GOALS, GOAL_OF, GOALS, goal_name
 from morpork.evaluation._intervals import bounds, mean_interval, share_interval
 from morpork.evaluation._reporting.tables import Row
 
-GOALS = list(dict.fromkeys(GOAL_NAMES))  # in the order of the belief's columns
-GOAL_OF = np.array([GOALS.index(name) for name in GOAL_NAMES])  # by personality
-ALL_GOALS = "All"
 SCORED_TURN = 5
 LAST_TURN = 15
 _MODELS = {"belief": "champion", "counting": "counting"}

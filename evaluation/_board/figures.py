@@ -10,7 +10,8 @@ from morpork.agents.internal import Outcomes, Sitting
 from morpork.common import Workers
 from morpork.envs.internal import states_of, win_share
 from morpork.evaluation._blocks import Match, play_blocks
-from morpork.evaluation._board.self_play import TRUNCATED, by_personality
+from morpork.evaluation._board.goals import by_personality
+from morpork.evaluation._board.self_play import TRUNCATED
 from morpork.evaluation._figures import OVERALL, Figures, of_endings
 from morpork.evaluation._intervals import Sample
 from morpork.evaluation._reporting.tables import seat_name

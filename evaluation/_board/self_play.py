@@ -1,6 +1,6 @@
 """One agent in every seat of the board game, watched turn by turn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,10 @@ from morpork.agents import Agent
 from morpork.agents.internal import Sitting
 from morpork.envs import Game
 from morpork.envs.internal import Rules, states_of
-from morpork.envs.internal.board_game import ENDINGS, LORDS, PERSONALITIES, Kind
+from morpork.envs.internal.board_game import ENDINGS, Kind
 from morpork.evaluation._arguments import dealing_seed
 
 TRUNCATED = ENDINGS.index("truncated")  # all seats share such a game, which says nothing of who would win it
-POOLED_LORDS = "The three Lords"
-# By personality. The three Lords share a goal.
-GOAL_NAMES = [POOLED_LORDS if LORDS >> number & 1 else name for number, name in enumerate(PERSONALITIES)]
 
 # Is given the deal, a copy of its game, and the turns that have just ended, counted from 0.
 TurnWatcher = Callable[[int, Game, range], None]
@@ -61,15 +58,3 @@ def turn_starts(agent: Agent, rules: Rules, seed: int, deals: range) -> dict[int
 
     self_play(agent, rules, seed, deals, watch)
     return starts
-
-
-def by_personality(dealt: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """The name of each that was dealt, and of the three Lords pooled, with where it was."""
-    for number in np.unique(dealt).tolist():
-        yield PERSONALITIES[number], dealt == number
-    if (is_lord := np.array(GOAL_NAMES)[dealt] == POOLED_LORDS).any():
-        yield POOLED_LORDS, is_lord
-
-
-def goal_name(game: Game, seat: int) -> str:
-    return GOAL_NAMES[states_of(game)["personality"][0, seat]]

@@ -16,7 +16,7 @@ from morpork.evaluation._board.balance.journal import Journal
 from morpork.evaluation._board.balance.search import search
 from morpork.evaluation._board.balance.space import Candidate, Space
 from morpork.evaluation._board.figures import play
-from morpork.evaluation._board.self_play import GOAL_NAMES
+from morpork.evaluation._board.goals import GOAL_NAMES
 from morpork.evaluation._board.tuning import train_for
 from morpork.evaluation._figures import Figures
 from morpork.evaluation._intervals import Sample, bounds, share_interval

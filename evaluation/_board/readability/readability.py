@@ -15,15 +15,8 @@ from morpork.evaluation._arguments import (
     required_seed,
 )
 from morpork.evaluation._blocks import Match, repeats_games, whole_deals
-from morpork.evaluation._board.beliefs import (
-    ALL_GOALS,
-    GOALS,
-    SCORED_TURN,
-    Guesses,
-    giveaway,
-    reduction,
-    share_of,
-)
+from morpork.evaluation._board.beliefs import SCORED_TURN, Guesses, giveaway, reduction, share_of
+from morpork.evaluation._board.goals import ALL_GOALS, GOALS
 from morpork.evaluation._intervals import interval_of, share_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._setting import BOARD_GAME, tables_for_every_seat, what_was_played

@@ -12,7 +12,8 @@ from morpork.common import Workers
 from morpork.envs.internal import kept_history, longest_history, states_of
 from morpork.envs.internal.board_game import OBSERVATION
 from morpork.evaluation._blocks import Match, play_blocks
-from morpork.evaluation._board.beliefs import GOAL_OF, LAST_TURN, Guesses, guess_goals
+from morpork.evaluation._board.beliefs import LAST_TURN, Guesses, guess_goals
+from morpork.evaluation._board.goals import GOAL_OF
 from morpork.evaluation._board.readability.users_readers import Reader
 
 

@@ -10,7 +10,7 @@ from morpork.agents.internal import imported
 from morpork.agents.internal.networks import device_of, evaluating, inference
 from morpork.common import InputError, quoted
 from morpork.envs.internal import MAX_SEATS, history_turns
-from morpork.evaluation._board.beliefs import GOAL_OF, GOALS
+from morpork.evaluation._board.goals import GOAL_OF, GOALS
 
 OUR_READER = "ours"
 _USUAL_TURNS = 16

@@ -7,15 +7,13 @@ import numpy as np
 from morpork.agents.internal import concatenated
 from morpork.envs.internal.board_game import MEASURES, VIMES, Ending
 from morpork.evaluation._blocks import Match
-from morpork.evaluation._board.self_play import GOAL_NAMES
+from morpork.evaluation._board.goals import ALL_GOALS, GOAL_NAMES, GOALS
 from morpork.evaluation._board.suite.watching import Watched
 from morpork.evaluation._differences import compared
 from morpork.evaluation._intervals import Sample
 from morpork.evaluation._reporting.tables import Row
 
 SIDES = ("agent", "champion")
-ALL_GOALS = "All"
-GOALS = [ALL_GOALS, *dict.fromkeys(GOAL_NAMES)]
 HABITS = {  # by measure
     "occupied": "areas occupied",
     "controlled": "areas controlled",
@@ -122,7 +120,7 @@ def _stops(goals: Sequence[str], sides: Sequence[Watched]) -> Iterator[Row]:
 def tables_of(matches: Sequence[Match], by_match: Sequence[Sequence[Watched]]) -> dict[str, list[Row]]:
     """`by_match` has the games of each match, for each of the SIDES."""
     sides = [concatenated(each) for each in by_match]
-    goals = [goal for goal in GOALS if _holds(goal, sides[0].outcomes.personality).any()]
+    goals = [goal for goal in (ALL_GOALS, *GOALS) if _holds(goal, sides[0].outcomes.personality).any()]
     return {
         "matches": list(_matches(matches, by_match)),
         "personalities": list(_personalities(goals[1:], sides)),

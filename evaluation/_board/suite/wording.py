@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from morpork.envs.internal.board_game import CHRYSOPRASE, DRAGON_KING, VETINARI, VIMES
-from morpork.evaluation._board.self_play import GOAL_NAMES, POOLED_LORDS
+from morpork.evaluation._board.goals import GOAL_NAMES, POOLED_LORDS
 from morpork.evaluation._board.suite.tables import HABITS
 from morpork.evaluation._reporting.tables import Row, groups
 

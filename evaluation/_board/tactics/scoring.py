@@ -13,7 +13,7 @@ from morpork.envs import Game
 from morpork.envs.internal import ask_one, states_of
 from morpork.envs.internal.board_game import CARDS, INTERRUPTS, SKIP
 from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
-from morpork.evaluation._board.self_play import goal_name
+from morpork.evaluation._board.goals import goal_name
 from morpork.evaluation._board.tactics.positions import find_positions
 from morpork.evaluation._board.tactics.proof import (
     TASKS,

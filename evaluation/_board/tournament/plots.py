@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from morpork.envs.internal.board_game import ENDINGS, PERSONALITIES
-from morpork.evaluation._board.beliefs import ALL_GOALS, GOALS
-from morpork.evaluation._board.self_play import POOLED_LORDS
+from morpork.evaluation._board.goals import ALL_GOALS, GOALS, POOLED_LORDS
 from morpork.evaluation._board.tournament.standings import OVERALL
 from morpork.evaluation._board.tournament.summary import featured
 from morpork.evaluation._reporting.plotting import (

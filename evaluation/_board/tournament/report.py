@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from morpork.envs.internal.board_game import house_rules_text, load_ruleset
-from morpork.evaluation._board.self_play import GOAL_NAMES
+from morpork.evaluation._board.goals import GOAL_NAMES
 from morpork.evaluation._board.tournament import plots, summary
 from morpork.evaluation._board.tournament.ratings import ANCHOR_RATING
 from morpork.evaluation._board.tournament.worth import FEWEST_POSITIONS

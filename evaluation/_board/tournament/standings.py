@@ -7,7 +7,8 @@ import numpy as np
 
 from morpork.agents.internal import Outcomes, concatenated
 from morpork.envs.internal.board_game import ENDINGS
-from morpork.evaluation._board.self_play import TRUNCATED, SelfPlay, by_personality
+from morpork.evaluation._board.goals import by_personality
+from morpork.evaluation._board.self_play import TRUNCATED, SelfPlay
 from morpork.evaluation._board.tournament.matches import Results
 from morpork.evaluation._board.tournament.ratings import Score, rate
 from morpork.evaluation._intervals import bounds, share_interval

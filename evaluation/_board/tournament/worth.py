@@ -15,8 +15,8 @@ from morpork.envs.internal import Rules, states_of
 from morpork.envs.internal.board_engine import DECK, HAND, NONE, complete
 from morpork.envs.internal.board_game import CARDS, MAX_BUILDINGS, NUM_CARDS, NUM_GREEN, data
 from morpork.evaluation._blocks import play_blocks
-from morpork.evaluation._board.beliefs import ALL_GOALS, GOALS
-from morpork.evaluation._board.self_play import goal_name, turn_starts
+from morpork.evaluation._board.goals import ALL_GOALS, GOALS, goal_name
+from morpork.evaluation._board.self_play import turn_starts
 from morpork.evaluation._intervals import bounds, mean_interval
 from morpork.evaluation._reporting.tables import Row
 from morpork.evaluation._setting import BOARD_GAME
