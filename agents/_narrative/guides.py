@@ -17,9 +17,10 @@ _TRIAL_GAMES = 1000
 
 
 def champion(seed: int | None = None, temperature: float | None = None) -> Agent:
-    from morpork.agents._torch.neural import agent_of_weights  # only this player needs the network's code
+    from morpork.agents._torch.trained import trained_agent  # only this player needs PyTorch
+    from morpork.agents._torch.weights import read_weights
 
-    return agent_of_weights(CHAMPION_WEIGHTS, game="narrative", seed=seed, temperature=temperature)
+    return trained_agent(read_weights(CHAMPION_WEIGHTS, "narrative"), "narrative", seed, temperature)
 
 
 def best_guide(adventure: Adventure, num_players: int, scripted: Sequence[Agent]) -> Guide:

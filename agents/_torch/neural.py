@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from morpork.agents._torch.network import (
 )
 from morpork.agents._torch.sampling import sample_actions
 from morpork.agents._torch.threads import inference
-from morpork.agents._torch.weights import Weights, read_weights
+from morpork.agents._torch.weights import Weights
 from morpork.common import InputError
 from morpork.envs import Game, GameBatch
 from morpork.envs.internal import (
@@ -210,17 +209,3 @@ class LookAheadAgent(NetworkAgent):
         raise InputError(
             "this agent looks ahead, which an observation is too little for; use `act_games` or `act`"
         )
-
-
-def network_agent(
-    weights: Weights, game: str, seed: int | None, temperature: float | None = None
-) -> NetworkAgent:
-    kind = LookAheadAgent if hasattr(weights.network, "look_ahead") else NetworkAgent
-    return kind(weights, game, seed, temperature)
-
-
-def agent_of_weights(
-    path: Path, game: str, seed: int | None, temperature: float | None = None
-) -> NetworkAgent:
-    """From a file, or a run folder."""
-    return network_agent(read_weights(path, game), game, seed, temperature)

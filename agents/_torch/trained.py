@@ -7,7 +7,7 @@ from typing import Any, Protocol, cast
 import numpy as np
 from torch import Tensor
 
-from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent, Recall, network_agent
+from morpork.agents._torch.neural import LookAheadAgent, NetworkAgent, Recall
 from morpork.agents._torch.threads import inference
 from morpork.agents._torch.weights import Weights, read_weights
 from morpork.envs import Game, GameBatch
@@ -56,7 +56,8 @@ class PlannerAgent(BoardAgent, LookAheadAgent):
 def trained_agent(
     weights: Weights, game: str, seed: int | None, temperature: float | None = None
 ) -> NetworkAgent:
-    kind = {"board": BoardAgent, "planner": PlannerAgent}.get(weights.header.network["class"], network_agent)
+    usual = LookAheadAgent if hasattr(weights.network, "look_ahead") else NetworkAgent
+    kind = {"board": BoardAgent, "planner": PlannerAgent}.get(weights.header.network["class"], usual)
     return kind(weights, game, seed, temperature)
 
 
