@@ -32,19 +32,19 @@ def noise_in(*signed_sides: tuple[int, Sequence[Sample]]) -> list[Noise]:
     The first is the cluster-robust estimate, which allows deals of unequal size.
     """
     deals = np.unique(np.concatenate([run.deals for _, runs in signed_sides for run in runs]))
-    unbiased = len(deals) / max(len(deals) - 1, 1)
+    size = len(signed_sides[0][1][0].values)  # of the first run. Pulls are in units of one of its values
     pulls, counted_twice, of_runs = np.zeros(len(deals)), 0.0, []
     for sign, runs in signed_sides:
         # How far each deal pulls each run's mean. What a deal does to both sides cancels in the sum.
-        by_run = np.array(
-            [totals_by_deal(values - values.mean(), own, deals) / len(values) for values, own, _ in runs]
-        )
+        totals = [totals_by_deal(run.values - run.values.mean(), run.deals, deals) for run in runs]
+        by_run = np.array(totals) * [[size / len(run.values)] for run in runs]
         pulls += sign * by_run.mean(axis=0)
         if len(runs) > 1:
             spread = float(np.var([run.values.mean() for run in runs], ddof=1))
             of_runs.append(Noise(spread / len(runs), len(runs) - 1))
             counted_twice += by_run.var(axis=0, ddof=1).sum() / len(runs)  # a run's own luck is in `spread`
-    return [Noise(float(max(np.square(pulls).sum() - counted_twice, 0)) * unbiased, len(deals) - 1), *of_runs]
+    variance = float(max(np.square(pulls).sum() - counted_twice, 0)) / size**2
+    return [Noise(variance * len(deals) / max(len(deals) - 1, 1), len(deals) - 1), *of_runs]
 
 
 def mean_interval(scores: np.ndarray, deals: np.ndarray) -> list[float] | None:
