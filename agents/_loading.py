@@ -237,4 +237,4 @@ def _factory_of(path: Path, game: str) -> Callable[..., Agent]:
     from morpork.agents._torch.trained import trained_agent  # loads PyTorch
     from morpork.agents._torch.weights import read_weights
 
-    return partial(trained_agent, read_weights(path, game), game)
+    return partial(trained_agent, read_weights(path, game))

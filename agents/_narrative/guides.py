@@ -20,7 +20,7 @@ def champion(seed: int | None = None, temperature: float | None = None) -> Agent
     from morpork.agents._torch.trained import trained_agent  # only this player needs PyTorch
     from morpork.agents._torch.weights import read_weights
 
-    return trained_agent(read_weights(CHAMPION_WEIGHTS, "narrative"), "narrative", seed, temperature)
+    return trained_agent(read_weights(CHAMPION_WEIGHTS, "narrative"), seed, temperature)
 
 
 def best_guide(adventure: Adventure, num_players: int, scripted: Sequence[Agent]) -> Guide:

@@ -60,9 +60,7 @@ def win_estimate(value: float, players: int) -> float:
 class NetworkAgent(ObservingAgent):
     """Samples the policy. A temperature under 1 favours its likelier actions, and 0 takes the likeliest."""
 
-    def __init__(
-        self, weights: Weights, game: str, seed: int | None = None, temperature: float | None = None
-    ) -> None:
+    def __init__(self, weights: Weights, seed: int | None = None, temperature: float | None = None) -> None:
         super().__init__(seed)
         self.network, self.header = weights
         self.temperature = checked_temperature(
@@ -72,7 +70,7 @@ class NetworkAgent(ObservingAgent):
         self._game, self._is_competitive, self.environment = rules.name, rules.competitive, rules.env_id()
         self.num_actions: int = rules.engine.NUM_ACTIONS
         self._observation_size: int = rules.engine.OBSERVATION_SIZE
-        self._widest = max(rules_class(each).engine.OBSERVATION_SIZE for each in versions_of(game))
+        self._widest = max(rules_class(each).engine.OBSERVATION_SIZE for each in versions_of(rules.name))
         self._prefix = observation_prefix(self.network, self._observation_size)
         self._device = device_of(self.network)
         self.memory_size = memory_size(self.network)

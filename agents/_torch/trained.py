@@ -53,12 +53,10 @@ class PlannerAgent(BoardAgent, LookAheadAgent):
             return logits.cpu().numpy(), values.cpu().numpy()
 
 
-def trained_agent(
-    weights: Weights, game: str, seed: int | None, temperature: float | None = None
-) -> NetworkAgent:
+def trained_agent(weights: Weights, seed: int | None, temperature: float | None = None) -> NetworkAgent:
     usual = LookAheadAgent if hasattr(weights.network, "look_ahead") else NetworkAgent
     kind = {"board": BoardAgent, "planner": PlannerAgent}.get(weights.header.network["class"], usual)
-    return kind(weights, game, seed, temperature)
+    return kind(weights, seed, temperature)
 
 
 def frozen_file(name: str) -> Path:
@@ -72,4 +70,4 @@ def _frozen_weights(name: str) -> Weights:
 
 
 def frozen_champion(name: str, seed: int | None, temperature: float | None) -> NetworkAgent:
-    return trained_agent(_frozen_weights(name), _GAME, seed, temperature)
+    return trained_agent(_frozen_weights(name), seed, temperature)

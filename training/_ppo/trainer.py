@@ -93,7 +93,7 @@ class Trainer(NetworkRun):
     def _agent(self) -> agents.Agent:
         """With a copy, so that a match leaves nothing behind in the network that trains."""
         copy = self._blueprint.copy_of(self.network, self._device)
-        return trained_agent(Weights(copy, self._header()), self._recipe.game, seed=0)
+        return trained_agent(Weights(copy, self._header()), seed=0)
 
     def _packed_weights(self) -> bytes:
         return pack(self.network.state_dict(), self._header())
