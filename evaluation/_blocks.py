@@ -23,6 +23,7 @@ from morpork.agents.internal import (
 from morpork.common import InputError, Workers, whole_number
 from morpork.envs.internal import Agent, Rules, as_name, takes_batches
 from morpork.evaluation._arguments import agent_label
+from morpork.evaluation._endings import played_with_endings
 from morpork.evaluation._match_records import MatchRecords
 
 Result = TypeVar("Result")
@@ -114,7 +115,8 @@ class Match:
         finished = records.finished() if records else {}
         # None is asked about a block that is finished, so none is built for it.
         agents = self.agents if len(finished) == len(block) else self._seeded(numbers)
-        return play_games(
+        play = partial(
+            play_games,
             agents[0],
             agents[1:],
             self.rules,
@@ -125,8 +127,8 @@ class Match:
             finished=finished,
             on_record=records.keep if records else None,
             names=[as_name(agent_label(agent)) for agent in self.agents],
-            before_step=before_step,
         )
+        return played_with_endings(self.rules, lambda watch: play(before_step=watch), before_step)
 
     def check_records(self) -> None:
         """Refuses at once those of another match."""

@@ -21,6 +21,7 @@ from morpork.evaluation._arguments import (
     required_seed,
 )
 from morpork.evaluation._blocks import Match, checked_games, repeats_games, whole_deals
+from morpork.evaluation._endings import endings_of
 from morpork.evaluation._intervals import mean_interval, share_interval
 from morpork.evaluation._match_records import claimed_outputs
 from morpork.evaluation._setting import casting_for, setting_for, what_was_played
@@ -73,7 +74,8 @@ def evaluate(
     - `games`, `win_rate` (or in the narrative game `mean_score`) and `ci95`. A mean score has Student's
       interval with a variance that is clustered by deal. A win rate has Wilson's, for the number of
       independent games that would give that variance.
-    - `by_ending` and `by_seat`, with the same three figures.
+    - `by_ending` and `by_seat`, with the same three figures. A written adventure whose sessions run
+      out before its end counts as "out of scenes", and not as "completed".
     - `par` and `by_personality`, in the board game. A game counts for the personality that was dealt.
     - `decisions`, `illegal_answers` among them, and `others_illegal_answers`, if `illegal` is "random".
     - `per_game`, on request: lists of each game's `deal`, `seat`, `score`, `ending`, `personality` and
@@ -141,7 +143,7 @@ def _columns(outcomes: Outcomes, match: Match) -> dict[str, list[Any]]:
     rules, left_out = match.rules, () if match.forgives else _ANSWER_COUNTS
     columns = {name: column.tolist() for name, column in outcomes._asdict().items() if name not in left_out}
     for key, names in (
-        ("ending", rules.endings),
+        ("ending", endings_of(rules)),
         ("personality", rules.personalities),
         ("final_personality", rules.personalities),
     ):
@@ -172,6 +174,6 @@ def _results(outcomes: Outcomes, rules: Rules) -> dict[str, Any]:
         }
     seats = [f"player_{seat}" for seat in range(rules.num_players)]
     return results | {
-        "by_ending": grouped(outcomes.ending, rules.endings),
+        "by_ending": grouped(outcomes.ending, endings_of(rules)),
         "by_seat": grouped(outcomes.seat, seats),
     }

@@ -181,7 +181,7 @@ def _print_result(result: dict[str, Any]) -> None:
         (result["by_ending"], "Ended by {}"),
         (seats, "{}"),
     ):
-        if len(groups) > 1 or "truncated" in groups:
+        if len(groups) > 1 or groups.keys() & {"truncated", "out of scenes"}:
             rows += [[], *(_row(wording.format(name), summary) for name, summary in groups.items())]
     others = f" {'against' if 'par' in result else 'with'} {', '.join(result['against'])}"
     table = f"{others}, {result['num_players']} players" if result["num_players"] > 1 else " alone"

@@ -55,4 +55,4 @@ def play(
     for number in np.unique(seat).tolist():
         figures["seats", seat_name(number)] = Sample(score[seat == number], deal[seat == number])
     figures["length", "Turns"] = Sample(facts.turns, games.deal, is_share=False)
-    return figures | of_endings(games, match.rules.endings)
+    return figures | of_endings(games, match.rules)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from morpork.evaluation._narrative.figures import CUT_OFF
+from morpork.evaluation._endings import OUT_OF_SCENES
 from morpork.evaluation._narrative.study.objectives import AIMS, MEASURES
 from morpork.evaluation._reporting.tables import Grid, Row, table_in_words, versions
 
@@ -103,7 +103,7 @@ def deciding_row(result: Result) -> Row | None:
 def _truncation(result: Result) -> str:
     for row in result["tables"]["endings"]:
         shares = f"{row['a']:.1%} of A's games and {row['b']:.1%} of B's"
-        if row["name"] == CUT_OFF:
+        if row["name"] == OUT_OF_SCENES:
             return f" {shares} ran out of scenes before the adventure's end."
         if row["name"] == "truncated":
             fate = "count for no personality or seat" + ", and overall as shared wins" * (

@@ -7,30 +7,16 @@ from typing import cast
 import numpy as np
 
 from morpork.agents.internal import Outcomes, Sitting
-from morpork.agents.internal.narrative import outcomes_in
 from morpork.common import Workers
-from morpork.envs.internal import OVER, states_of
-from morpork.envs.internal.narrative import Adventure, NarrativeRules, events, layout
+from morpork.envs.internal import states_of
+from morpork.envs.internal.narrative import NarrativeRules, layout
 from morpork.evaluation._blocks import Match, play_blocks
 from morpork.evaluation._figures import OVERALL, Figures, of_endings
 from morpork.evaluation._intervals import Sample
 from morpork.evaluation._narrative.mirrors import Mirrors, for_each_objective
 from morpork.evaluation._narrative.study.plays import USES, among
 
-CUT_OFF = "out of scenes"
 Facts = dict[str, np.ndarray]  # each has a row for each game
-
-
-def _is_cut_off(adventure: Adventure, ends: np.ndarray) -> np.ndarray:
-    """Whether each of these finished games ran out of scenes while its written story had more to tell."""
-    story, rows = ends["events"], np.arange(len(ends))
-    places = np.arange(story.shape[1]) * (np.arange(story.shape[1]) < ends["num_events"][:, None])
-    settles, is_won = (each.reshape(places.shape) for each in outcomes_in(story.reshape(-1, story.shape[2])))
-    scene = story[rows, (places * (story[:, :, 0] == events.SCENE)).argmax(axis=1), 2]
-    is_lost = ~is_won[rows, (places * settles).argmax(axis=1)]
-    return (ends["ending"] == layout.COMPLETED) & (
-        np.array(adventure.branches)[scene, 1 * is_lost] != layout.END
-    )
 
 
 def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:
@@ -39,7 +25,7 @@ def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:
     mirrors = Mirrors(
         for_each_objective(adventure), seats, match.seed, np.array(match.numbers(block)) // seats
     )
-    facts: Facts = {name: np.zeros(len(block)) for name in ("scenes", "unspent", CUT_OFF, *USES)}
+    facts: Facts = {name: np.zeros(len(block)) for name in ("scenes", "unspent", *USES)}
     facts |= {"died": np.zeros((len(block), seats), bool), **mirrors.returns}
 
     def note(sitting: Sitting, actions: np.ndarray) -> None:
@@ -51,8 +37,6 @@ def _watched(match: Match, block: range) -> tuple[Outcomes, Facts]:
         facts["unspent"][slots] = party["narrativium"].mean(axis=1)
         for use, actions_block in USES.items():
             facts[use][slots] += adventure.costs[actions] * among(actions, actions_block)
-        if adventure.branches and len(ended := np.flatnonzero(after["to_move"] == OVER)):
-            facts[CUT_OFF][slots[ended]] = _is_cut_off(adventure, after.take(ended))
 
     return match.play(block, note), facts
 
@@ -72,5 +56,4 @@ def play(match: Match, blocks: Sequence[range], workers: Workers, advance: Calla
         figures["narrativium", f"Points spent on {use}"] = amount(facts[use])
     figures["narrativium", "Points that a character has left"] = amount(facts["unspent"])
     figures["length", "Scenes"] = amount(facts["scenes"])
-    games = games._replace(ending=np.where(facts[CUT_OFF], len(match.rules.endings), games.ending))
-    return figures | of_endings(games, (*match.rules.endings, CUT_OFF))
+    return figures | of_endings(games, match.rules)

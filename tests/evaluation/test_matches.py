@@ -9,6 +9,7 @@ from morpork import agents
 from morpork.envs import BatchEnv, Record, layout
 from morpork.evaluation import compare, evaluate, readability, tactics, tournament
 from morpork.evaluation._intervals import mean_interval, share_interval
+from support.narrative_adventures import scene, sheet, written
 from support.working import Oracle
 
 
@@ -224,3 +225,21 @@ def test_repeating_a_deal_does_not_narrow_the_interval():
 def test_winning_every_game_still_leaves_doubt():
     low, high = share_interval(np.ones(400), np.arange(400) // 4)
     assert (low, high) == pytest.approx(stats.binomtest(100, 100).proportion_ci(method="wilson"), abs=1e-3)
+
+
+@pytest.mark.parametrize(("scenes", "share"), [(1, 1), (2, 0.36), (3, 0.36 * 0.49), (30, 0)])
+def test_a_story_that_runs_out_of_scenes_ends_so_in_a_match_as_in_a_comparison(scenes, share):
+    """A die is below Ann's 5 points 4 times in 10, so both miss in 36% of rolls, or 49% after a setback.
+
+    The roof needs a scene of its own, so the story is cut short if she fails in all scenes but the last.
+    """
+    way = [scene("door", "wits speed", on_failure="door"), scene("roof", "wits speed", finale=True)]
+    story = written([sheet("Ann", "greed", wits=3, speed=2)], way, scenes_per_session=scenes, track_length=0)
+    result = evaluate("random", scenario=story, games=2000, per_game=True)
+    cut_short = result["by_ending"].get("out of scenes", {"games": 0})["games"]
+    assert cut_short / 2000 == pytest.approx(share, abs=3 * (share * (1 - share) / 2000) ** 0.5)
+    assert result["per_game"]["ending"].count("out of scenes") == cut_short
+    assert result["per_game"]["ending"].count("completed") == 2000 - cut_short
+    compared = compare(story, story, "scenario", agent="random", games=2000)["tables"]["endings"]
+    shares = {name: each["games"] / 2000 for name, each in result["by_ending"].items()}
+    assert {row["name"]: row["a"] for row in compared} == pytest.approx(shares)
