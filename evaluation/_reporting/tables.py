@@ -79,7 +79,8 @@ def as_csv(rows: list[Row]) -> bytes:
     writer = csv.DictWriter(text, list(rows[0]) if rows else [])
     writer.writeheader()
     writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-    return text.getvalue().encode()
+    # Excel misreads UTF-8 that has no byte-order mark. ASCII is spared one, which can trip a script.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
 
 
 def write_csv(path: Path, rows: list[Row]) -> None:
