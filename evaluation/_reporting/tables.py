@@ -24,6 +24,20 @@ class Finding:
     rows: list[Row]
 
 
+def findings_of(
+    sections: Mapping[str, tuple[Any, ...]], result: Mapping[str, Any], **more: Any
+) -> list[Finding]:
+    """For each of the result's tables that has rows.
+
+    A section begins with its title and its explanation, a template of the result's keys and of `more`.
+    """
+    return [
+        Finding(name, title, explanation.format(**result, **more), rows)
+        for name, (title, explanation, *_) in sections.items()
+        if (rows := result["tables"][name])
+    ]
+
+
 class Grid(NamedTuple):
     """A table in short, as text to print."""
 

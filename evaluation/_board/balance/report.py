@@ -15,7 +15,7 @@ from morpork.evaluation._board.balance.space import Space
 from morpork.evaluation._board.balance.stages import AFTER, BEFORE, MOST_TRUNCATED, TUNED
 from morpork.evaluation._reporting.pages import PAGE, Report, write_report
 from morpork.evaluation._reporting.plotting import PALETTE, as_png, dots, name_rows, tick_labels
-from morpork.evaluation._reporting.tables import Finding, Row, column, groups, percent
+from morpork.evaluation._reporting.tables import Finding, Row, column, findings_of, groups, percent
 
 RULESET = "ruleset.toml"
 Result = dict[str, Any]
@@ -93,10 +93,7 @@ def _summary(result: Result, judge: str) -> Iterator[str]:
 def write(folder: Path, result: Result, space: Space) -> Result:
     """Returns the summary and the paths. A report that is there already is left as it is."""
     judge = TUNED if result["tuned"] else f"{result['agent']}, which was not tuned"
-    findings = [
-        Finding(name, title, explanation.format(**result, judge=judge), result["tables"][name])
-        for name, (title, explanation) in _SECTIONS.items()
-    ]
+    findings = findings_of(_SECTIONS, result, judge=judge)
     ranges = ", ".join(f"{knob.key} from {knob.low} to {knob.high}" for knob in space.knobs)
     house_rules = " ".join(house_rules_text(load_ruleset(result["rules"]), space.players)) or "None."
     introduction = (

@@ -14,7 +14,7 @@ from morpork.evaluation._board.suite.tables import SIDES, WINNERS
 from morpork.evaluation._board.suite.wording import headlines
 from morpork.evaluation._reporting.pages import Report
 from morpork.evaluation._reporting.plotting import PALETTE, as_png, dots, name_rows, tick_labels
-from morpork.evaluation._reporting.tables import Finding, Row, column, groups
+from morpork.evaluation._reporting.tables import Finding, Row, column, findings_of, groups
 
 _FEWEST_SHOWN = 20  # games behind a point of a line
 _COLOURS = dict(zip(SIDES, PALETTE, strict=False))
@@ -151,11 +151,7 @@ def _png(agent: str, finding: Finding) -> bytes:
 
 
 def of_suite(result: dict[str, Any]) -> Report:
-    findings = [
-        Finding(name, title, explanation, rows)
-        for name, (title, explanation, _) in _SECTIONS.items()
-        if (rows := result["tables"][name])
-    ]
+    findings = findings_of(_SECTIONS, result)
     title = f"{result['agent']} in the suite {result['suite']}"
     return Report(
         result, title, _INTRODUCTION, [*headlines(result)], findings, partial(_png, result["agent"])

@@ -12,7 +12,7 @@ from morpork.common import whole_number
 from morpork.envs import Game
 from morpork.envs.internal import ask_one, states_of
 from morpork.envs.internal.board_game import CARDS, INTERRUPTS, SKIP
-from morpork.evaluation._arguments import OnProgress, agent_label, required_seed
+from morpork.evaluation._arguments import OnProgress, agent_label, progress_meter, required_seed
 from morpork.evaluation._board.goals import goal_name
 from morpork.evaluation._board.tactics.positions import find_positions
 from morpork.evaluation._board.tactics.proof import (
@@ -88,6 +88,7 @@ def tactics(
         "seed": seed,
         **what_was_played(table),
     }
+    advance = progress_meter(2 * positions * len(TASKS), on_progress)  # each is found, and then played
     for number, task in enumerate(TASKS):
         own_seed, source_seed = np.random.SeedSequence([seed, number]).generate_state(2).tolist()
         tested, rivals = as_agent(agent, BOARD_GAME, own_seed), as_agent(source, BOARD_GAME, source_seed)
@@ -95,8 +96,7 @@ def tactics(
         found = []
         for position in islice(find_positions(task, rivals, table, seed, personality), positions):
             found.append(position)
-            if on_progress:
-                on_progress((number + len(found) / positions / 2) / len(TASKS))
+            advance(1)
         attempts: list[Row] = []
         for deal, start, cards in found:
             end, moves = play_turn(start, tested, rivals, np.random.default_rng([seed, number, deal]))
@@ -111,8 +111,7 @@ def tactics(
                     "view": start.view(start.to_move),
                 }
             )
-            if on_progress:
-                on_progress((number + 0.5 + len(attempts) / positions / 2) / len(TASKS))
+            advance(1)
         result[task] = _rate(attempts) | {
             "by_goal": {goal: _rate(group) for goal, group in sorted(groups(attempts, "goal").items())},
             "failures": [attempt for attempt in attempts if not attempt.pop("solved")],

@@ -10,7 +10,7 @@ from morpork.evaluation._board.tournament import plots, summary
 from morpork.evaluation._board.tournament.ratings import ANCHOR_RATING
 from morpork.evaluation._board.tournament.worth import FEWEST_POSITIONS
 from morpork.evaluation._reporting.pages import Report
-from morpork.evaluation._reporting.tables import Finding, groups, percent
+from morpork.evaluation._reporting.tables import findings_of, groups, percent
 
 # The title and the explanation of each table.
 _SECTIONS = {
@@ -114,11 +114,7 @@ def _headlines(result: dict[str, Any]) -> Iterator[str]:
 
 
 def of_tournament(result: dict[str, Any]) -> Report:
-    findings = [
-        Finding(name, title, explanation.format(**result, rating=ANCHOR_RATING), rows)
-        for name, (title, explanation) in _SECTIONS.items()
-        if (rows := result["tables"][name])
-    ]
+    findings = findings_of(_SECTIONS, result, rating=ANCHOR_RATING)
     return Report(
         result,
         "An Ankh-Morpork tournament",

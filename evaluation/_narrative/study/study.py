@@ -10,7 +10,7 @@ from morpork.agents.internal import as_agent
 from morpork.agents.internal.narrative import GRID, MAX_STATES, OPTIMAL, checked_max_states
 from morpork.common import InputError, Workers, claimed, distinct, listed, quoted, whole_number
 from morpork.envs.internal.narrative import NarrativeRules, ScenarioSource, load_adventure
-from morpork.evaluation._arguments import OnProgress, by_label, required_seed
+from morpork.evaluation._arguments import OnProgress, by_label, progress_meter, required_seed
 from morpork.evaluation._narrative.study import findings, game_master, objectives
 from morpork.evaluation._narrative.study.plays import MAX_GAMES
 from morpork.evaluation._narrative.study.subject import SEARCH, Subject
@@ -133,11 +133,10 @@ def study(
     questions = _questions(_sweeps(subject, sweep))
     played = what_was_played(NarrativeRules(adventure)) | {"seed": seed}
     with claimed(out) as folder, pool:
-        subject, answers = subject.retuned(GRID), []
+        subject, answers, advance = subject.retuned(GRID), [], progress_meter(len(questions), on_progress)
         for question in questions:
             answers.append(question(subject))
-            if on_progress:
-                on_progress(len(answers) / len(questions))
+            advance(1)
         # A table is empty if its question does not arise, as that of a party does not for one adventurer.
         answers = [answer for answer in answers if answer.rows]
         path = write_report(folder, report.of_study(subject, answers, played))
