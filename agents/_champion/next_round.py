@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from morpork.agents._champion.deciding import decisions_for, effort_of
-from morpork.agents._champion.planner import MAX_PLAN
+from morpork.agents._champion.plans import Plans
 from morpork.agents._champion.reading import batch_beliefs
 from morpork.agents._champion.weights import ValueWeights
 from morpork.envs import GameBatch
@@ -78,20 +78,21 @@ def _surprises(
     seat, this_turn, players = (states[name][0] for name in ("to_move", "turns_begun", "num_players"))
     to_move, turns_begun = states["to_move"], states["turns_begun"]
     before, after = values.copy(), np.full(len(lines), np.nan)
-    plans, planned = np.zeros((len(lines), MAX_PLAN), np.int64), np.ones(len(lines), np.int64)
-    plans[:, 0], playing = actions, np.arange(len(lines))
+    plans, playing = Plans(len(lines)), np.arange(len(lines))
     while len(playing):
         if time.perf_counter() > deadline:
             return None
         movers = to_move.copy()
-        lines.step(plans[playing, 0], playing)
-        plans[:, :-1], planned = plans[:, 1:], (planned - 1) * (to_move == movers)
+        lines.step(actions, playing)
+        plans.drop(to_move != movers)
         playing = playing[to_move[playing] >= 0]
-        fresh = playing[planned[playing] == 0]
+        fresh = plans.lacking(playing)
         decisions = decisions_for(networks, _QUICKEST, arrays_of(lines), fresh, 0)
-        plans[fresh], planned[fresh] = decisions["moves"], decisions["num_moves"]
+        plans.adopt(fresh, decisions)
         for row, decision in zip(fresh, decisions, strict=True):
             if to_move[row] == seat and (turns_begun[row] == this_turn or states["turn"][row] == seat):
-                (before if turns_begun[row] == this_turn else after)[row] = decision["values"][plans[row, 0]]
+                value = decision["values"][decision["moves"][0]]
+                (before if turns_begun[row] == this_turn else after)[row] = value
         playing = playing[np.isnan(after[playing])]
+        actions = plans.next_moves(playing)
     return np.where(np.isnan(after), win_share(states["returns"][:, seat], players), after) - before

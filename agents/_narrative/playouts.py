@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from morpork.envs import BatchEnv, GameBatch
-from morpork.envs.internal import by_table, resampled, rules_of, seen_by, tell_rules
+from morpork.envs.internal import ask_games, by_table, rules_of, seen_by, tell_rules
 from morpork.envs.internal.narrative import Adventure
 
 
@@ -24,13 +24,6 @@ def live_rows_by_table(games: GameBatch) -> Iterator[tuple[Any, np.ndarray]]:
             yield rules, live
 
 
-def actions_in(games: GameBatch, agent: Any) -> np.ndarray:
-    """The agent has been told the rules, and the games give the observations that it reads."""
-    if hasattr(agent, "act_games"):
-        return agent.act_games(resampled(games[:]))
-    return agent.act_batch(games.observe(), games.action_mask)
-
-
 def playing_out(
     games: GameBatch, agent: Any, first: np.ndarray | None = None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -43,7 +36,7 @@ def playing_out(
     live = np.flatnonzero(~games.is_terminal)
     while len(live):
         going = games if len(live) == len(games) else games[live]
-        games.step(actions := actions_in(going, agent), live)
+        games.step(actions := ask_games(agent, going), live)
         yield actions, live
         live = live[~games.is_terminal[live]]
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from morpork.agents._base import game_to_play
-from morpork.agents._narrative.playouts import actions_in, dealt_games, live_rows_by_table
+from morpork.agents._narrative.playouts import dealt_games, live_rows_by_table
 from morpork.agents._narrative.rehearsal import GAMES, Plan
 from morpork.agents._narrative.tuning import tuned_threshold
 from morpork.envs import GameBatch
-from morpork.envs.internal import View, ask_one, rules_of, states_of, tell_rules
+from morpork.envs.internal import View, ask_games, ask_one, rules_of, states_of, tell_rules
 from morpork.envs.internal.narrative import Adventure, layout
 
 
@@ -23,7 +23,7 @@ def _creating(games: GameBatch) -> np.ndarray:
     rules: Any = rules_of(games.game(0))
     maker = tuned_threshold(rules.adventure, rules.num_players)
     tell_rules(maker, rules)
-    return actions_in(games, maker)
+    return ask_games(maker, games)
 
 
 def plan_from(games: GameBatch) -> Plan:

@@ -24,6 +24,7 @@ from morpork.agents._champion.network import (
     network_of,
     take_roles,
 )
-from morpork.agents._champion.planner import MAX_PLAN, SOURCES
+from morpork.agents._champion.planner import SOURCES
+from morpork.agents._champion.plans import Plans
 from morpork.agents._champion.value import JUDGE, Judge, sit_down
 from morpork.agents._champion.weights import ValueHeader, ValueWeights, packed

@@ -6,7 +6,7 @@ from morpork.agents._narrative.course import Course, certainly, deaths_in, outco
 from morpork.agents._narrative.guides import best_guide
 from morpork.agents._narrative.improvement import Guide
 from morpork.agents._narrative.optimal import Optimal
-from morpork.agents._narrative.playouts import actions_in, dealt_games, played_out, playing_out
+from morpork.agents._narrative.playouts import dealt_games, played_out, playing_out
 from morpork.agents._narrative.positions import begins_scene, positions_of
 from morpork.agents._narrative.reach import MAX_STATES, UnsolvableError, checked_max_states
 from morpork.agents._narrative.scripted import Threshold

@@ -9,6 +9,8 @@ import numpy as np
 from morpork.envs._ankh_morpork.engine.state import STATE, STEP
 from morpork.envs._core.contract import Setup, State
 
+Step = namedtuple("Step", STEP.names or ())  # type: ignore[misc]
+
 
 def _field(name: str) -> property:
     def write(self: State, value: int) -> None:
@@ -32,7 +34,7 @@ def fields_of(states: np.ndarray) -> State:
 def _cells(name: str) -> property:
     kind, start = STATE.fields[name][:2]  # type: ignore[index]
     stop, place = start + kind.itemsize, start // 2
-    shape = (*kind.shape, len(STEP)) if kind.base == STEP else kind.shape
+    shape = (*kind.shape, len(Step._fields)) if kind.base == STEP else kind.shape
 
     def write(self: State, value: int) -> None:
         self.numbers[place] = value
@@ -59,9 +61,6 @@ def cells_of(states: np.ndarray) -> State:
     state.bytes = states.view(np.uint8).data
     state.numbers = state.bytes.cast("h")
     return state
-
-
-Step = namedtuple("Step", STEP.names or ())  # type: ignore[misc]
 
 
 def plain_step(state: State, place: int) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from morpork.agents.internal.champion import MAX_PLAN, decisions_for, effort_of
+from morpork.agents.internal.champion import Plans, decisions_for, effort_of
 from morpork.envs.internal.compiled import arrays_of
 from morpork.training._games import TrainingGames
 from morpork.training._recipe import TdRecipe
@@ -32,10 +32,7 @@ class Player:
     def play(
         self, networks: np.ndarray, rng: np.random.Generator, pool: Executor, progress: float
     ) -> tuple[int, dict[str, float]]:
-        """Until a round's games have ended. Returns the learner's decisions, and what to log.
-
-        A turn is planned once, for as long as the plan is sure.
-        """
+        """Until a round's games have ended. Returns the learner's decisions, and what to log."""
         games, recipe, slots = self.games, self._recipe, self._recipe.num_envs
         beams = np.linspace(
             recipe.followed, recipe.final_followed, abs(recipe.final_followed - recipe.followed) + 1
@@ -45,12 +42,12 @@ class Player:
             recipe.worlds, exploration=recipe.exploration, followed=followed, width=1, plans=True
         )
         games.begin_rollout(rng)
-        plans, planned = np.zeros((slots, MAX_PLAN), np.int64), np.zeros(slots, np.int64)
+        plans = Plans(slots)
         decisions, paid, steps = 0, 0.0, 0
         enough = self.replay.blocks_made + -(-self._recipe.games // BLOCK)
         while self.replay.blocks_made < enough:
             own, seats = games.learner_slots(), games.step.to_move.copy()
-            fresh = own[planned[own] == 0]
+            fresh = plans.lacking(own)
             jobs = [
                 fresh[start : start + _DECISIONS_A_JOB] for start in range(0, len(fresh), _DECISIONS_A_JOB)
             ]
@@ -58,11 +55,10 @@ class Player:
             answers = pool.map(decide, jobs, rng.integers(2**63, size=len(jobs)).tolist())
             actions = games.opponents_actions()  # meanwhile
             for rows, answer in zip(jobs, answers, strict=True):
-                plans[rows], planned[rows] = answer["moves"], answer["num_moves"]
-            actions[own] = plans[own, 0]
-            plans[own, :-1], planned[own] = plans[own, 1:], planned[own] - 1
+                plans.adopt(rows, answer)
+            actions[own] = plans.next_moves(own)
             step = games.take(actions)
-            planned[(step.to_move != seats) | step.done] = 0  # a rival has an interrupt
+            plans.drop((step.to_move != seats) | step.done)
             extra = self._reward(games.batch, step, seats, actions) if self._reward else None
             self._in_play.note(actions, extra)
             if len(ended := np.flatnonzero(step.done)):

@@ -13,7 +13,6 @@ from morpork.agents.internal.narrative import (
     Optimal,
     Solution,
     Tuned,
-    actions_in,
     certainly,
     fails_on_purpose,
     positions_of,
@@ -21,12 +20,11 @@ from morpork.agents.internal.narrative import (
 from morpork.common import InputError
 from morpork.envs import GameBatch
 from morpork.envs.internal import (
-    ask_many,
+    ask_games,
     follows_games,
     joined,
     seen_by,
     states_of,
-    takes_batches,
     tell_rules,
 )
 from morpork.envs.internal.compiled import SLOT
@@ -111,17 +109,12 @@ def exact_course(solution: Solution, agent: Any) -> Course:
     rules = solution.rules
     tell_rules(agent, rules)
 
-    def choices(games: GameBatch) -> np.ndarray:
-        if takes_batches(agent):
-            return np.asarray(actions_in(games, agent))
-        return ask_many(agent, [games.game(row) for row in range(len(games))])
-
     def policy(states: np.ndarray) -> np.ndarray:
         games = seen_by(agent, GameBatch([rules], rules.setup, states, np.zeros(len(states), SLOT)))
         if hasattr(agent, "probabilities"):
             return np.asarray(agent.probabilities(games.observe(), games.action_mask))
-        chosen = choices(games)
-        if not isinstance(agent, Tuned) and (chosen != choices(games)).any():
+        chosen = ask_games(agent, games)
+        if not isinstance(agent, Tuned) and (chosen != ask_games(agent, games)).any():
             raise UnsteadyError(
                 f"{type(agent).__name__} gave two answers to one position. For an exact value, make it "
                 "deterministic or give it a method probabilities(observation, action_mask)"
