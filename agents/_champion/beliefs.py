@@ -17,7 +17,9 @@ Belief: TypeAlias = Any
 _RIVALS = MAX_SEATS - 1
 _MAX_DEALS = NUM_PERSONALITIES * (NUM_PERSONALITIES - 1) * (NUM_PERSONALITIES - 2)
 _BY_SEAT_AND_PERSONALITY = (np.float64, (MAX_SEATS, NUM_PERSONALITIES))
-_DOUBT = 0.01  # added to every likelihood: only the rules can make a personality impossible
+# Added to every likelihood, for the chance that a rival is careless or bluffs. So only the rules can make a
+# personality impossible.
+_DOUBT = 0.06
 
 BELIEF = record(
     likelihoods=_BY_SEAT_AND_PERSONALITY,  # of each seat's play
