@@ -66,6 +66,17 @@ class Champion:
         actions[rows] = self._decide(games, rows, needs_value=False)["moves"][:, 0]
         return actions
 
+    def plan_games(self, games: GameBatch) -> list[list[int]]:
+        """In each game, the move and those that are sure to follow it unless a rival interrupts.
+
+        That is quicker than asking for each, since what it has worked out serves the next move too.
+        """
+        effort, rows = effort_of(self.worlds, plans=True, **self._effort), np.arange(len(games))
+        decisions = decisions_for(
+            self.weights.networks, effort, arrays_of(games), rows, int(self._rng.integers(2**63))
+        )
+        return [each["moves"][: each["num_moves"]].tolist() for each in decisions]
+
     def probabilities_in_games(self, games: GameBatch) -> np.ndarray:
         """For `agents.policy`, which passes no finished game."""
         check_board_games(games)

@@ -17,11 +17,12 @@ from morpork._server.session import Session
 from morpork._server.store import Notes
 from morpork._server.workers import Limit, Workers
 from morpork.agents import Agent
-from morpork.envs import Game
-from morpork.envs.internal import ask_in_record, ask_many, follows_games
+from morpork.envs import Game, GameBatch
+from morpork.envs.internal import ask_in_record, ask_many, follows_games, resampled
 
+Moves = list[int]  # a bot's next action, and any that it has planned to follow
 NewGenerator = Callable[[], np.random.Generator]
-_Request = tuple[Game, asyncio.Future[int]]
+_Request = tuple[Game, asyncio.Future[Moves]]
 _Queue = tuple[Bot, str]  # with the rules of its games
 
 _BOT_GAMES_AT_ONCE = 4
@@ -77,7 +78,9 @@ class BotPlayer:
                     lane = lane if has_people else self._workers.background
                     action, thoughts = await lane.run(self._think, bot, session, opens_turn)
                 else:
-                    action, thoughts = await self._ask_in_batch(bot, session), bot.source
+                    if not session.plans.get(seat):
+                        session.plans[seat] = await self._ask_in_batch(bot, session)
+                    action, thoughts = session.plans[seat][0], bot.source
                 if opens_turn:
                     notes[turn, seat] = thoughts
                 with blaming(bot):
@@ -101,8 +104,8 @@ class BotPlayer:
             advice = advice_of(agent, game)
             return advice["action"]["id"], thoughts_in(advice)
 
-    def _ask_in_batch(self, bot: Bot, session: Session) -> asyncio.Future[int]:
-        answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    def _ask_in_batch(self, bot: Bot, session: Session) -> asyncio.Future[Moves]:
+        answer: asyncio.Future[Moves] = asyncio.get_running_loop().create_future()
         queue = bot, session.rules_key
         self._asked.setdefault(queue, []).append((session.record.game, answer))
         if self._answerers[queue] < (self._workers.planning.threads if bot.plans else 1):
@@ -127,7 +130,7 @@ class BotPlayer:
         games = [game for game, _ in requests]
         try:
             # The others stay on the event loop: in a thread, each small operation would wait for the GIL.
-            actions = (
+            plans = (
                 await self._workers.planning.run(self._ask, bot, games)
                 if bot.plans
                 else self._ask(bot, games)
@@ -139,12 +142,15 @@ class BotPlayer:
             elif not requests[0][1].cancelled():
                 requests[0][1].set_exception(failure)
         else:
-            for (_, answer), action in zip(requests, actions, strict=True):
+            for (_, answer), moves in zip(requests, plans, strict=True):
                 if not answer.cancelled():
-                    answer.set_result(action)
+                    answer.set_result(moves)
 
-    def _ask(self, bot: Bot, games: list[Game]) -> list[int]:
+    def _ask(self, bot: Bot, games: list[Game]) -> list[Moves]:
         with blaming(bot):
             if bot not in self._shared:
                 self._shared[bot] = self._load(bot)
-            return ask_many(self._shared[bot], games).tolist()
+            agent: Any = self._shared[bot]
+            if bot.plans:
+                return agent.plan_games(resampled(GameBatch.from_games(games)))
+            return ask_many(agent, games)[:, None].tolist()

@@ -22,6 +22,7 @@ from morpork.common import InputError
 from morpork.envs import Game, Record
 from morpork.envs.internal import SeatIds, entries_of, rules_of
 
+_DECLINE = 0
 _SET_UP = {"record": "a record", "seed": "a seed", "personalities": "chosen personalities"}
 
 
@@ -42,6 +43,7 @@ class Session:
         self.revision = 0
         self.agents: dict[int, Agent] = {}  # by seat, for those that may remember what they have seen
         self.seat_ids = SeatIds()
+        self.plans: dict[int, list[int]] = {}  # by seat: the moves that a bot has yet to make of its plan
         # Each seat is told only its own count. A total would rise when a rival declined an interrupt.
         self.decisions = Counter(game.to_move for game, _ in record.positions() if not game.is_chance)
         self.rules_key = json.dumps(rules_of(record.game).options() | {"num_players": None})
@@ -172,8 +174,14 @@ class Session:
             raise HTTPException(409, "this seat has nothing to decide now")
 
     def apply(self, action: int) -> None:
-        self.decisions[self.record.game.to_move] += 1
+        seat = self.record.game.to_move
+        self.decisions[seat] += 1
         self.record.apply(action)
+        plan = self.plans.pop(seat, [])
+        if action != _DECLINE:  # a plan outlasts a declined interrupt, of which its bot must not learn
+            self.plans.clear()
+        if plan[:1] == [action]:
+            self.plans[seat] = plan[1:]
 
     def _wait_to_replace(self, seat: int | None, patience: float) -> float:
         """In seconds, if nothing happens meanwhile."""
