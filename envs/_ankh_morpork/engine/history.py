@@ -16,6 +16,7 @@ from morpork.envs._ankh_morpork.engine.kinds import INTERRUPTS, Kind
 from morpork.envs._ankh_morpork.engine.state import has
 from morpork.envs._core.contract import CHANCE, FEATURE_LIMIT, MAX_SEATS, OVER, Setup, State
 from morpork.envs._core.jit import inlined, record, rule
+from morpork.envs._core.vectors import copy_record
 
 # Each block's shape, and what a count of one is as a float.
 _BLOCKS: dict[str, tuple[Any, float]] = {
@@ -78,14 +79,11 @@ def _subtract_from_table(turn: Any, state: State) -> None:
 @rule
 def _begin_turn(state: State, history: np.ndarray) -> None:
     """Also finishes the one before."""
-    under_way, turn = history[0], history[0].view(TURN)[0]
+    turn = history[0].view(TURN)[0]
     if state.turns_begun > 1:
         _subtract_from_table(turn, state)
-        finished = history[1 + (turn.number - 1) % (len(history) - 1)]
-        for index in range(TURN_SIZE):
-            finished[index] = under_way[index]
-    for index in range(TURN_SIZE):
-        under_way[index] = 0
+        copy_record(turn, history[1 + (turn.number - 1) % (len(history) - 1)].view(TURN)[0])
+    history[0].fill(0)
     turn.seat, turn.num_players, turn.number = state.turn, state.num_players, state.turns_begun
     _subtract_from_table(turn, state)
 
