@@ -1,7 +1,7 @@
 """Checking a file's or a view's data against a pydantic model, with errors that name the field."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pydantic
 
@@ -38,11 +38,17 @@ class Model(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    _keys: ClassVar[frozenset[str]]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        cls._keys = frozenset(cls.model_fields)
+
     @pydantic.model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
         is_table = type(data) is dict or isinstance(data, Mapping)  # the first is far quicker to tell
-        if not is_table or data.keys() <= cls.__pydantic_fields__.keys():
+        if not is_table or cls._keys.issuperset(data):
             return data
         keys = Names("key", cls.model_fields)
         return {keys.spelled(key): value for key, value in distinct(data).items()}

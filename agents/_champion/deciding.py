@@ -13,6 +13,14 @@ _MOVES_A_WORLD = 300
 _of_thread = threading.local()
 
 
+def room_for(kind: np.dtype) -> np.ndarray:
+    """One record for a kernel to work in, which this thread keeps for the next call."""
+    rooms = vars(_of_thread).setdefault("rooms", {})
+    if kind not in rooms:
+        rooms[kind] = aligned(kind)
+    return rooms[kind]
+
+
 def effort_of(worlds: int, temperature: float = 0.0, **fields: Any) -> np.ndarray:
     """The worlds are shared among rounds, of which it takes two to tell an error."""
     efforts = np.zeros(1, EFFORT)
@@ -28,8 +36,6 @@ def decisions_for(
     networks: np.ndarray, efforts: np.ndarray, games: Any, rows: np.ndarray, seed: int
 ) -> np.ndarray:
     """For these rows of a batch's `arrays_of`, where seats must decide. The seed is that of the noise."""
-    if not hasattr(_of_thread, "planners"):
-        _of_thread.planners = aligned(PLANNER)
     decisions = np.empty(len(rows), DECISION)
-    decide_all(_of_thread.planners, networks, games, rows, efforts, seed, decisions)
+    decide_all(room_for(PLANNER), networks, games, rows, efforts, seed, decisions)
     return decisions

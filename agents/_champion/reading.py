@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from morpork.agents._champion.beliefs import BELIEF, read_table, weigh_deals
-from morpork.agents._champion.network import LAYERS, NETWORK, aligned
+from morpork.agents._champion.deciding import room_for
+from morpork.agents._champion.network import LAYERS, NETWORK
 from morpork.agents._champion.planner import SOURCES
 from morpork.agents._champion.weights import ValueWeights, shipped_weights
 from morpork.common import InputError, Names, validated
@@ -81,7 +82,7 @@ def batch_beliefs(games: GameBatch, seat: Any, reader: Reader) -> np.ndarray:
         reader(games, seats) if callable(reader) else np.ones((len(games), MAX_SEATS, NUM_PERSONALITIES))
     )
     networks = reader.networks if isinstance(reader, ValueWeights) else _NO_NETWORK
-    _believe(aligned(BELIEF), aligned(LAYERS), networks, arrays_of(games), seats, beliefs)
+    _believe(room_for(BELIEF), room_for(LAYERS), networks, arrays_of(games), seats, beliefs)
     if (is_over := games.is_terminal).any():  # and all is revealed
         is_seated = np.arange(MAX_SEATS) < states["num_players"][is_over, None]
         beliefs[is_over] = np.eye(NUM_PERSONALITIES)[states["personality"][is_over]] * is_seated[..., None]

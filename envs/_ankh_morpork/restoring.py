@@ -181,34 +181,34 @@ def _restore_seen_cards(state: State, ruleset: Ruleset, view: BoardGameView) -> 
     """Returns the hand of each card that the viewer cannot name."""
     held = view.players[view.seat].hand_size
     require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
-    seen = [(card, HAND + view.seat) for card in view.hand] + [(card, DISCARDS) for card in view.discard]
+    seen = [(view.hand, HAND + view.seat), (view.discard, DISCARDS)]
     unseen_places, effect = [], ruleset.setup(len(view.players)).effect
     for seat, player in enumerate(view.players):
         for card in player.loans:
             require(effect[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
-            seen.append((card, LOAN + seat))
         for card in player.penalties:
             require(effect[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
-            seen.append((card, PENALTY + seat))
+        seen += (player.loans, LOAN + seat), (player.penalties, PENALTY + seat)
         if seat != view.seat:
             if (unknown_cards := player.hand_size - len(player.known_cards)) < 0:
                 raise impossible(f"seat {seat} has more known cards than its hand_size")
+            seen.append((player.known_cards, HAND + seat))
             for card in player.known_cards:
-                seen.append((card, HAND + seat))
                 state.known_to[card] = 1 << view.seat
             unseen_places += [HAND + seat] * unknown_cards
     played = None if view.this_turn is None else view.this_turn.card
-    if played is not None and not any(card == played and place >= LOAN for card, place in seen):
-        seen.append((played, IN_PLAY))
+    if played is not None and not any(played in cards for cards, place in seen if place >= LOAN):
+        seen.append(((played,), IN_PLAY))
 
     where, discarded_at = state.where, state.discarded_at
-    for card, place in seen:
-        if where[card] != DECK:
-            count = sum(each == card for each, _ in seen)
-            raise impossible(
-                f"{CARDS[card]} is in {count} places" if count > 1 else ruleset.why_absent(CARDS[card])
-            )
-        where[card] = place
+    for cards, place in seen:
+        for card in cards:
+            if where[card] != DECK:
+                count = sum(each.count(card) for each, _ in seen)
+                raise impossible(
+                    f"{CARDS[card]} is in {count} places" if count > 1 else ruleset.why_absent(CARDS[card])
+                )
+            where[card] = place
     for position, card in enumerate(view.discard):
         discarded_at[card] = position
     state.discard_clock = len(view.discard)

@@ -1,6 +1,6 @@
 import pytest
 
-from morpork.evaluation._bench import planner, service, timing
+from morpork.evaluation._bench import calls, planner, service, timing
 
 
 def test_a_comparison_is_decisions_over_time_for_each_side(monkeypatch):
@@ -23,6 +23,13 @@ def test_a_latency_is_the_median_and_95th_percentile_in_milliseconds():
 
 def test_a_throughput_is_each_rounds_speed_over_that_of_one_game():
     assert service._throughput("ours", [300, 100, 150], "alone", 50) == ("ours", 150, "alone", 50, 3, 2, 6)
+
+
+def test_the_calls_are_counted_one_for_each_view_or_decision():
+    counts = {name: work() for name, work in calls._works().items()}
+    decisions, rows = counts.pop("Record.log(seat), at each decision"), counts.pop("resample, a row")
+    assert set(counts.values()) == {256}
+    assert 20 < decisions < rows  # of one game, and of eight
 
 
 def test_the_champion_is_timed_on_every_stage_of_a_game_of_four():

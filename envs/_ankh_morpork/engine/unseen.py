@@ -41,26 +41,34 @@ def _weight(
     return weights[np.uint64(seat_after(state, seat, place + 1)), personality] * is_possible
 
 
+@inlined
+def _weight_of_thirds(
+    state: State, seat: int, suspects: int, weights: np.ndarray, first: int, second: int
+) -> float:
+    total = 0.0
+    for third in range(NUM_PERSONALITIES):
+        total += _weight(state, seat, suspects, weights, 2, third) * ((third != first) & (third != second))
+    return total
+
+
 @rule
 def _spend(
     state: State, seat: int, suspects: int, weights: np.ndarray, remaining: float, stops: bool
-) -> float:
-    """Takes each deal's weight from `remaining`. If it `stops`, it deals the one that takes that below 0."""
+) -> tuple[float, int, int]:
+    """Takes the weight of each deal to the first two rivals from `remaining`, and gives the last of them.
+
+    If it `stops`, it does so before the one that would take that below 0.
+    """
+    last = 0, 0
     for first in range(NUM_PERSONALITIES):
         of_one = _weight(state, seat, suspects, weights, 0, first)
         for second in range(NUM_PERSONALITIES if of_one else 0):
             of_two = of_one * _weight(state, seat, suspects, weights, 1, second) * (second != first)
-            for third in range(NUM_PERSONALITIES if of_two else 0):
-                is_new = (third != first) & (third != second)
-                weight = of_two * _weight(state, seat, suspects, weights, 2, third) * is_new
-                remaining -= weight
-                if stops and weight > 0:
-                    deal = first, second, third
-                    for place in range(state.num_players - 1):
-                        state.personality[seat_after(state, seat, place + 1)] = deal[place]
-                    if remaining < 0:
-                        return remaining
-    return remaining
+            weight = of_two * _weight_of_thirds(state, seat, suspects, weights, first, second)
+            if stops and weight > remaining:
+                return remaining / of_two, first, second
+            remaining, last = remaining - weight, (first, second) if weight > 0 else last
+    return remaining, last[0], last[1]
 
 
 @rule
@@ -68,8 +76,17 @@ def _deal_personalities(state: State, setup: Setup, seat: int, slot: Any, weight
     suspects = 0
     for place in range(state.num_players - 1):
         suspects |= suspected(state, setup, seat, seat_after(state, seat, place + 1)) << place * _BITS_A_SEAT
-    total = -_spend(state, seat, suspects, weights, 0.0, False)
-    _spend(state, seat, suspects, weights, uniform(slot, RESAMPLING_STREAM) * total, True)
+    total = -_spend(state, seat, suspects, weights, 0.0, False)[0]
+    remaining = uniform(slot, RESAMPLING_STREAM) * total
+    remaining, first, second = _spend(state, seat, suspects, weights, remaining, True)
+    third = 0
+    for each in range(NUM_PERSONALITIES):
+        weight = _weight(state, seat, suspects, weights, 2, each) * ((each != first) & (each != second))
+        if weight > 0 and remaining >= 0:
+            third, remaining = each, remaining - weight
+    deal = first, second, third
+    for place in range(state.num_players - 1 if total > 0 else 0):
+        state.personality[seat_after(state, seat, place + 1)] = deal[place]
 
 
 @rule
@@ -128,8 +145,7 @@ def _wipe_traces(state: State, seat: int) -> None:
     for viewer in range(MAX_SEATS):
         for other in range(MAX_SEATS):
             state.seen_unused[viewer, other] *= viewer == seat
-    for index in range(state.num_options, len(state.options)):
-        state.options[index] = 0
+    state.options[state.num_options :].fill(0)
     depth = state.depth + 0
     for _ in range(depth, MAX_PENDING):
         push(state, 0, 0)
