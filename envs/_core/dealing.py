@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from morpork.envs._core.arrays import joined
 from morpork.envs._core.contract import MAX_SEATS, MAX_STREAMS
 from morpork.envs._core.jit import record, rule
 
@@ -71,14 +70,17 @@ def new_slots(seed: int | None, numbers: Any, purpose: int = _DEALING) -> np.nda
 
 def sampling_slots(seed: int | None, count: int) -> np.ndarray:
     """With a deal under way in each, which has nothing to do with an environment's deals of the same seed."""
-    is_usual = seed is not None and count == 1  # as in each call that takes one view
-    return joined([_one_sampling_slot(seed)]) if is_usual else _sampling_slots(seed, count)
+    if seed is not None and count == 1:  # as in each call that takes one view
+        return np.frombuffer(bytearray(_one_sampling_slot(seed)), SLOT)
+    return _sampling_slots(seed, count)
 
 
-def _sampling_slots(seed: int | None, count: int = 1) -> np.ndarray:
+def _sampling_slots(seed: int | None, count: int) -> np.ndarray:
     slots = new_slots(seed, np.arange(count), _SAMPLING)
     slots["deal"] = slots["series"]
     return slots
 
 
-_one_sampling_slot = lru_cache(maxsize=64)(_sampling_slots)
+@lru_cache(maxsize=64)
+def _one_sampling_slot(seed: int) -> bytes:
+    return _sampling_slots(seed, 1).tobytes()
