@@ -34,10 +34,11 @@ def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
 def _modules() -> Iterator[str]:
     """What reference.md lists, which a test holds to the code. Only listed constructors are shown."""
     reference = (DOCS / "reference.md").read_text("utf-8")
-    for module, section in re.findall(r"^### `(.*?)`$(.*?)(?=^#)", reference, re.MULTILINE | re.DOTALL):
-        yield f"::: {module}\n    options: {{members: false}}"
-        for item in re.findall(r"^- (.*?)(?:: |$)", section, re.MULTILINE):
-            for name, bracket in re.findall(r"`(\w+)(\(?).*?`", item):
+    table = reference.partition("| Module | Names |")[2].partition("\n\n")[0]
+    for modules, names in re.findall(r"^\| (`.*) \| (.*) \|$", table, re.MULTILINE):
+        for module in re.findall(r"`(.+?)`", modules):
+            yield f"::: {module}\n    options: {{members: false}}"
+            for name, bracket in re.findall(r"`(\w+)(\(\))?`", names):
                 options = f"heading_level: 3, merge_init_into_class: {bool(bracket)}"
                 yield f"::: {module}.{name}\n    options: {{{options}}}"
 

@@ -60,10 +60,9 @@ BUILT = {
 
 
 def rows(heading):
-    """The cells of each table row under a heading. An item of a list is a row, cut at its colon."""
+    """The cells of each table row under a heading."""
     section = re.search(rf"^#+ {re.escape(heading)}\n(.*?)(?=^#|\Z)", PAGE, re.MULTILINE | re.DOTALL)[1]
-    table = [line.split(" | ") for line in re.findall(r"^\| (.*) \|$(?!\n\|---)", section, re.MULTILINE)]
-    return table + [line.partition(": ")[::2] for line in re.findall(r"^- (.*)", section, re.MULTILINE)]
+    return [line.split(" | ") for line in re.findall(r"^\| (.*) \|$(?!\n\|---)", section, re.MULTILINE)]
 
 
 def code(cell):
@@ -100,28 +99,37 @@ def members(thing, base=object):
     }
 
 
-def described(name, thing):
-    """How the page must write a public name, and its members."""
+def signatures(name, thing):
+    """Of a public name, and of its members."""
     if thing in BUILT:
-        return called(name, thing), members(BUILT[thing]())
+        return {called(name, thing), *(name + member for member in members(BUILT[thing]()))}
     if inspect.isclass(thing):
-        return name, members(thing, Exception if issubclass(thing, Exception) else tuple)
-    return called(name, thing) if callable(thing) else name, set()
+        base = Exception if issubclass(thing, Exception) else tuple
+        return {name, *(name + member for member in members(thing, base))}
+    return {called(name, thing) if callable(thing) else name}
 
 
-def test_the_modules():
-    assert sorted(re.findall(r"^### `(.*)`$", PAGE, re.MULTILINE)) == sorted(MODULES)
+def public(module_name):
+    module = importlib.import_module(module_name)
+    things = {name: getattr(module, name) for name in module.__all__}
+    return {name: thing for name, thing in things.items() if not inspect.ismodule(thing)}
 
 
-@pytest.mark.parametrize("name", MODULES)
-def test_the_names_signatures_and_members(name):
-    module = importlib.import_module(name)
-    things = {each: getattr(module, each) for each in module.__all__}
-    assert {
-        each: {member for member in code(row[1]) if member.startswith(".")}
-        for row in rows(f"`{name}`")
-        for each in code(row[0])
-    } == dict(described(each, thing) for each, thing in things.items() if not inspect.ismodule(thing))
+def test_the_modules_and_their_names():
+    assert {module: code(names) for modules, names in rows("Python") for module in code(modules)} == {
+        module: {name + "()" * (thing in BUILT) for name, thing in public(module).items()}
+        for module in MODULES
+    }
+
+
+def test_the_signatures_and_members():
+    """signatures.txt pins what the API reference promises."""
+    assert set((ROOT / "tests" / "signatures.txt").read_text().splitlines()) == {
+        line
+        for module in MODULES
+        for name, thing in public(module).items()
+        for line in signatures(f"{module}.{name}", thing)
+    }
 
 
 @pytest.mark.parametrize("name", MODULES)
