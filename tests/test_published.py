@@ -10,19 +10,28 @@ from morpork.evaluation import evaluate
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()
 RESULTS = (ROOT / "docs" / "results.md").read_text()
-ROWS = re.findall(
-    r"^\| `([\w-]+)` \| `([\w-]+)` \| (\d) \| ([\d,]+) \| [\d.]+% \| ([\d.]+) to ([\d.]+) \|$",
-    RESULTS,
-    re.MULTILINE,
-)
+RATE = r"[\d.]+% \(([\d.]+) to ([\d.]+)\)"
+
+
+def published_rates():
+    """Each cell of the two tables of win rates, with the arguments of `evaluate`."""
+    for agent, other, cells in re.findall(r"^\| `([\w-]+)` \| `([\w-]+)` \| (.+) \|$", RESULTS, re.MULTILINE):
+        if len(intervals := re.findall(RATE, cells)) == 1:
+            yield agent, {"against": "heuristic", "rules": other, "games": 2000}, intervals[0]
+        else:
+            for players, interval in zip((4, 3, 2), intervals, strict=True):
+                yield agent, {"against": other, "num_players": players, "games": 4000}, interval
+
+
+ROWS = list(published_rates())
 
 
 @pytest.mark.results
-@pytest.mark.parametrize(("agent", "against", "players", "games", "low", "high"), ROWS)
-def test_a_published_win_rate_comes_out_again(agent, against, players, games, low, high):
+@pytest.mark.parametrize(("agent", "arguments", "interval"), ROWS)
+def test_a_published_win_rate_comes_out_again(agent, arguments, interval):
     """Within its interval, since another processor may round a close choice the other way."""
-    result = evaluate(agent, against, num_players=int(players), games=int(games.replace(",", "")), seed=2026)
-    assert float(low) <= 100 * result["win_rate"] <= float(high)
+    low, high = map(float, interval)
+    assert low <= 100 * evaluate(agent, seed=2026, workers=None, **arguments)["win_rate"] <= high
 
 
 def test_the_readme_repeats_the_results_page():

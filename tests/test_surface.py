@@ -260,10 +260,11 @@ def test_a_command_has_the_names_and_defaults_of_its_function(function):
 
 
 def test_the_routes(tmp_path):
+    """routes.txt pins what /openapi.json promises."""
     with service(tmp_path, "random") as client:
         paths = client.get("/openapi.json").json()["paths"]
     routes = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert first_column("HTTP routes") == routes | {"GET /", "GET /openapi.json"}
+    assert set((ROOT / "tests" / "routes.txt").read_text().splitlines()) == routes
 
 
 def test_the_environment_variables():
@@ -285,7 +286,7 @@ def test_the_versions_of_the_formats():
     def version(model):
         return model.model_fields["version"].default
 
-    assert {row[0]: int(row[1]) for row in rows("File formats")} == {
+    assert {re.match(r"\[(.+?)\]", row[0])[1]: int(row[1]) for row in rows("File formats")} == {
         "Board-game view": new_game("ankh_morpork").view(0)["version"],
         "Narrative view": new_game("narrative").view(0)["version"],
         "Ruleset": version(RulesetFile),
