@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 _SECONDS_BETWEEN_LINES = 60
+_WIDTH_OF_A_FILE = 10_000  # so that each row of a table stays on one line
 _INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
 
@@ -71,7 +72,7 @@ def print_table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
         table.add_column(heading, justify="right" if place else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))  # as Text, so that brackets in a name are not read as markup
-    Console().print(table)
+    Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE).print(table)
 
 
 def print_grids(grids: Iterable[tuple[str, list[str], list[list[str]]]]) -> None:

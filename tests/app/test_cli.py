@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from morpork._cli import main
+from morpork._cli.output import print_table
 from morpork.envs import Record
 
 SMALL = "--set decisions=1e3 --set rollout=512 --set num_envs=8 --set monitor.games=4"
@@ -186,3 +187,9 @@ def test_eval_plays_a_suite_and_refuses_what_would_change_it(morpork, monkeypatc
         code, _, errors = morpork(f"eval --agent heuristic {flags}")
         assert code == 2
         assert message in errors
+
+
+def test_a_table_that_is_piped_keeps_each_row_on_one_line(capsys):
+    row = ["a benchmark with a long name " * 3 + "ends here", "1,000", "its peer " * 6 + "too"]
+    print_table(["Benchmark", "Speed", "Peer"], [row])
+    assert " ".join(row) in [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
