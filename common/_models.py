@@ -36,7 +36,10 @@ def sized(fewest: int, most: int | None) -> Any:
 class Model(pydantic.BaseModel):
     """A table of a user's file or view. Keys may be in any letter case; an unknown key is an error."""
 
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # `_check_keys` refuses unknown keys, so `extra="forbid"` would only look for them again.
+    model_config = pydantic.ConfigDict(
+        frozen=True, allow_inf_nan=False, json_schema_extra={"additionalProperties": False}
+    )
 
     _keys: ClassVar[frozenset[str]]
 

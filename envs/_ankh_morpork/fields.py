@@ -1,5 +1,6 @@
 """Quick access to a state from Python. A NumPy record's own attributes take microseconds each."""
 
+from array import array
 from collections import namedtuple
 from types import SimpleNamespace
 from typing import Any
@@ -39,8 +40,11 @@ def _cells(name: str) -> property:
     def write(self: State, value: int) -> None:
         self.numbers[place] = value
 
+    def write_first(self: State, values: list[int]) -> None:
+        self.numbers[place : stop // 2][: len(values)] = array("h", values)
+
     if shape:
-        return property(lambda self: self.bytes[start:stop].cast("h", shape))
+        return property(lambda self: self.bytes[start:stop].cast("h", shape), write_first)
     return property(lambda self: self.numbers[place], write)
 
 
@@ -55,7 +59,7 @@ _Cells = type(
 def cells_of(states: np.ndarray) -> State:
     """The int16 fields, with arrays as memoryviews. One number at a time, those are far quicker to write.
 
-    A step is a row of numbers.
+    A step is a row of numbers. A flat list that is assigned to an array fills it from its start.
     """
     state = _Cells()
     state.bytes = states.view(np.uint8).data
@@ -69,7 +73,10 @@ def plain_step(state: State, place: int) -> Any:
 
 
 def plain_setup(setups: np.ndarray) -> Setup:
-    """Stands in for `setups[0]`, in the same way."""
+    """Stands in for `setups[0]`, in the same way.
+
+    Read an array with `item` where it meets an enum, since NumPy's scalars are slow to compare with one.
+    """
     values = {name: setups[name][0] for name in setups.dtype.names or ()}
     plain = {name: value if value.shape else value.item() for name, value in values.items()}
     return SimpleNamespace(setups=setups, **plain)

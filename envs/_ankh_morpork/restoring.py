@@ -1,6 +1,8 @@
 """Building a whole state that fits a view, or saying what in the view is impossible."""
 
 from collections.abc import Mapping
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,15 +25,17 @@ from morpork.envs._ankh_morpork.engine.state import (
     HAND,
     IN_PLAY,
     LOAN,
+    NONE,
     PENALTY,
 )
 from morpork.envs._ankh_morpork.fields import cells_of
 from morpork.envs._ankh_morpork.opening import blank_state
 from morpork.envs._ankh_morpork.restoring_turn import (
     is_starting,
+    numbers_of,
     restore_stack,
     restore_turn,
-    write_measures,
+    turn_steps,
     write_steps,
 )
 from morpork.envs._ankh_morpork.ruleset import STANDARD, Ruleset, ruleset_of
@@ -40,6 +44,8 @@ from morpork.envs._ankh_morpork.unseen import fill_in_unseen
 from morpork.envs._ankh_morpork.vocabulary import AREAS, CARDS, EVENTS
 from morpork.envs._core.contract import CHANCE, MAX_SEATS, Setup, State
 from morpork.envs._core.viewing import as_bits, impossible, members, read_view, require
+
+_EVENTS_WITH_TRACES = (Event.TROLLS, Event.DEMONS, Event.JOHNSON)
 
 
 def restore(data: Mapping[str, Any]) -> tuple[Ruleset, np.ndarray, int]:
@@ -81,8 +87,8 @@ def restore_table(view: BoardGameView) -> tuple[Ruleset, np.ndarray]:
     ruleset, states, unseen_places = _restore_known(view)
     if view.this_turn is not None:  # so that no turn is opened
         state = cells_of(states)
-        write_steps(state, [(Kind.END_TURN, view.turn)])
-        write_measures(state.turn_start, view.this_turn.start)
+        write_steps(state, turn_steps(view.turn, 1))
+        state.turn_start = numbers_of([view.this_turn.start])
     fill_in_unseen(states, ruleset, view, unseen_places)
     states["to_move"] = CHANCE  # nobody is asked anything
     return ruleset, states
@@ -121,47 +127,44 @@ def _check_seats(view: BoardGameView) -> None:
 
 
 def _restore_board(state: State, setup: Setup, view: BoardGameView) -> None:
-    players = len(view.players)
-    for index in set(range(NUM_AREAS)) - {area.name for area in view.areas}:
-        raise impossible(f"{AREAS[index]} is missing from the areas")
-    minions, building = state.minions, state.building
-    totals, built, trouble, retired = [0] * NUM_OWNERS, [0] * players, 0, 0
-    for area in view.areas:
-        index = area.name
+    players, areas = len(view.players), sorted(view.areas, key=attrgetter("name"))
+    empty_seats, minions, building, trouble, retired = [0] * (MAX_SEATS - players), [], [], 0, 0
+    for index, area in enumerate(areas):
+        if area.name != index:
+            missing = min(set(range(NUM_AREAS)) - {each.name for each in areas})
+            raise impossible(f"{AREAS[missing]} is missing from the areas")
         if len(area.minions) != players:
             raise impossible(f"{AREAS[index]} needs {players} counts of minions, one a seat")
-        for owner, count in (*enumerate(area.minions), (TROLL, area.trolls), (DEMON, area.demons)):
-            if count:
-                minions[index, owner] = count
-                totals[owner] += count
-        if (builder := area.building) is not None:
-            building[index] = builder
-            built[builder] += 1
+        minions += [*area.minions, *empty_seats, area.trolls, area.demons]
+        building.append(NONE if area.building is None else area.building)
         trouble, retired = trouble | area.trouble << index, retired | area.retired << index
-    state.trouble, state.retired = trouble, retired
+    state.minions, state.building, state.trouble, state.retired = minions, building, trouble, retired
 
+    totals = [sum(minions[owner::NUM_OWNERS]) for owner in range(NUM_OWNERS)]
     for seat in range(players):
         if totals[seat] > MAX_MINIONS:
             raise impossible(f"seat {seat} has {totals[seat]} minions, of {MAX_MINIONS}")
-        if built[seat] > MAX_BUILDINGS:
-            raise impossible(f"seat {seat} has {built[seat]} buildings, of {MAX_BUILDINGS}")
-    require(totals[TROLL] <= MAX_TROLLS, f"there are {totals[TROLL]} trolls, of {MAX_TROLLS}")
-    require(totals[DEMON] <= MAX_DEMONS, f"there are {totals[DEMON]} demons, of {MAX_DEMONS}")
+        if (built := building.count(seat)) > MAX_BUILDINGS:
+            raise impossible(f"seat {seat} has {built} buildings, of {MAX_BUILDINGS}")
+    if totals[TROLL] > MAX_TROLLS:
+        raise impossible(f"there are {totals[TROLL]} trolls, of {MAX_TROLLS}")
+    if totals[DEMON] > MAX_DEMONS:
+        raise impossible(f"there are {totals[DEMON]} demons, of {MAX_DEMONS}")
     require(retired.bit_count() <= 1, "more than one area is retired")
 
-    traces = {Event.TROLLS: totals[TROLL], Event.DEMONS: totals[DEMON], Event.JOHNSON: retired}
-    evident = [event for event, trace in traces.items() if trace]
-    events = evident if view.events is None else view.events
-    for event in evident:
-        require(event in events, f"the board shows that {EVENTS[event]} has happened, but `events` lacks it")
-    state.past_events = as_bits(events)
-    for name in members(state.past_events & ~setup.events, EVENTS):
-        raise impossible(f"{name} is left out by the house rules")
+    evident = as_bits(compress(_EVENTS_WITH_TRACES, (totals[TROLL], totals[DEMON], retired)))
+    state.past_events = events = evident if view.events is None else as_bits(view.events)
+    if lacking := evident & ~events:
+        name = members(lacking, EVENTS)[0]
+        raise impossible(f"the board shows that {name} has happened, but `events` lacks it")
+    if left_out := events & ~setup.events:
+        raise impossible(f"{members(left_out, EVENTS)[0]} is left out by the house rules")
 
 
 def _restore_players(state: State, setup: Setup, view: BoardGameView) -> None:
     money, ruled_out, turns_taken = state.money, state.ruled_out, state.turns_taken
-    last_turn, all_turns = state.last_turn, state.all_turns
+    state.last_turn = numbers_of([player.last_turn for player in view.players])
+    state.all_turns = numbers_of([player.all_turns for player in view.players])
     for seat, player in enumerate(view.players):
         money[seat], turns_taken[seat] = player.money, player.turns_taken
         ruled_out[seat] = as_bits(player.ruled_out)
@@ -173,22 +176,22 @@ def _restore_players(state: State, setup: Setup, view: BoardGameView) -> None:
             raise impossible(f"seat {seat}'s personality is shown, but they are not open")
         if player.seen_unused:
             state.seen_unused[view.seat, seat] = as_bits(player.seen_unused)
-        write_measures(last_turn, player.last_turn, seat)
-        write_measures(all_turns, player.all_turns, seat)
 
 
 def _restore_seen_cards(state: State, ruleset: Ruleset, view: BoardGameView) -> list[int]:
     """Returns the hand of each card that the viewer cannot name."""
-    held = view.players[view.seat].hand_size
-    require(held == len(view.hand), f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
+    if (held := view.players[view.seat].hand_size) != len(view.hand):
+        raise impossible(f"the hand has {len(view.hand)} cards, but its hand_size is {held}")
     seen = [(view.hand, HAND + view.seat), (view.discard, DISCARDS)]
-    unseen_places, effect = [], ruleset.setup(len(view.players)).effect
+    unseen_places, laid_down, effect = [], [], ruleset.setup(len(view.players)).effect
     for seat, player in enumerate(view.players):
         for card in player.loans:
-            require(effect[card] == Kind.LOAN, f"{CARDS[card]} is not a loan")
+            require(effect.item(card) == Kind.LOAN, f"{CARDS[card]} is not a loan")
         for card in player.penalties:
-            require(effect[card] == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
-        seen += (player.loans, LOAN + seat), (player.penalties, PENALTY + seat)
+            require(effect.item(card) == Kind.EXTORT_HAND, f"{CARDS[card]} is not a penalty card")
+        if player.loans or player.penalties:
+            seen += (player.loans, LOAN + seat), (player.penalties, PENALTY + seat)
+            laid_down += [*player.loans, *player.penalties]
         if seat != view.seat:
             if (unknown_cards := player.hand_size - len(player.known_cards)) < 0:
                 raise impossible(f"seat {seat} has more known cards than its hand_size")
@@ -197,7 +200,7 @@ def _restore_seen_cards(state: State, ruleset: Ruleset, view: BoardGameView) -> 
                 state.known_to[card] = 1 << view.seat
             unseen_places += [HAND + seat] * unknown_cards
     played = None if view.this_turn is None else view.this_turn.card
-    if played is not None and not any(played in cards for cards, place in seen if place >= LOAN):
+    if played is not None and played not in laid_down:
         seen.append(((played,), IN_PLAY))
 
     where, discarded_at = state.where, state.discarded_at

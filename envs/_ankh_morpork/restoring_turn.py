@@ -1,7 +1,6 @@
 """The turn under way in a view, and the steps that are pending. A `state` is that of `cells_of`."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 from morpork.common import InputError
 from morpork.envs._ankh_morpork.engine.data import (
@@ -15,11 +14,16 @@ from morpork.envs._ankh_morpork.engine.state import (
 from morpork.envs._ankh_morpork.engine.steps import DEFINITIONS
 from morpork.envs._ankh_morpork.schema import BoardGameView, Measures, PendingView, StepView, TurnView
 from morpork.envs._ankh_morpork.vocabulary import CARDS, EVENTS, STEPS
-from morpork.envs._core.contract import Setup, State
+from morpork.envs._core.contract import MAX_SEATS, Setup, State
 from morpork.envs._core.viewing import as_bits, require
 
 _TURN_STEPS = (Kind.END_TURN, Kind.PLAY, Kind.NEXT_SYMBOL)
-_UNUSED_FIELDS = (0,) * (len(StepView.model_fields) - 2)  # of those, which have only a kind and a seat
+_STEP_SIZE = len(StepView.model_fields)
+# For each seat. Those steps have only a kind and a seat.
+_TURN_NUMBERS = [
+    [number for kind in _TURN_STEPS for number in (int(kind), seat, *[0] * (_STEP_SIZE - 2))]
+    for seat in range(MAX_SEATS)
+]
 # Chance is resolved before anyone decides, but for these two, which can wait behind a reply.
 _WAITING_CHANCE = (Kind.SHOW_CARD, Kind.ROLL_VICTIM)
 _POWER_STEPS = (
@@ -44,24 +48,26 @@ def _or_none(index: int | None) -> int:
     return NONE if index is None else index
 
 
-def write_measures(out: Any, measures: Measures, seat: int | None = None) -> None:
-    for which, change in enumerate(vars(measures).values()):
-        if change:
-            out[which if seat is None else (seat, which)] = change
+def numbers_of(tables: Iterable[Measures | StepView]) -> list[int]:
+    """Their fields, in one flat list."""
+    numbers: list[int] = []
+    for table in tables:
+        numbers += vars(table).values()
+    return numbers
 
 
-def write_steps(state: State, steps: Sequence[Iterable[int]]) -> None:
-    """Each step is the values of its first fields."""
-    state.depth, pending = len(steps), state.pending
-    for place, step in enumerate(steps):
-        for field, value in enumerate(step):
-            if value:
-                pending[place, field] = value
+def turn_steps(seat: int, depth: int) -> list[int]:
+    """The numbers of the lowest pending steps, which every turn has."""
+    return _TURN_NUMBERS[seat][: depth * _STEP_SIZE]
+
+
+def write_steps(state: State, numbers: list[int]) -> None:
+    state.depth, state.pending = len(numbers) // _STEP_SIZE, numbers
 
 
 def restore_turn(state: State, setup: Setup, view: BoardGameView, turn: TurnView) -> None:
     state.turns_begun = turn.number
-    write_measures(state.turn_start, turn.start)
+    state.turn_start = numbers_of([turn.start])
     state.plays_owed, state.plays_allowed = turn.plays_owed, turn.plays_allowed
     state.spent_powers = as_bits(turn.spent_powers)
     state.card, state.last_card, state.event = map(_or_none, (turn.card, turn.last_card, turn.event))
@@ -87,7 +93,7 @@ def restore_stack(state: State, setup: Setup, view: BoardGameView, turn: TurnVie
     if view.pending is not None:
         _restore_pending(state, setup, view, turn, view.pending)
     elif is_starting(turn):
-        write_steps(state, [(Kind.END_TURN, view.turn), (Kind.PLAY, view.turn)])
+        write_steps(state, turn_steps(view.turn, 2))
     else:
         raise InputError(f"seat {view.seat} has nothing to decide in this view; use the deciding seat's")
 
@@ -95,30 +101,30 @@ def restore_stack(state: State, setup: Setup, view: BoardGameView, turn: TurnVie
 def _restore_pending(
     state: State, setup: Setup, view: BoardGameView, turn: TurnView, pending: PendingView
 ) -> None:
-    base = [(kind, view.turn, *_UNUSED_FIELDS) for kind in _TURN_STEPS[: 2 if turn.card is None else 3]]
-    steps = pending.steps
-    rows = [tuple(vars(step).values()) for step in steps]
-    require(rows[: len(base)] == base, "`pending` does not start as a turn does")
+    steps, depth = pending.steps, 2 if turn.card is None else 3
+    require(
+        numbers_of(steps[:depth]) == turn_steps(view.turn, depth), "`pending` does not start as a turn does"
+    )
     require(
         steps[-1].seat == view.seat and steps[-1].kind < NUM_DECISION_KINDS,
         "the next step is not this seat's",
     )
-    for index, step in enumerate(steps[len(base) :], len(base)):
-        require(step.kind in _STEPS_IN_VIEWS, f"a {STEPS[step.kind]} step cannot be pending there")
+    for index, step in enumerate(steps[depth:], depth):
+        name = STEPS[step.kind]
+        require(step.kind in _STEPS_IN_VIEWS, f"a {name} step cannot be pending there")
         require(
-            step.opens_symbol or step.kind not in _ONLY_OPENING,
-            f"the {STEPS[step.kind]} step can only open a symbol",
+            step.opens_symbol or step.kind not in _ONLY_OPENING, f"the {name} step can only open a symbol"
         )
         if step.opens_symbol or step.kind == Kind.PAY_OR_PENALTY:
             symbol = Kind.EXTORT_HAND if step.kind == Kind.PAY_OR_PENALTY else step.kind
             fits = (
-                index == len(_TURN_STEPS) == len(base)
-                and setup.symbol_step[turn.card, turn.symbols_begun - 1] == symbol
+                index == len(_TURN_STEPS) == depth
+                and setup.symbol_step.item(turn.card, turn.symbols_begun - 1) == symbol
             )
-            require(fits, f"a {STEPS[step.kind]} step does not fit the card in play")
+            require(fits, f"a {name} step does not fit the card in play")
     _check_symbol_under_way(setup, view, turn, pending)
     _check_shown_cards(view, steps[-1])
-    write_steps(state, rows)
+    write_steps(state, numbers_of(steps))
     state.immune = as_bits(pending.immune)
     state.shield = _or_none(pending.shield)
     state.flooded = as_bits(pending.flooded)
@@ -154,7 +160,7 @@ def _check_symbol_under_way(setup: Setup, view: BoardGameView, turn: TurnView, p
             "between symbols, no event or reply can be under way",
         )
     elif turn.event is not None:
-        is_drawn = setup.symbols[turn.card, turn.symbols_begun - 1] == Symbol.EVENT
+        is_drawn = setup.symbols.item(turn.card, turn.symbols_begun - 1) == Symbol.EVENT
         require(
             is_drawn and turn.event in (view.events or ()),
             f"{EVENTS[turn.event]} is under way, so it needs an event symbol and a place in `events`",

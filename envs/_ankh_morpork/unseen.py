@@ -1,5 +1,6 @@
 """What a view leaves open: its rivals' cards and personalities. `engine/unseen.py` samples them."""
 
+from bisect import bisect_left
 from functools import lru_cache
 from itertools import permutations
 
@@ -15,25 +16,26 @@ from morpork.envs._ankh_morpork.ruleset import Ruleset
 from morpork.envs._ankh_morpork.schema import BoardGameView
 from morpork.envs._ankh_morpork.vocabulary import PERSONALITIES
 from morpork.envs._core.contract import Setup
-from morpork.envs._core.viewing import require
+from morpork.envs._core.viewing import impossible, require
 
 
 def fill_in_unseen(states: np.ndarray, ruleset: Ruleset, view: BoardGameView, places: list[int]) -> None:
     """Deals the first unseen cards that fit to `places`, and the first personalities that fit."""
     state, players, seat, own = cells_of(states), len(view.players), view.seat, view.personality
     setup, where = ruleset.setup(players), state.where
-    for card, place in zip(_first_cards(where.tolist(), setup, view.deck, len(places)), places, strict=True):
+    unseen = (states["where"][0] == DECK).nonzero()[0].tolist()
+    for card, place in zip(_first_cards(unseen, setup, view.deck, len(places)), places, strict=True):
         where[card] = place
     complete(states, setup.setups)  # first, since opening a turn can rule out a goal
     if not has(setup.personalities, own):
-        require(False, ruleset.why_absent(PERSONALITIES[own]))
+        raise impossible(ruleset.why_absent(PERSONALITIES[own]))
     if has(state.ruled_out[seat], own):
         raise InputError(
             f"the game is already won: seat {seat} began its turn meeting {PERSONALITIES[own]}'s goal"
         )
     held, rivals = state.personality, [rival for rival in range(players) if rival != seat]
     held[seat] = own
-    deal = _first_deal(*(suspected(state, setup, seat, rival) for rival in rivals))
+    deal = _first_deal(*[suspected(state, setup, seat, rival) for rival in rivals])
     require(deal, "no personalities are left for the other players")
     for rival, personality in zip(rivals, deal, strict=True):
         held[rival] = personality
@@ -46,16 +48,15 @@ def _first_deal(*suspects: int) -> tuple[int, ...]:
     return next((deal for deal in deals if all(map(has, suspects, deal))), ())
 
 
-def _first_cards(where: list[int], setup: Setup, deck: int, held: int) -> list[int]:
+def _first_cards(unseen: list[int], setup: Setup, deck: int, held: int) -> list[int]:
     """So many unseen ones, with as many brown ones as the size of the deck puts into hands."""
-    unseen = [card for card, place in enumerate(where) if place == DECK]
-    expected = len(unseen) - held
-    require(deck == expected, f"deck is {deck}, but the hands and the piles leave {expected} cards")
-    greens = where[:NUM_GREEN].count(DECK)
+    if deck != len(unseen) - held:
+        raise impossible(f"deck is {deck}, but the hands and the piles leave {len(unseen) - held} cards")
+    greens = bisect_left(unseen, NUM_GREEN)
     brown_drawn, brown_seen = max(setup.brown_cards - deck, 0), setup.brown_cards - (len(unseen) - greens)
-    require(
-        brown_seen <= brown_drawn,
-        f"{brown_seen} brown cards are in sight, but a deck of {deck} means {brown_drawn} were drawn",
-    )
+    if brown_seen > brown_drawn:
+        raise impossible(
+            f"{brown_seen} brown cards are in sight, but a deck of {deck} means {brown_drawn} were drawn"
+        )
     browns_held = brown_drawn - brown_seen
     return unseen[: held - browns_held] + unseen[greens : greens + browns_held]

@@ -49,6 +49,11 @@ def taken(records: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.frombuffer(as_bytes.take(rows, 0), records.dtype)
 
 
+def repeated(records: np.ndarray, count: int) -> np.ndarray:
+    """`np.tile(records, count)`, by bytes."""
+    return np.frombuffer(bytearray(records.view(np.uint8).data) * count, records.dtype)
+
+
 def joined(records: Sequence[np.ndarray]) -> np.ndarray:
     """A copy, by bytes. NumPy's own goes field by field, which is slow and leaves the padding unset."""
     return np.frombuffer(bytearray().join([each.view(np.uint8) for each in records]), records[0].dtype)  # type: ignore[misc]

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 
 from morpork.common import InputError, checked_seed, quoted, whole_number
-from morpork.envs._core.arrays import MAX_GAMES, action_ids, as_array, chosen_rows, integers, joined, taken
+from morpork.envs._core.arrays import (
+    MAX_GAMES,
+    action_ids,
+    as_array,
+    chosen_rows,
+    integers,
+    joined,
+    repeated,
+    taken,
+)
 from morpork.envs._core.contract import CHANCE, OVER
 from morpork.envs._core.dealing import SLOT, sampling_slots
 from morpork.envs._core.game import Game, deciding_game
@@ -49,8 +58,8 @@ class GameBatch:
 
         `beliefs` is as for `resample`.
         """
-        game, rows = deciding_game(view), np.zeros(whole_number("count", count, 1, MAX_GAMES), int)
-        worlds = cls([game._rules], game._rules.setup, taken(game._states, rows), np.zeros(len(rows), SLOT))
+        game, count = deciding_game(view), whole_number("count", count, 1, MAX_GAMES)
+        worlds = cls([game._rules], game._rules.setup, repeated(game._states, count), np.zeros(count, SLOT))
         worlds.resample(seed, beliefs)
         return worlds
 

@@ -71,8 +71,9 @@ class Rules(ABC):
         return cls.restore(view, None)
 
     @classmethod
+    @cache
     def even_weights(cls) -> np.ndarray:
-        """For the engine's `resample`, with no beliefs."""
+        """For the engine's `resample`, with no beliefs. They are shared, so leave them as they are."""
         return np.ones((1, MAX_SEATS, len(cls.personalities)))
 
     @classmethod
