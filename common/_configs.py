@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ def _shipped_folder(kind: str) -> Path:
     return Path(str(resources.files("morpork.configs"))) / f"{kind}s"
 
 
+@cache
 def shipped(kind: str) -> Names:
     """The names of the shipped files of a kind: "recipe", "ruleset" or "scenario"."""
     return Names(kind, sorted(file.stem for file in _shipped_folder(kind).glob("*.toml")))

@@ -37,12 +37,18 @@ def _blank_bytes(ruleset: Ruleset, num_players: int) -> bytes:
 
 def opening_state(ruleset: Ruleset, num_players: int, personalities: Personalities | None) -> np.ndarray:
     """The pieces are out; the personalities that are not fixed, and then the hands, are still to be dealt."""
+    fixed = [NONE] * num_players if personalities is None else _fixed(ruleset, num_players, personalities)
+    return np.frombuffer(bytearray(_opening_bytes(ruleset, *fixed)), STATE)
+
+
+@lru_cache(maxsize=256)
+def _opening_bytes(ruleset: Ruleset, *personalities: int) -> bytes:
+    num_players = len(personalities)
     states, setups = blank_state(ruleset, num_players), ruleset.setups(num_players)
-    if personalities is not None:
-        fields_of(states).personality[:num_players] = _fixed(ruleset, num_players, personalities)
+    fields_of(states).personality[:num_players] = personalities
     set_out(states[0], setups[0])
     complete(states, setups)
-    return states
+    return states.tobytes()
 
 
 @rule

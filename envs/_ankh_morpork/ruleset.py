@@ -44,6 +44,8 @@ def _by_players(figure: ByPlayers | None) -> dict[str, int]:
 
 def _merged(standard: ByPlayers, given: ByPlayers | None) -> ByPlayers:
     """A number, unless it differs with the players."""
+    if given is None:
+        return standard
     table = _by_players(standard) | _by_players(given)
     return table["2"] if len(table) == len(PLAYER_COUNTS) and len(set(table.values())) == 1 else table
 
@@ -60,8 +62,8 @@ def _filled_in(file: RulesetFile) -> dict[str, Any]:
     costs = {name: changes.cost for name, changes in file.areas.items()}
     cards = {
         name: card._asdict()
-        for name, printed in zip(CARDS, PRINTED_CARDS, strict=True)
-        if name in file.cards and (card := _changed_card(printed, file.cards[name])) != printed
+        for number, name in sorted((CARDS.number(name), name) for name in file.cards)
+        if (card := _changed_card(PRINTED_CARDS[number], file.cards[name])) != PRINTED_CARDS[number]
     }
     return file.model_dump(exclude={"starting_money", "hand_size", "goals", "areas", "cards"}) | {
         "starting_money": _merged(_STANDARD_MONEY, file.starting_money),
