@@ -191,7 +191,7 @@ def test_balanced_changes_at_most_four_numbers_a_count(players):
 
     standard = numbers("standard")
     assert 1 <= sum(each != standard.get(key) for key, each in numbers("balanced").items()) <= 4
-    assert set(load_ruleset("balanced").changes()) <= {"version", "starting_money", "hand_size", "goals"}
+    assert set(load_ruleset("balanced").changes()) <= {"version", "goals"}
 
 
 def test_a_file_as_people_save_it(tmp_path):
