@@ -85,7 +85,8 @@ LAYERS = record(
     # What the networks last gave.
     chances=(np.float64, MAX_SEATS),
     bonuses=(np.float64, MAX_SEATS),
-    fits=(np.float64, 8),
+    own_chance_later=np.float64,  # if nobody wins at once
+    fits=(np.float64, 7),  # with spares, so that what follows stays aligned
 )
 
 
@@ -206,6 +207,7 @@ def judge(layers: Layers, network: Network, position: Any, players: int) -> None
         layers.chances[place] += layers.outputs[place]
         layers.bonuses[place] += layers.outputs[MAX_SEATS + place]
     _softmax(layers.chances, players)
+    layers.own_chance_later = layers.chances[0]
     for place in range(players):
         if position.roles[place].turns_to_wait[0]:
             at_once = 0

@@ -12,13 +12,20 @@ from morpork.agents._champion.describing import (
     take_seat,
     write_chances,
 )
-from morpork.agents._champion.network import LAYERS, Network, judge, reset, take_roles
+from morpork.agents._champion.network import LAYERS, Network, exp, judge, reset, take_roles
 from morpork.envs.internal import OVER, Setup, State
 from morpork.envs.internal.board_engine import NONE, STATE, cards_short, end_if_deck_is_empty, has, seat_after
 from morpork.envs.internal.board_game import BIT_COUNT, NUM_PERSONALITIES, VIMES, Ending
 from morpork.envs.internal.compiled import copy_record, record, rule
 
 Judge: TypeAlias = Any
+
+# The planner picks the best of many judgements, and so the most flattering. Each is marked down by so many
+# logits, which are fitted to how the champion's games against itself end: see tests/estimates.py.
+_OPTIMISM = 0.24
+_OPTIMISM_IN_A_RIVALS_TURN = 0.2  # more, since the rest of that turn is not played out
+_RELIEF_FOR_VIMES = 0.18  # less, for each rival after the first, where he has only to wait for the deck
+_LEFT_ALONE = 0.45  # the chance that a rival, whose turn is under way, does no more against a met goal
 
 # All that one seat needs in order to judge positions.
 JUDGE = record(
@@ -28,13 +35,23 @@ JUDGE = record(
     ending=(STATE, (1,)),
     reputation=(np.float64, NUM_PERSONALITIES),
     personality=np.int64,  # the seat's own, for which the belief was formed
+    optimism=np.float64,  # as a ratio of odds
 )
+
+
+@rule
+def _optimism(state: State, setup: Setup, seat: int) -> float:
+    logits = _OPTIMISM + _OPTIMISM_IN_A_RIVALS_TURN * (state.turn != seat)
+    if setup.vimes_wins_outright and state.personality[seat] == VIMES:
+        logits -= _RELIEF_FOR_VIMES * (state.num_players - 2)
+    return exp(logits)
 
 
 @rule
 def _form_belief(own: Judge, network: Network, state: State, setup: Setup) -> None:
     viewpoint, belief = own.viewpoint[0], own.belief[0]
     own.personality = state.personality[viewpoint.seat]
+    own.optimism = _optimism(state, setup, viewpoint.seat)
     weigh_deals(belief, state, setup, viewpoint.seat)
     describe_roles(viewpoint, state, setup, belief.chances)
     for place in range(state.num_players):
@@ -93,4 +110,7 @@ def value_of(own: Judge, network: Network, state: State, setup: Setup, drawn: np
         return _when_deck_runs_out(own, state, setup)
     describe(viewpoint, state, setup, drawn)
     judge(layers, network, viewpoint.position[0], state.num_players)
-    return layers.chances[0] + layers.bonuses[0]
+    chance = float(layers.chances[0])
+    if viewpoint.position[0].roles[0].turns_to_wait[0]:  # the network has the seat win at once, if it can
+        chance = _LEFT_ALONE * chance + (1 - _LEFT_ALONE) * layers.own_chance_later
+    return chance / (chance + own.optimism * (1 - chance)) + layers.bonuses[0]

@@ -27,6 +27,11 @@ def liking(**logits):
     return ValueWeights.of(arrays, HEADER)
 
 
+def judged(logit, optimism=0.24):
+    """The chance to win of a seat that leads its one rival by this, less what docs/champion.md takes off."""
+    return 1 / (1 + np.exp(optimism - logit))
+
+
 def random_weights(seed=0):
     """Every weight counts, those of the bonus too."""
     rng = np.random.default_rng(seed)

@@ -8,9 +8,11 @@ import pytest
 
 from morpork import agents
 from morpork.agents._champion.agent import Champion
-from morpork.envs import Game, Record
+from morpork.envs import BatchEnv, Game, Record
+from morpork.envs.internal import states_of
+from morpork.envs.internal.board_game import AREAS
 from support.ankh_morpork_position import FILLER, LORDS, Position
-from support.champion import has_a_short_turn, hint, liking, named_values, narrowest_plan, positions
+from support.champion import has_a_short_turn, hint, judged, liking, named_values, narrowest_plan, positions
 
 VIMES, VETINARI, DRAGON = "Commander Vimes", "Lord Vetinari", "Dragon King of Arms"
 BLANK = "The Peeled Nuts"
@@ -35,9 +37,9 @@ def finish_turn(table, name):
 def test_a_gamble_is_worth_the_mean_of_the_twelve_faces():
     """Six faces win $4 and one costs $2, which is less than a minion. Both seats start alike."""
     table = Position(2, hands={0: ["CMOT Dibbler"]}, minions={"Dimwell": [1, 1]}).play("CMOT Dibbler")
-    weights, chance = liking(money=0.25, minions=2), lambda dollars: 1 / (1 + np.exp(-0.25 * dollars))
+    weights, chance = liking(money=0.25, minions=2), lambda dollars: judged(0.25 * dollars)
     mean = (6 * chance(4) + 5 * chance(0) + chance(-2)) / 12
-    wanted = {"roll to win $4": mean, "skip": after_skipping(0.5)}
+    wanted = {"roll to win $4": mean, "skip": after_skipping(chance(0))}
     assert named_values(table.game, weights) == pytest.approx(wanted, **CLOSE)
     assert agents.advise(Champion(weights), table.game)["win_estimate"] == pytest.approx(mean, **CLOSE)
 
@@ -82,6 +84,51 @@ def test_where_the_deck_runs_out_the_value_follows_the_belief_in_vimes_and_his_b
     assert own == VIMES or abs(first - second) > 0.02
     wanted = np.dot([1 - first - second, first, second], shares)
     assert named_values(game)[f"play {BLANK}"] == pytest.approx(wanted, **CLOSE)
+
+
+@pytest.mark.parametrize(
+    ("players", "own", "rules", "optimism"),
+    [
+        (4, VETINARI, None, 0.24),
+        (2, VIMES, None, 0.24),
+        (4, VIMES, None, 0.24 - 2 * 0.18),
+        (4, VIMES, {"goals": {"vimes_bonus": 4}}, 0.24),
+    ],
+)
+def test_a_judgement_is_marked_down_for_the_planners_optimism(players, own, rules, optimism):
+    """These weights put every seat at par."""
+    table = Position(players, personalities=[own, *LORDS][:players], hands={0: [BLANK, "Groat"]}, rules=rules)
+    wanted = judged(-np.log(players - 1), optimism)
+    assert hint(table.game, liking())["win_estimate"] == pytest.approx(wanted, **CLOSE)
+
+
+def test_a_goal_that_is_met_is_no_sure_win_while_a_rival_can_still_break_it():
+    """Death assassinates twice, so Gaspode is not the end of it."""
+    minions = {area: [0, 1] for area in list(AREAS)[:7]} | {"Nap Hill": [1, 0], "Dolly Sisters": [0, 1]}
+    hands = {0: ["Death"], 1: ["Gaspode"]}
+    table = Position(
+        2, personalities=[VETINARI, LORDS[0]], hands=hands, minions=minions, trouble=["Dolly Sisters"]
+    ).play("Death")
+    table.apply(max(table.game.legal_actions()))
+    assert table.to_move == 1
+    later, left_alone = 0.5, 0.45
+    chance = left_alone + (1 - left_alone) * later
+    wanted = judged(np.log(chance / (1 - chance)), optimism=0.24 + 0.2)
+    assert hint(table.game, liking())["win_estimate"] == pytest.approx(wanted, **CLOSE)
+
+
+def test_two_champions_expect_to_win_one_game_between_them():
+    """Each is asked as its turn begins. Without the mark-down they expect 1.06."""
+    batch, champion = BatchEnv("ankh_morpork", 48, 2, seed=0, threads=1), agents.load("champion")
+    batch.reset()
+    games, said, is_new = batch.games(), [], np.ones(48, bool)
+    while len(games):
+        said += champion.win_estimates(games[is_new]).tolist()
+        turns = states_of(games)["turns_begun"].copy()
+        games.step(champion.act_games(games))
+        is_new = (states_of(games)["turns_begun"] > turns)[~games.is_terminal]
+        games = games[~games.is_terminal]
+    assert 2 * np.mean(said) == pytest.approx(1, abs=0.04)
 
 
 @pytest.fixture(scope="module")
@@ -199,6 +246,6 @@ def test_a_rival_is_taken_to_do_what_is_worst_for_the_seat():
     minions = {"Dolly Sisters": [0, 1], "Dimwell": [0, 2], "Nap Hill": [0, 1]}
     table = Position(2, hands={0: ["The Auditors"]}, minions=minions).play("The Auditors")
     values = named_values(table.game, liking(to_occupy=-1, minions=0.5))
-    untouched, culled = 1 / (1 + np.exp([3 + 2, 3 + 1.5]))
+    untouched, culled = judged(-3 - 2), judged(-3 - 1.5)
     wanted = [after_skipping(untouched), culled]
     assert sorted(values.values()) == pytest.approx(wanted, **CLOSE)

@@ -8,7 +8,7 @@ from morpork.agents._champion import features
 from morpork.agents._champion.weights import packed, read_weights
 from morpork.agents._weight_files import pack
 from support.ankh_morpork_position import Position
-from support.champion import HEADER, liking
+from support.champion import HEADER, judged, liking
 from support.records import SAMPLES
 
 WEIGHTS = liking(money=0.1)
@@ -28,7 +28,7 @@ def test_a_file_or_its_folder_is_played_by_its_own_weights(name, tmp_path):
     for path in (written(tmp_path / "weights.safetensors"), tmp_path):
         advice = agents.advise(agents.load(name.format(path)), game)
         assert game.action_name(advice["action"]) == "play Dr Cruces"
-        assert advice["win_estimate"] == pytest.approx(1 / (1 + np.exp(-0.3)), abs=1e-4)
+        assert advice["win_estimate"] == pytest.approx(judged(0.3), abs=1e-4)
 
 
 def test_a_files_temperature_holds_unless_another_is_given(tmp_path):
