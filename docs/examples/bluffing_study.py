@@ -9,7 +9,7 @@ from morpork import evaluation, training
 WEIGHTS = (0, 0.01, 0.03, 0.1)  # 0 shows what the extra training does by itself
 
 
-def tuned_and_read(weight, games=4000, rules=None, **settings):
+def tuned_and_read(weight, games=1600, rules=None, **settings):
     run, settings = f"runs/bluffing-{weight}", {"decisions": 1_000_000, "rules": rules} | settings
     training.train("tuning", run, init="champion", reward=Mislead(weight), settings=settings, workers=None)
     return evaluation.readability(run, "champion", rules=rules, games=games, fit_games=games, seed=2026)

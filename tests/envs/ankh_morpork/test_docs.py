@@ -81,7 +81,7 @@ def test_summary_options_and_endings():
 
 def test_view_table_and_example():
     needed = {name: field.is_required() for name, field in BoardGameView.model_fields.items()}
-    assert {key: by_hand == "needed" for key, by_hand, _ in rows(PAGE, "Views")} == needed
+    assert {key.strip("`\\*"): "*" not in key for key, _ in rows(PAGE, "Views")} == needed
     view = written_view()
     table = Table(from_view(view, np.random.default_rng(0)))
     assert table.options == {f"play {card}" for card in view["hand"] if card != "Gaspode"}
